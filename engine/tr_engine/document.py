@@ -1,0 +1,115 @@
+"""The data model: a note, and the times, events and links in it."""
+
+import datetime
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Layer = Literal["times", "events", "links"]
+
+#: Link ends that are no span of the text.
+DOCUMENT_TIMES = ("DCT", "ADMISSION", "DISCHARGE")
+
+
+@dataclass(slots=True)
+class Mention:
+    """A span of the text. Offsets count code points, and `end` is exclusive."""
+
+    id: str
+    start: int
+    end: int
+    text: str
+    type: str | None = None
+    #: The rule (with its file and line) or the classifier that found it.
+    source: str | None = None
+    #: Keys of the input that the engine does not use; they are written back unchanged.
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Time(Mention):
+    """A date, clock time, duration or frequency, with its ISO 8601 value."""
+
+    value: str | None = None
+    mod: str | None = None
+    #: absolute, relative or incomplete.
+    kind: str | None = None
+    #: What a relative or incomplete time is counted from, and the id of the time that fixes it.
+    anchor: str | None = None
+    anchor_id: str | None = None
+    anchor_source: str | None = None
+    direction: str | None = None
+    direction_source: str | None = None
+
+
+@dataclass(slots=True)
+class Event(Mention):
+    """Something that happened, or is denied, feared or planned."""
+
+    #: POS or NEG.
+    polarity: str | None = None
+    #: FACTUAL, POSSIBLE, HYPOTHETICAL, PLANNED or FAMILY.
+    modality: str | None = None
+    polarity_source: str | None = None
+    modality_source: str | None = None
+    #: The day it happened or began, where the note fixes that day.
+    date: str | None = None
+    end_date: str | None = None
+    earliest: str | None = None
+    latest: str | None = None
+    #: The chain of reasons for the dates above.
+    reasons: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Link:
+    """`from_id` TYPE `to_id`. A link with no type asks the engine to classify the pair."""
+
+    from_id: str
+    to_id: str
+    type: str | None = None
+    confidence: float | None = None
+    source: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Document:
+    """One note. `date` is the day it was written, when that is known from outside the text."""
+
+    id: str
+    text: str
+    date: datetime.date | None = None
+    times: list[Time] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    #: Layers that are present even if empty: "no times here" is not "times not looked for".
+    layers: set[Layer] = field(default_factory=set)
+    #: The links use the three merged labels.
+    coarse: bool = False
+    #: An unlinked pair is a negative example.
+    links_complete: bool = True
+    #: Every event is marked.
+    full: bool = True
+    extra: dict[str, Any] = field(default_factory=dict)
+    #: Where it was read from, as `file` or `file:line`, for messages.
+    origin: str = field(default="", compare=False)
+
+    def has(self, layer: Layer) -> bool:
+        """Whether the layer was given or found, even if it is empty."""
+        return layer in self.layers or bool(getattr(self, layer))
+
+    def mentions(self) -> list[Time | Event]:
+        """Times and events together, in text order."""
+        both: list[Time | Event] = [*self.times, *self.events]
+        return sorted(both, key=lambda mention: (mention.start, mention.end))
+
+    def copy(self) -> "Document":
+        """A copy that can be annotated without changing this one."""
+        return replace(
+            self,
+            times=[replace(time, extra=dict(time.extra)) for time in self.times],
+            events=[replace(event, extra=dict(event.extra), reasons=list(event.reasons)) for event in self.events],
+            links=[replace(link, extra=dict(link.extra)) for link in self.links],
+            layers=set(self.layers),
+            extra=dict(self.extra),
+        )

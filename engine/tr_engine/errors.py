@@ -1,0 +1,31 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+from collections.abc import Iterable
+
+
+class TrEngineError(Exception):
+    """A fault in what the user gave us; the message says where, and what to do."""
+
+
+class InputError(TrEngineError):
+    """A note, record or corpus that cannot be read. The message holds no note text."""
+
+
+class ModelError(TrEngineError):
+    """A model folder that cannot be used."""
+
+
+class SetupError(TrEngineError):
+    """A parser or an optional dependency that is not installed."""
+
+
+def did_you_mean(wrong: str, known: Iterable[str]) -> str:
+    """The mend for a mistyped name: the nearest known one, or the choices if they are few."""
+    from difflib import get_close_matches
+
+    by_folded = {name.lower(): name for name in known}
+    if close := get_close_matches(wrong.lower(), by_folded, n=1, cutoff=0.7):
+        return f"did you mean {by_folded[close[0]]}?"
+    if 0 < len(by_folded) <= 16:
+        return f"use one of {', '.join(by_folded.values())}"
+    return ""

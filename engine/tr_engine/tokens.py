@@ -1,0 +1,70 @@
+"""The tokens that rules see: runs of letters, numbers and single marks, so "POD#2" is pod, #, 2."""
+
+import re
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+
+# One character for one, so that offsets hold.
+_PLAIN = {
+    **dict.fromkeys("\u00a0\u2007\u2009\u200a\u202f\u200b\u2060\ufeff\x00", " "),
+    **dict.fromkeys("\u00ad‐‑‒–—―−", "-"),
+    **dict.fromkeys("‘’‛′", "'"),
+    **dict.fromkeys("“”„″", '"'),
+    **dict.fromkeys("\u2028\u2029\x85", "\n"),
+    "⁄": "/",
+    "×": "x",
+    "İ": "I",  # its lower case is two characters long
+}
+_TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
+_TOKEN = re.compile(
+    r"""(
+      [^\W\d_]+
+    | (?<![\d,]) \d{1,3} (?:,\d{3})+ (?!\d)      # 12,000
+    | (?<!\d\.) (?<!\d) \d+ \. \d+ (?!\.?\d)     # 4.7, but no part of 12.01.2023
+    | \d+
+    | \S
+    )""",
+    re.VERBOSE,
+)
+
+
+def plain(text: str) -> str:
+    """The text with typographic spaces, dashes and quotes made plain. Its length is unchanged."""
+    return text if text.isascii() else _TYPOGRAPHIC.sub(lambda found: _PLAIN[found[0]], text)
+
+
+def split_words(text: str) -> tuple[str, ...]:
+    """The lower-case tokens of a short text, such as a spelling in a rule."""
+    return tuple(_TOKEN.findall(plain(text).lower()))
+
+
+class Tokens:
+    """A text's tokens as parallel lists: lower-case form, offsets, and the white space before each."""
+
+    __slots__ = ("ends", "gaps", "lower", "starts", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = plain(text)
+        pieces = _TOKEN.split(self.text.lower())
+        offsets = list(accumulate(map(len, pieces)))
+        self.lower: list[str] = pieces[1::2]
+        #: One longer than the tokens: the last is the white space that ends the text.
+        self.gaps: list[str] = pieces[0::2]
+        self.starts: list[int] = offsets[0:-1:2]
+        self.ends: list[int] = offsets[1::2]
+
+    def __len__(self) -> int:
+        return len(self.lower)
+
+    def written(self, first: int, last: int) -> str:
+        """The text of tokens `first` up to but not including `last`, in its own case."""
+        return self.text[self.starts[first] : self.ends[last - 1]] if first < last else ""
+
+    def covering(self, start: int, end: int) -> tuple[int, int]:
+        """The range of tokens that overlap these characters. It is empty for white space."""
+        first = bisect_right(self.ends, start)
+        return first, max(first, bisect_left(self.starts, end))
+
+    def starts_line(self, index: int) -> bool:
+        """Whether a line break or an end of the text lies just before this token."""
+        return index in (0, len(self.lower)) or "\n" in self.gaps[index] or "\r" in self.gaps[index]
