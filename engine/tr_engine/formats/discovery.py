@@ -1,0 +1,70 @@
+"""Which files hold documents, and in which format."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tr_engine.errors import InputError
+from tr_engine.formats.report import Report
+
+_BY_SUFFIX = {
+    ".txt": "text",
+    ".text": "text",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".note": "markup",
+    ".ann": "brat",
+    ".xml": "xml",
+    ".xmi": "xml",
+    ".tml": "xml",
+}
+_NO_DOCUMENT = re.compile(
+    r"(readme|licen[cs]e|copying)(\b|_).*|.*\.(md|conf|ya?ml)|thumbs\.db|desktop\.ini|~\$.*", re.I
+)
+
+
+def format_by_name(path: Path) -> str | None:
+    """The format that a file's name shows; `xml` stands for any of the XML formats."""
+    found = _BY_SUFFIX.get(path.suffix.lower())
+    return "brat" if found == "text" and beside(path, ".ann") else found
+
+
+def beside(path: Path, suffix: str) -> Path | None:
+    """The file of the same stem with this suffix, in either case."""
+    return next(filter(Path.is_file, (path.with_suffix(suffix), path.with_suffix(suffix.upper()))), None)
+
+
+def files_in(folder: Path, forced: str | None, report: Report) -> Iterator[Path | InputError]:
+    """The documents' files under a folder, in order. An annotation file stands for its text too."""
+    try:
+        names = sorted(name for name in os.listdir(folder) if not name.startswith((".", "__MACOSX")))  # noqa: PTH208
+    except OSError as error:
+        yield InputError(f"{folder}: {error.strerror}")
+        return
+    annotated = {name.rsplit(".", 1)[0] for name in names if name.lower().endswith(".ann")}
+    # i2b2 has 1.xml.txt beside 1.xml; Anafora has `note` or note.txt beside note.Temporal.gold.completed.xml.
+    for name in names:
+        if name.lower().endswith((".xml", ".xmi", ".tml")):
+            annotated |= {name, *(name[: dot.start()] for dot in re.finditer(r"\.", name))}
+    for name in names:
+        path = folder / name
+        is_text = path.suffix.lower() == ".txt"
+        if path.is_dir():
+            if not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
+                yield from files_in(path, forced, report)
+        elif _NO_DOCUMENT.fullmatch(name):
+            continue
+        elif forced == "text":
+            if path.suffix.lower() not in _BY_SUFFIX or _BY_SUFFIX[path.suffix.lower()] == "text":
+                yield path
+        elif is_text and path.stem in annotated:
+            if not beside(path, ".ann"):
+                report.routine("text files read only through the XML file of the same name", ".txt")
+        elif path.suffix.lower() in _BY_SUFFIX or (forced and name not in annotated):
+            yield path
+        elif name not in annotated:
+            report.routine("files skipped, since their names show no known format", path.suffix or "no suffix")

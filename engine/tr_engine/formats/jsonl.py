@@ -1,0 +1,182 @@
+"""JSON Lines, the product's own format: one document a line. A `.json` file holds one, or an array of them."""
+
+import datetime
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from tr_engine.document import Document, Event, Link, Time
+from tr_engine.errors import InputError, did_you_mean
+from tr_engine.formats.dates import parse_date
+from tr_engine.formats.ids import fill_ids
+
+M = TypeVar("M", Time, Event)
+
+_SPAN_KEYS = ("id", "start", "end")
+_OTHER_KEYS = {
+    kind: [key.name for key in fields(kind) if key.name not in (*_SPAN_KEYS, "source", "extra")] + ["source"]
+    for kind in (Time, Event)
+}
+# Left raw, these end a line for some readers, or cannot be encoded.
+_UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TYPE_NAMES = {str: "a string", list: "a list", bool: "true or false", float: "a number"}
+
+
+def from_record(record: Mapping[str, Any], origin: str = "", default_id: str = "note") -> Document:
+    """The document in a JSON object. `validate` checks its spans and labels."""
+    where = origin or "record"
+    rest = _object(record, "a record", where)
+    if "text" not in rest:
+        near = did_you_mean("text", map(str, rest))
+        raise InputError(f'{where}: the record has no "text" key' + (f"; {near}" if near.endswith("?") else ""))
+    if not isinstance(text := rest.pop("text"), str):
+        raise InputError(f'{where}: "text" must be a string')
+    if _SURROGATE.search(text):
+        raise InputError(f'{where}: "text" holds half of a UTF-16 surrogate pair; remove or complete it')
+    document = Document(_take_id(rest, "id", where) or default_id, text, origin=origin, extra=rest)
+    if date := rest.pop("date", None):
+        document.date = parse_date(str(date), where)
+    label_set = _take(rest, "label_set", str, where)
+    if label_set not in (None, "coarse", "fine"):
+        raise InputError(f'{where}: "label_set" must be "coarse" or "fine"')
+    document.coarse = label_set == "coarse"
+    document.links_complete = _take(rest, "links_complete", bool, where) is not False
+    document.full = _take(rest, "full", bool, where) is not False
+    if (times := _take(rest, "times", list, where)) is not None:
+        document.layers.add("times")
+        document.times = [_mention(Time, item, text, f"{where}: time {n}") for n, item in enumerate(times, 1)]
+    if (events := _take(rest, "events", list, where)) is not None:
+        document.layers.add("events")
+        document.events = [_mention(Event, item, text, f"{where}: event {n}") for n, item in enumerate(events, 1)]
+    if (links := _take(rest, "links", list, where)) is not None:
+        document.layers.add("links")
+        document.links = [_link(item, f"{where}: link {n}") for n, item in enumerate(links, 1)]
+    fill_ids(document)
+    return document
+
+
+def _object(value: Any, what: str, where: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{where}: {what} must be a JSON object, in braces")
+    return dict(value)
+
+
+def _take(rest: dict[str, Any], key: str, kind: type, where: str) -> Any:
+    value = rest.pop(key, None)
+    if value is not None and not isinstance(value, (int, float) if kind is float else kind):
+        raise InputError(f'{where}: "{key}" must be {_TYPE_NAMES[kind]}')
+    return value
+
+
+def _take_id(rest: dict[str, Any], key: str, where: str) -> str:
+    if type(rest.get(key)) in (int, float):
+        return str(rest.pop(key))
+    return _take(rest, key, str, where) or ""
+
+
+def _take_offset(rest: dict[str, Any], key: str, where: str) -> int:
+    value = str(rest.pop(key, None))
+    if not (whole := re.fullmatch(r"(-?\d{1,18})(\.0)?", value)):
+        raise InputError(f'{where}: "{key}" must be a whole number of characters')
+    return int(whole[1])
+
+
+def _mention(kind: type[M], item: Any, text: str, where: str) -> M:
+    rest = _object(item, "it", where)
+    start, end = _take_offset(rest, "start", where), _take_offset(rest, "end", where)
+    mention = kind(_take_id(rest, "id", where), start, end, text[start:end], extra=rest)
+    for key in _OTHER_KEYS[kind]:
+        if key == "value" and type(rest.get(key)) is int:  # a year
+            rest[key] = str(rest[key])
+        if key in rest and (value := _take(rest, key, list if key == "reasons" else str, where)):
+            setattr(mention, key, value)
+    return mention
+
+
+def _link(item: Any, where: str) -> Link:
+    rest = _object(item, "it", where)
+    first, second = _take_id(rest, "from", where), _take_id(rest, "to", where)
+    if not (first and second):
+        raise InputError(f'{where}: a link needs "from" and "to"')
+    label, confidence = _take(rest, "type", str, where) or None, _take(rest, "confidence", float, where)
+    return Link(first, second, label, confidence, _take(rest, "source", str, where), rest)
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    """The document as a JSON object. Keys with no value are left out."""
+    record: dict[str, Any] = {"id": document.id, "text": document.text}
+    if document.date:
+        record["date"] = datetime.date.isoformat(document.date)
+    if document.coarse:
+        record["label_set"] = "coarse"
+    record |= {key: False for key in ("links_complete", "full") if not getattr(document, key)}
+    if document.has("times"):
+        record["times"] = [_mention_record(time, Time) for time in document.times]
+    if document.has("events"):
+        record["events"] = [_mention_record(event, Event) for event in document.events]
+    if document.has("links"):
+        record["links"] = [_link_record(link) for link in document.links]
+    return _with_extra(record, document.extra)
+
+
+def _mention_record(mention: M, kind: type[M]) -> dict[str, Any]:
+    record = {"id": mention.id, "start": mention.start, "end": mention.end}
+    record |= {key: value for key in _OTHER_KEYS[kind] if (value := getattr(mention, key))}
+    return _with_extra(record, mention.extra)
+
+
+def _link_record(link: Link) -> dict[str, Any]:
+    keys = ("from", "to", "type", "confidence", "source")
+    values = (link.from_id, link.to_id, link.type, link.confidence, link.source)
+    return _with_extra({key: value for key, value in zip(keys, values, strict=True) if value is not None}, link.extra)
+
+
+def _with_extra(record: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    for key, value in extra.items():
+        record.setdefault(key, value)
+    return record
+
+
+def render(document: Document) -> str:
+    """The document as one line, with its line feed."""
+    line = json.dumps(to_record(document), ensure_ascii=False)
+    return (line if line.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"
+
+
+def read_lines(lines: Iterable[str | InputError], name: str, stem: str) -> Iterator[Document | InputError]:
+    """The documents of a JSON Lines file. A record without an id is named after its line."""
+    for number, line in enumerate(lines, 1):
+        if isinstance(line, InputError):
+            yield line
+        elif line := line.lstrip("\ufeff").strip():  # joined files have a byte-order mark each
+            try:
+                yield from_record(_parse(line, name, number), f"{name}:{number}", f"{stem}-{number}")
+            except InputError as error:
+                yield error
+
+
+def read_whole(source: str, name: str, stem: str) -> Iterator[Document | InputError]:
+    """The documents of a JSON file, which holds one object or an array of them."""
+    content = _parse(source, name, 1) if source.strip() else []
+    if not isinstance(content, list):
+        yield from_record(content, name, stem)
+        return
+    for number, record in enumerate(content, 1):
+        try:
+            yield from_record(record, f"{name}: record {number}", f"{stem}-{number}")
+        except InputError as error:
+            yield error
+
+
+def _parse(source: str, name: str, first_line: int) -> Any:
+    try:
+        # Python and pandas write NaN for a missing value.
+        return json.loads(source, strict=False, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+        raise InputError(f"{name}:{first_line + error.lineno - 1}: not valid JSON ({cause})") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{name}:{first_line}: the JSON is nested too deeply, or holds too long a number") from None

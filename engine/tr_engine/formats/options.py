@@ -1,0 +1,26 @@
+"""What a user can say about how input is read."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+INPUT_FORMATS = ("text", "jsonl", "json", "csv", "markup", "i2b2", "brat", "timeml", "xmi", "anafora")
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """Every field may be left out."""
+
+    #: Columns of a CSV or TSV file. Left out, they are the ones named text, id and date.
+    text_column: str | None = None
+    id_column: str | None = None
+    date_column: str | None = None
+    #: A `strptime` layout for the date column, such as %d/%m/%Y.
+    date_format: str | None = None
+    #: A YAML file whose entries replace those of the shipped label mappings.
+    mapping: Path | None = None
+    #: One of INPUT_FORMATS. Left out, each file's name and first bytes tell.
+    format: str | None = None
+    #: The labels that links and events may have. None allows any.
+    relations: Collection[str] | None = None
+    event_types: Collection[str] | None = None

@@ -1,0 +1,40 @@
+"""The lines of a file or pipe, decoded one at a time so that memory stays flat."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from tr_engine.errors import InputError
+from tr_engine.files import decode
+
+#: Room for the longest note with all its annotations.
+LINE_LIMIT = 100_000_000
+
+
+def lines_of(stream: BinaryIO, name: str) -> Iterator[str | InputError]:
+    """Each line with its line end, or an error in its place."""
+    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    encoding = json.detect_encoding(buffered.peek(4)[:4])
+    wide = not encoding.startswith("utf-8")
+    text = io.TextIOWrapper(buffered, encoding, "strict" if wide else "surrogateescape", newline="")
+    number = 0
+    try:
+        while line := text.readline(LINE_LIMIT):
+            number += 1
+            if len(line) == LINE_LIMIT:
+                raise InputError(f"{name}:{number}: the line is longer than {LINE_LIMIT:,} characters; split it")
+            yield line if wide or line.isascii() else _decoded(line, f"{name}:{number}")
+    except UnicodeError:
+        raise InputError(f"{name}: broken or cut-off {encoding} after line {number}; save it as UTF-8") from None
+
+
+def _decoded(line: str, where: str) -> str | InputError:
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        try:
+            return decode(line.encode(errors="surrogateescape"), where)
+        except InputError as error:
+            return error
+    return line

@@ -1,0 +1,113 @@
+"""Checks that every document passes, whether it was read from a file or built in Python."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from tr_engine import limits
+from tr_engine.document import DOCUMENT_TIMES, Document, Layer, Link, Mention
+from tr_engine.errors import InputError, did_you_mean
+from tr_engine.formats.labels import TIME_TYPES
+from tr_engine.formats.report import Report
+from tr_engine.tokens import plain
+
+M = TypeVar("M", bound=Mention)
+_LAYERS: tuple[Layer, ...] = ("times", "events", "links")
+
+
+def validate(
+    document: Document,
+    relations: Collection[str] | None = None,
+    event_types: Collection[str] | None = None,
+    *,
+    report: Report | None = None,
+    strict: bool = True,
+) -> Document:
+    """The document without its unusable spans and links, which are reported. The one given is not changed.
+
+    An unknown label, a repeated id or a span outside the text raises InputError, or unless `strict` is skipped too.
+    """
+    where = document.origin or f"document {document.id}"
+    check_size(len(document.text), where)
+    if not (document.times or document.events or document.links):
+        return document
+    check = _Check(document.text, where, report or Report(), strict, set())
+    try:
+        times = [kept for time in document.times if (kept := check.mention(time, TIME_TYPES, "time type"))]
+        events = [kept for event in document.events if (kept := check.mention(event, event_types, "event type"))]
+        links = [kept for link in document.links if (kept := check.link(link, relations))]
+    finally:
+        check.report.end_document(where)
+    emptied = {layer for layer, kept in zip(_LAYERS, (times, events, links), strict=True) if not kept}
+    layers = document.layers | {layer for layer in emptied if document.has(layer)}
+    return replace(document, times=times, events=events, links=links, layers=layers)
+
+
+def check_size(characters: int, where: str) -> None:
+    """Refuse a note that is past the limit."""
+    if characters > limits.NOTE_CHARACTERS:
+        raise InputError(f"{where}: the note is longer than {limits.NOTE_CHARACTERS:,} characters; split it")
+
+
+def same_words(first: str, second: str) -> bool:
+    """Whether two texts agree but for white space, capitals and typographic marks."""
+    return first == second or "".join(plain(first).lower().split()) == "".join(plain(second).lower().split())
+
+
+def link_name(link: Link) -> str:
+    """How a message names a link: by its own id if it has one."""
+    return str(link.extra.get("id") or f"{link.from_id}>{link.to_id}")
+
+
+@dataclass
+class _Check:
+    text: str
+    where: str
+    report: Report
+    strict: bool
+    ids: set[str]
+
+    def mention(self, mention: M, types: Collection[str] | None, what: str) -> M | None:
+        name, start, end = mention.id, mention.start, mention.end
+        if min(start, end) < 0 or max(start, end) > len(self.text):
+            detail = f"{name} ({start} to {end}) lies outside the text, which has {len(self.text)} characters"
+            self._refuse("span outside the text", name, detail)
+        elif start >= end:
+            self.report.fault("inverted or empty span skipped", name)
+        elif mention.text and not same_words(mention.text, self.text[start:end]):
+            self.report.fault("span that does not match its text skipped", name)
+        elif name in self.ids:
+            self._refuse("repeated id", name, f"the id {name} is used twice; times and events each need their own")
+        else:
+            self.ids.add(name)
+            label = self._label(mention.type, types, what, name)
+            if label != mention.type or mention.text != self.text[start:end]:
+                return replace(mention, type=label, text=self.text[start:end])
+            return mention
+        return None
+
+    def link(self, link: Link, relations: Collection[str] | None) -> Link | None:
+        label = self._label(link.type, relations, "relation", link_name(link))
+        if link.from_id == link.to_id:
+            self.report.fault("self-link skipped", link_name(link))
+        elif any(end not in self.ids and end not in DOCUMENT_TIMES for end in (link.from_id, link.to_id)):
+            self.report.fault("dangling link skipped", link_name(link))
+        elif label == link.type:
+            return link
+        elif label:
+            return replace(link, type=label)
+        return None
+
+    def _label(self, label: str | None, known: Collection[str] | None, what: str, name: str) -> str | None:
+        if label is None or known is None or label in known:
+            return label
+        if label.strip().upper() in known:
+            return label.strip().upper()
+        mend = did_you_mean(label, known) or "see pack.yaml for the known ones"
+        self._refuse(f"unknown {what} {label}", name, f"{name} has the unknown {what} {label[:40]!r}; {mend}")
+        return None
+
+    def _refuse(self, what: str, name: str, detail: str) -> None:
+        if self.strict:
+            raise InputError(f"{self.where}: {detail}")
+        self.report.fault(f"{what} skipped", name)
