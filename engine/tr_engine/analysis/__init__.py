@@ -1,0 +1,1 @@
+"""What is known of a note's language: sentences, sections, the parse, and the layers built on it."""

@@ -1,0 +1,95 @@
+"""A document with its analysis. Each layer is worked out when it is first asked for."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from tr_engine.analysis.sections import Section, find_sections
+from tr_engine.analysis.sentences import Layout, lay_out
+from tr_engine.document import Document
+from tr_engine.errors import SetupError
+from tr_engine.tokens import Tokens
+
+if TYPE_CHECKING:
+    from tr_engine.analysis.parse import Parse, Parser
+    from tr_engine.pack import Pack
+
+T = TypeVar("T")
+
+
+class Note:
+    """One document, the rule pack that reads it, and the parser, if any, that may be used on it."""
+
+    def __init__(self, document: Document, pack: "Pack", parser: "Parser | None" = None) -> None:
+        self.document = document
+        self.pack = pack
+        self.parser = parser
+        self._derived: dict[Callable[[Note], Any], Any] = {}
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        """The tokens that rules see."""
+        return Tokens(self.document.text)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return lay_out(self.tokens, self.pack)
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        """Each sentence's range of tokens. Together they cover every token."""
+        starts = self._layout.starts
+        return list(zip(starts, [*starts[1:], len(self.tokens)], strict=False))
+
+    @cached_property
+    def sentence_of(self) -> list[int]:
+        """The number of each token's sentence."""
+        numbers: list[int] = []
+        for number, (first, last) in enumerate(self.sentences):
+            numbers += [number] * (last - first)
+        return numbers
+
+    @cached_property
+    def breaks(self) -> list[int]:
+        """The tokens, in order, at which a sentence starts on a new line. No span crosses one."""
+        return self._layout.breaks
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """The sections in order. There is at least one, and together they cover every token."""
+        return find_sections(self.tokens, self._layout.headings, self.pack)
+
+    def section_at(self, token_index: int) -> Section:
+        """The section that holds a token."""
+        return self.sections[bisect_right(self._section_starts, token_index) - 1]
+
+    @cached_property
+    def _section_starts(self) -> list[int]:
+        return [section.first for section in self.sections]
+
+    @cached_property
+    def parse(self) -> "Parse":
+        """The dependency parse. Assign to it when notes were parsed in a batch."""
+        if self.parser is None:
+            raise SetupError("this step needs a parser, and none was chosen")
+        return self.parser.parse([self])[0]
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether `parse` is there already."""
+        return "parse" in self.__dict__
+
+    def has_layer(self, name: str) -> bool:
+        """Whether parse, roles, discourse, wordnet or thesaurus can be had. Nothing is parsed or loaded."""
+        if name in ("wordnet", "thesaurus"):
+            from tr_engine.analysis.lexicons import is_available
+
+            return is_available(name)
+        return name in ("parse", "roles", "discourse") and (self.parser is not None or self.is_parsed)
+
+    def derived(self, build: "Callable[[Note], T]") -> T:
+        """What `build` makes of this note. It runs once."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return cast("T", self._derived[build])

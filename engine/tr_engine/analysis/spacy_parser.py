@@ -1,0 +1,133 @@
+"""The spaCy back end."""
+
+import json
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tr_engine.analysis.backend import Backend
+from tr_engine.analysis.parse import ROOT, Parse
+from tr_engine.analysis.parser_input import Analysis, ParserInput, Sentence
+from tr_engine.analysis.universal import Conversion, universal_pos
+from tr_engine.errors import SetupError
+
+if TYPE_CHECKING:
+    from tr_engine.analysis.note import Note
+    from tr_engine.pack import Pack
+
+DEFAULT_MODEL = "en_core_web_sm"
+
+# Bounds on memory: the words parsed at once, and the spellings that spaCy may remember.
+_BATCH_WORDS = 2_000
+_VOCABULARY = 300_000
+_BASE_FORMS = ("NN", "NNP", "VB", "VBP", "JJ", "RB")
+
+
+def models_folder() -> Path:
+    """Where `tr-engine setup` keeps parser models."""
+    from platformdirs import user_data_path
+
+    return user_data_path("tr-engine") / "parsers"
+
+
+def model_inside(folder: Path) -> Path | None:
+    """The spaCy model that a folder is or, as a package does, holds."""
+    for pattern in ("config.cfg", "*/config.cfg", "*/*/config.cfg"):
+        for config in sorted(folder.glob(pattern)):
+            if config.with_name("meta.json").is_file():
+                return config.parent
+    return None
+
+
+class SpacyParser(Backend):
+    """Parses with one of spaCy's English models, given by name or folder."""
+
+    def folder(self) -> Path | None:
+        """The model's own folder, wherever it is installed."""
+        if not self.model.isidentifier() or Path(self.model).is_dir():
+            return model_inside(Path(self.model).expanduser())
+        package = find_spec(self.model)
+        if package is not None and package.origin is not None:
+            return model_inside(Path(package.origin).parent)
+        return model_inside(models_folder() / self.model)
+
+    @property
+    def name(self) -> str:
+        """The model's own name, which does not depend on where it is kept."""
+        if (folder := self.folder()) is None:
+            return f"spacy:{self.model}"
+        meta = json.loads((folder / "meta.json").read_bytes())
+        return f"spacy:{meta['lang']}_{meta['name']}"
+
+    def installed(self) -> bool:
+        """Whether the model is there to be loaded."""
+        return self.folder() is not None
+
+    def _load(self) -> "_Model":
+        if (folder := self.folder()) is None:
+            if not self.model.isidentifier():
+                raise SetupError(f"{self.model}: no spaCy model in this folder; name another, or run `tr-engine setup`")
+            option = "" if self.model == DEFAULT_MODEL else f" --parser spacy:{self.model}"
+            raise SetupError(f"the parser's model {self.model} is not installed; run `tr-engine setup{option}`")
+        return _Model(folder)
+
+    def _parse(self, loaded: "_Model", notes: Sequence["Note"]) -> list[Parse]:
+        inputs = [ParserInput(note) for note in notes]
+        parses = [
+            words.assemble(loaded.analyse(words.sentences, note.pack))
+            for note, words in zip(notes, inputs, strict=True)
+        ]
+        if len(loaded.nlp.vocab.strings) > _VOCABULARY:
+            self._unload()
+        return parses
+
+
+class _Model:
+    def __init__(self, folder: Path) -> None:
+        import spacy
+
+        try:
+            self.nlp = spacy.load(folder, exclude=["ner", "senter", "attribute_ruler"])
+        except (OSError, ValueError) as error:
+            raise SetupError(f"{folder}: spaCy cannot load this model; delete it and run `tr-engine setup`") from error
+        if not {"tagger", "parser", "lemmatizer"} <= set(self.nlp.pipe_names):
+            raise SetupError(f"{folder}: the model needs a tagger, a parser and a lemmatizer, as {DEFAULT_MODEL} has")
+        self.steps: list[Any] = [step for name, step in self.nlp.pipeline if name != "lemmatizer"]
+        self.lemmatizer: Any = self.nlp.get_pipe("lemmatizer")
+        self.lemmas: dict[tuple[str, str], str] = {}
+
+    def analyse(self, sentences: list[Sentence], pack: "Pack") -> Iterator[Analysis]:
+        batch: list[Sentence] = []
+        for sentence in sentences:
+            if batch and sentence.last - batch[0].first > _BATCH_WORDS:
+                yield from self._analyse_batch(batch, pack)
+                batch = []
+            batch.append(sentence)
+        if batch:
+            yield from self._analyse_batch(batch, pack)
+
+    def _analyse_batch(self, sentences: list[Sentence], pack: "Pack") -> Iterator[Analysis]:
+        from spacy.tokens import Doc
+
+        vocab = self.nlp.vocab
+        docs = [Doc(vocab, words=sentence.shown) for sentence in sentences]
+        for step in self.steps:
+            docs = list(step.pipe(docs, batch_size=len(docs)))
+        for sentence, doc in zip(sentences, docs, strict=True):
+            tag_keys, offsets, dep_keys = doc.to_array(["TAG", "HEAD", "DEP"]).T
+            tag = [vocab.strings[key] for key in tag_keys.tolist()]
+            dep = [vocab.strings[key] for key in dep_keys.tolist()]
+            head = [word + offset if offset else ROOT for word, offset in enumerate(offsets.astype("int64").tolist())]
+            lemma = [self.lemmas.get(key) or self._lemma(*key) for key in zip(sentence.shown, tag, strict=True)]
+            yield Analysis(lemma, tag, Conversion(lemma, tag, head, dep, pack).pos, head, dep)
+
+    def _lemma(self, word: str, tag: str) -> str:
+        from spacy.tokens import Doc
+
+        lemma = word.lower()
+        if tag not in _BASE_FORMS or lemma in ("am", "are"):
+            pos = "NOUN" if tag == "NNPS" else universal_pos(tag)
+            lemma = self.lemmatizer.lemmatize(Doc(self.nlp.vocab, words=[lemma], pos=[pos])[0])[0]
+        self.lemmas[word, tag] = lemma
+        return lemma

@@ -1,0 +1,69 @@
+"""Whether a full stop ends a sentence or only an abbreviation."""
+
+from typing import TYPE_CHECKING
+
+from tr_engine.language.words import engine_words
+from tr_engine.tokens import Tokens
+
+if TYPE_CHECKING:
+    from tr_engine.pack import Pack
+
+ABBREVIATION = engine_words("Abbreviation", "Words written with a full stop, by when that stop also ends a sentence.")
+OPENER = engine_words("SentenceOpener", "Words that start a new sentence after an abbreviation or a line break.")
+CAPITALISED = engine_words("AlwaysCapitalised", "Words whose capital letter is no sign of a new sentence.")
+
+_LONGEST_DOTTED = 12
+
+
+class Stops:
+    """Judges the full stops of one text."""
+
+    def __init__(self, tokens: Tokens, pack: "Pack") -> None:
+        self.tokens = tokens
+        self.abbreviations = pack.words(ABBREVIATION)
+        self.openers = pack.words(OPENER)
+        self.capitalised = pack.words(CAPITALISED)
+
+    def abbreviation(self, stop: int) -> str | None:
+        """The kind of abbreviation that the full stop at this token closes, if any."""
+        lower, gaps = self.tokens.lower, self.tokens.gaps
+        word = lower[stop - 1]
+        if not word.isalpha():
+            return None
+        first = stop - 1
+        while first >= 2 and lower[first - 1] == "." and not gaps[first] and stop - first < _LONGEST_DOTTED:
+            if not lower[first - 2].isalpha() or len(lower[first - 2]) > 2:
+                break
+            first -= 2
+        if first < stop - 1:
+            return str(self.abbreviations.get("".join(lower[first:stop])) or "closing")
+        if kind := self.abbreviations.get(word):
+            return str(kind)
+        if len(word) > 1 or lower[stop - 2] in ("/", "'"):
+            return None
+        return "closing" if lower[stop - 2][0].isdigit() else "leading"
+
+    def opens(self, index: int) -> bool:
+        """Whether this token is a usual first word of a sentence, and not in lower case."""
+        return self.tokens.lower[index] in self.openers and self.tokens.text[self.tokens.starts[index]].isupper()
+
+    def is_title_case(self, index: int) -> bool:
+        """Whether this token has a capital that it would lack in mid-sentence."""
+        return self.tokens.written(index, index + 1).istitle() and self.tokens.lower[index] not in self.capitalised
+
+    def ends_sentence(self, stop: int, following: int) -> bool:
+        """Whether the full stop at `stop` ends a sentence, given the token that would start the next."""
+        lower, gaps = self.tokens.lower, self.tokens.gaps
+        if not gaps[following] and following == stop + 1:
+            # "pain.The", with the space left out
+            return len(lower[stop - 1]) > 2 and len(lower[following]) > 1 and self.opens(following)
+        kind = self.abbreviation(stop)
+        if kind is None:
+            return lower[following][0].isalnum() or lower[following] not in (";", ":", ",")
+        if kind == "title":
+            return False
+        if kind == "numbered":
+            return lower[following][0].isalpha()
+        if kind == "closing":
+            return self.opens(following) or self.is_title_case(following)
+        return self.opens(following)
