@@ -56,7 +56,7 @@ def files_in(folder: Path, forced: str | None, report: Report) -> Iterator[Path 
         if path.is_dir():
             if not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
                 yield from files_in(path, forced, report)
-        elif _NO_DOCUMENT.fullmatch(name):
+        elif _NO_DOCUMENT.fullmatch(name) or (name.endswith(".extra.json") and name.rsplit(".", 2)[0] in annotated):
             continue
         elif forced == "text":
             if path.suffix.lower() not in _BY_SUFFIX or _BY_SUFFIX[path.suffix.lower()] == "text":

@@ -71,6 +71,8 @@ def _read_arrow_line(line: str, document: Document, where: str) -> None:
 def _apply_setting(key: str, value: str, document: Document, where: str) -> None:
     if key == "date":
         document.date = parse_date(value, where)
+    elif key == "id":
+        document.id = value
     elif key == "label_set":
         document.coarse = value.lower() == "coarse"
     elif key in ("links_complete", "full"):

@@ -37,6 +37,10 @@ def read(paths: Paths, options: ReadOptions = _DEFAULTS) -> Results:
     """Every document in these files and folders (`-` is standard input), with an error in place of each bad one."""
     if options.format not in (None, *INPUT_FORMATS):
         raise InputError(f"unknown input format {options.format}; {did_you_mean(options.format or '', INPUT_FORMATS)}")
+    if options.mapping:
+        from tr_engine.formats.mapping import check_mapping
+
+        check_mapping(options.mapping)
     with Report() as report:
         for path in _files(paths, options, report):
             if isinstance(path, InputError):

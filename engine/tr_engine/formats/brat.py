@@ -1,0 +1,127 @@
+"""Reading brat's standoff `.ann` files."""
+
+import re
+from collections import defaultdict
+from urllib.parse import unquote
+
+from tr_engine.document import Event, Time
+from tr_engine.formats.builder import Builder, parse_fragments
+from tr_engine.formats.offsets import Fragments
+
+#: What an annotator's note holds as `key=value`, since a brat attribute cannot take free values.
+NOTE_KEYS = {Time: ("value", "mod"), Event: ("date", "end_date", "earliest", "latest")}
+
+# A set says that all its members overlap. Beside each member's neighbour, only pairs this near become links.
+_SET_MEMBERS_AHEAD = 3
+_SET_CHARACTERS = 150
+_COARSE_LABELS = ("BEFORE", "AFTER", "OVERLAP")
+_LEAST_WORDS = {"R": 4, "*": 4, "E": 2, "A": 3, "M": 3, "#": 3, "N": 3}
+_SPAN = re.compile(r"(\S+)\s+(\S+)\s+(-?\d+\s+-?\d+(?:\s*;\s*-?\d+\s+-?\d+)*)(?:\s(.*))?")
+
+
+def read(source: str, builder: Builder) -> None:
+    """Fill the builder's document, which already has its text, from an `.ann` file."""
+    spans: list[tuple[str, str, Fragments, str]] = []
+    rows: defaultdict[str, list[list[str]]] = defaultdict(list)
+    for number, line in enumerate(re.split(r"\r\n?|\n", source), 1):
+        words = line.split()
+        if line.lstrip().startswith("T") and (found := _SPAN.fullmatch(line.lstrip())):
+            spans.append((found[1], found[2], parse_fragments(found[3]), found[4] or ""))
+        elif words and len(words) >= _LEAST_WORDS.get(words[0][0], len(words) + 1):
+            rows[words[0][0].replace("M", "A")].append(words)
+        elif words:
+            builder.report.fault("line that is no brat annotation skipped", f"line {number}")
+    builder.calibrate([(fragments, claimed) for _, _, fragments, claimed in spans])
+    for span in spans:
+        _read_span(*span, builder)
+    builder.aliases |= {words[0]: words[1].rpartition(":")[2] for words in rows["E"]}
+    mentions = {mention.id: mention for mention in builder.document.mentions()}
+    for words in rows["A"]:
+        _read_attribute(words, mentions, builder)
+    for words in rows["#"]:
+        _read_note(words, mentions, builder)
+    for words in rows["R"]:
+        _read_relation(words, mentions, builder)
+    _read_sets(rows["*"], mentions, builder)
+    builder.report.routine("brat normalisations and comments left out", "normalisation", len(rows["N"]))
+    _apply_scheme({label for _, label, _, _ in spans}, builder)
+
+
+def _read_span(name: str, label: str, fragments: Fragments, claimed: str, builder: Builder) -> None:
+    if builder.mapping.knows("times", label):
+        builder.add_time(name, fragments, label, claimed)
+    elif builder.mapping.knows("events", label):
+        builder.add_event(name, fragments, label, claimed)
+    else:
+        builder.leave_out(name, label)
+
+
+def _read_attribute(words: list[str], mentions: dict[str, Time | Event], builder: Builder) -> None:
+    name, key, target, *value = words
+    event = mentions.get(builder.resolve(target))
+    written = " ".join([key, *value])
+    table = {str(label).upper(): values for label, values in builder.mapping.settings["attributes"].items()}
+    if not isinstance(event, Event) or builder.mapping.ignores(key):
+        builder.report.routine("attributes that are ignored, or of no event, left out", key)
+    elif written.upper() in table:
+        for field, ours in table[written.upper()].items():
+            setattr(event, field, ours)
+    elif key.lower() in ("polarity", "modality") and value:
+        setattr(event, key.lower(), builder.label(key.lower(), value[0], name))
+    else:
+        builder.report.fault(f"unmapped attribute {key} skipped", name)
+
+
+def _read_note(words: list[str], mentions: dict[str, Time | Event], builder: Builder) -> None:
+    mention = mentions.get(builder.resolve(words[2]))
+    pairs = [word.partition("=") for word in words[3:]]
+    if mention and pairs and all(value and key in NOTE_KEYS[type(mention)] for key, _, value in pairs):
+        for key, _, value in pairs:
+            setattr(mention, key, unquote(value))
+    else:
+        builder.report.routine("brat normalisations and comments left out", "comment")
+
+
+def _read_relation(words: list[str], mentions: dict[str, Time | Event], builder: Builder) -> None:
+    name, label = words[:2]
+    arguments = sorted(words[2:4], key=lambda argument: argument.startswith("Arg2:"))
+    first, second = (builder.resolve(argument.rpartition(":")[2]) for argument in arguments)
+    builder.add_link(name, first, second, label)
+    one, other = mentions.get(first), mentions.get(second)
+    if isinstance(one, Event) and isinstance(other, Event) and builder.mapping.lists("same_event", label):
+        one.type, other.type = one.type or other.type, other.type or one.type
+
+
+def _read_sets(sets: list[list[str]], mentions: dict[str, Time | Event], builder: Builder) -> None:
+    linked = {frozenset((link.from_id, link.to_id)) for link in builder.document.links}
+    for _, label, *names in sets:
+        if not builder.mapping.knows("relations", label):
+            builder.leave_out(f"* {names[0]}", label)
+            continue
+        ids = dict.fromkeys(map(builder.resolve, names))
+        members = sorted((mentions[name] for name in ids if name in mentions), key=lambda each: (each.start, each.end))
+        for name in ids:
+            if name not in mentions:
+                builder.lose_member(name, label)
+        far = len(members) * (len(members) - 1) // 2
+        for index, first in enumerate(members, 1):
+            for ahead, second in enumerate(members[index : index + _SET_MEMBERS_AHEAD]):
+                if not ahead or second.start - first.end <= _SET_CHARACTERS:
+                    far -= 1
+                    if (pair := frozenset((first.id, second.id))) not in linked:
+                        linked.add(pair)
+                        builder.add_link("", first.id, second.id, label)
+        builder.report.routine("distant pairs of a set not made links", label, far)
+
+
+def _apply_scheme(labels: set[str], builder: Builder) -> None:
+    document, settings = builder.document, builder.mapping.settings
+    if not labels:  # brat makes an empty file for each text that is yet to be annotated
+        document.layers.clear()
+    if labels.isdisjoint((*settings["times"], *settings["events"])):
+        return
+    document.coarse = settings["coarse"] and all(link.type in _COARSE_LABELS for link in document.links)
+    document.links_complete = settings["links_complete"]
+    for event in document.events:
+        for field, default in settings["event_defaults"].items():
+            setattr(event, field, getattr(event, field) or default)

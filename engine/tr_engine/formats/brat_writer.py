@@ -1,0 +1,52 @@
+"""Writing brat's standoff `.ann` files."""
+
+import re
+from collections.abc import Iterator
+
+from tr_engine.document import Document, Event, Time
+from tr_engine.formats.brat import NOTE_KEYS
+from tr_engine.formats.ids import renamed
+from tr_engine.formats.inline import quote
+from tr_engine.formats.mapping import Mapping
+
+# brat allows no line break in a fragment.
+_LINE_OF_SPAN = re.compile(r"\S(?:[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]*\S)?")
+
+
+def with_ids(document: Document) -> Document:
+    """The document under ids of this format."""
+    return renamed(document, time="T", event="T", link="R")
+
+
+def write(document: Document, mapping: Mapping) -> str:
+    """The `.ann` file of a document that `with_ids` gave."""
+    lines, attributes, notes, written = [], [], [], set()
+    for mention in document.mentions():
+        if not (parts := list(_fragments(mention, document.text))):
+            continue
+        written.add(mention.id)
+        if isinstance(mention, Time):
+            label = mapping.theirs("times", mention.type, "DATE")
+        else:
+            label = mapping.theirs("events", mention.type, "EVENT")
+            for key, value in (("polarity", mention.polarity), ("modality", mention.modality)):
+                attributes += [f"{key.title()} {mention.id} {quote(mapping.theirs(key, value))}"] if value else []
+        offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)
+        lines.append(f"{mention.id}\t{quote(label)} {offsets}\t{' '.join(part[0] for part in parts)}")
+        if pairs := [f"{key}={quote(value)}" for key in NOTE_KEYS[type(mention)] if (value := getattr(mention, key))]:
+            notes.append(f"AnnotatorNotes {mention.id}\t{' '.join(pairs)}")
+    lines += [f"A{number}\t{line}" for number, line in enumerate(attributes, 1)]
+    lines += [f"#{number}\t{line}" for number, line in enumerate(notes, 1)]
+    for link in document.links:
+        if link.type and link.from_id in written and link.to_id in written:
+            label = quote(mapping.theirs("relations", link.type))
+            lines.append(f"{link.extra['id']}\t{label} Arg1:{link.from_id} Arg2:{link.to_id}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _fragments(mention: Time | Event, text: str) -> Iterator[re.Match[str]]:
+    given = mention.extra.get("fragments")
+    for part in given if isinstance(given, list) else [[mention.start, mention.end]]:
+        match part:
+            case [int(start), int(end)]:
+                yield from _LINE_OF_SPAN.finditer(text, start, end)

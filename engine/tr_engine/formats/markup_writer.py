@@ -1,0 +1,57 @@
+"""Writing `.note` files."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tr_engine.document import DOCUMENT_TIMES, Document
+from tr_engine.formats.ids import file_stem
+from tr_engine.formats.inline import attributes_of, escape, quote
+from tr_engine.formats.spans import without_overlaps
+
+_RESERVED = ("id", "date", "label_set", "links_complete", "full")
+
+
+def write(document: Document) -> str:
+    """The document as markup. Each link follows the line in which its later end lies."""
+    text, mentions = document.text, without_overlaps(document.mentions())
+    pieces, position = [], 0
+    ends = dict.fromkeys(DOCUMENT_TIMES, 0)
+    for mention in mentions:
+        # A link line must not fall inside a span, so a span stays on one line.
+        inside = escape(text[mention.start : mention.end]).replace("\n", r"\n")
+        pieces += [escape(text[position : mention.start]), f"[{inside}]({' '.join(attributes_of(mention))})"]
+        position = mention.end
+    body = "".join(pieces) + escape(text[position:])
+    offset = 0
+    for index, mention in enumerate(mentions):
+        offset += len(pieces[2 * index]) + len(pieces[2 * index + 1])
+        ends[mention.id] = offset - 1
+    line_ends = [found.start() for found in re.finditer("\n", body)]
+    links: defaultdict[int, list[str]] = defaultdict(list)
+    for link in document.links:
+        if link.from_id in ends and link.to_id in ends:
+            # After a last line with no line feed, a link line would add one to the text.
+            line = min(bisect_right(line_ends, max(ends[link.from_id], ends[link.to_id])) + 1, len(line_ends))
+            links[line].append(f"{quote(link.from_id)} {quote(link.type or '?')} {quote(link.to_id)}")
+    lines = [f"-> {quote(key)}={quote(value)}" for key, value in _settings(document)]
+    for number, line_text in enumerate(body.split("\n")):
+        if number in links:
+            lines.append(f"-> {', '.join(links[number])}")
+        lines.append(line_text)
+    return "\n".join(lines)
+
+
+def _settings(document: Document) -> Iterator[tuple[str, str]]:
+    # At the start of a file, U+FEFF would pass for a byte-order mark.
+    if file_stem(document.id) != document.id or document.text.startswith("\ufeff"):
+        yield "id", document.id
+    if document.date:
+        yield "date", document.date.isoformat()
+    if document.coarse:
+        yield "label_set", "coarse"
+    yield from ((key, "false") for key in ("links_complete", "full") if not getattr(document, key))
+    for key, value in document.extra.items():
+        if key and key not in _RESERVED and isinstance(value, str):
+            yield key, value

@@ -1,0 +1,102 @@
+"""What a format has no place for, kept beside it so that reading our own output loses nothing.
+
+A remainder is the difference between a document and what its file reads back as. Each change names the value that it
+replaces, so whatever was edited since in another tool stays as edited.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from tr_engine.document import Document
+from tr_engine.errors import InputError
+from tr_engine.formats.jsonl import from_record, to_record
+
+Record = dict[str, Any]
+
+#: The XML processing instruction that holds it, and the end of its file's name beside a brat file.
+INSTRUCTION = "tr-engine"
+SUFFIX = ".extra.json"
+
+_LAYERS = ("times", "events", "links")
+_IDENTITY = {"times": ("id", "text"), "events": ("id", "text"), "links": ("id", "from", "to")}
+
+
+def difference(document: Document, read_back: Document) -> Record:
+    """What `restore` needs to turn `read_back` into `document`."""
+    true, held = to_record(document), to_record(read_back)
+    remainder: Record = {"document": _changes(true, held, skip=("text", *_LAYERS))}
+    if document.text != read_back.text:
+        pairs = enumerate(zip(document.text, read_back.text, strict=False))
+        remainder["characters"] = {str(at): ord(wanted) for at, (wanted, found) in pairs if wanted != found}
+    remainder["absent"] = [layer for layer in _LAYERS if layer in held and layer not in true]
+    remainder["present"] = [layer for layer in _LAYERS if layer in true and layer not in held]
+    for layer in _LAYERS:
+        by_id = {item.get("id"): item for item in held.get(layer, ())}
+        remainder[layer] = [entry for item in true.get(layer, ()) if (entry := _entry(item, by_id, layer))]
+    return {key: value for key, value in remainder.items() if value}
+
+
+def _entry(item: Record, held_by_id: dict[str, Record], layer: str) -> Record | None:
+    if (held := held_by_id.get(item.get("id", ""))) is None:
+        return {"add": item}
+    changes = _changes(item, held)
+    return {"of": [held[key] for key in _IDENTITY[layer]], "change": changes} if changes else None
+
+
+def _changes(true: Record, held: Record, skip: tuple[str, ...] = ()) -> Record:
+    keys = (key for key in true | held if key not in skip)
+    return {key: [held.get(key), true.get(key)] for key in keys if true.get(key) != held.get(key)}
+
+
+def names_in(remainder: Record) -> Iterator[str]:
+    """The name of each value that a remainder holds, for a report."""
+    yield from (key for key, (_, true) in remainder.get("document", {}).items() if true is not None)
+    yield from ("control character" for _ in remainder.get("characters", ()))
+    for layer in _LAYERS:
+        for entry in remainder.get(layer, ()):
+            changed = (f"{layer}.{key}" for key, (_, true) in entry.get("change", {}).items() if true is not None)
+            yield from [f"whole {layer}"] if "add" in entry else changed
+
+
+def dumps(remainder: Record) -> str:
+    """One line of JSON that neither ends an XML instruction nor looks like a tag."""
+    return json.dumps(remainder).replace("<", r"\u003c").replace(">", r"\u003e")
+
+
+def restore(document: Document, source: str, where: str) -> Document:
+    """The document with its remainder put back."""
+    try:
+        record = _restored(to_record(document), json.loads(source))
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
+        raise InputError(
+            f"{where}: the extra data written by tr-engine is damaged; remove it to read the rest"
+        ) from None
+    return from_record(record, document.origin)
+
+
+def _restored(record: Record, remainder: Record) -> Record:
+    _apply(remainder.get("document", {}), record)
+    for layer in remainder.get("present", ()):
+        record.setdefault(layer, [])
+    for layer in _LAYERS:
+        items = {tuple(item.get(key) for key in _IDENTITY[layer]): item for item in record.get(layer, ())}
+        for entry in remainder.get(layer, ()):
+            if "add" in entry:
+                record.setdefault(layer, []).append(entry["add"])
+            elif item := items.get(tuple(entry["of"])):
+                _apply(entry["change"], item)
+        if layer in remainder.get("absent", ()) and not record.get(layer):
+            record.pop(layer, None)
+    if characters := remainder.get("characters"):
+        text = enumerate(record["text"])
+        record["text"] = "".join(chr(characters.get(str(at), 32)) if found == " " else found for at, found in text)
+    return record
+
+
+def _apply(changes: Record, record: Record) -> None:
+    for key, (held, true) in changes.items():
+        if record.get(key) == held:
+            record[key] = true
+            if true is None:
+                del record[key]

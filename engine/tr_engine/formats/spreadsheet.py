@@ -1,0 +1,185 @@
+"""CSV and TSV: a note a row, with the other columns carried through."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from tr_engine import limits
+from tr_engine.document import Document
+from tr_engine.errors import InputError
+from tr_engine.formats.dates import AmbiguousDateError, orders_of, parse_date
+from tr_engine.formats.options import ReadOptions
+from tr_engine.formats.report import Report
+from tr_engine.formats.streams import lines_of
+
+Lines = Iterator[str | InputError]
+Rows = Iterator[tuple[int, list[str]] | InputError]
+
+_DELIMITERS = ",\t;|"
+_TITLE_LINES = 30
+_USUAL_NAMES = {"text": ("text", "note_text", "note"), "id": ("id", "note_id"), "date": ("date", "note_date")}
+_RECORD_KEYS = ("id", "text", "date", "times", "events", "links", "label_set", "links_complete", "full")
+_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "NULL", "NONE", "\\N", "-")
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    names: list[str]
+    line: int
+    delimiter: str
+    #: A space follows each delimiter, and is no part of the cell.
+    padded: bool
+    #: The positions of the text column, and of the id and date columns if there are any.
+    roles: dict[str, int]
+
+
+def read_rows(lines: Lines, path: Path, options: ReadOptions, report: Report) -> Iterator[Document | InputError]:
+    """The documents of a table. A row without an id is named after its line."""
+    header, rows = _open_table(lines, path, options)
+    report.routine("lines above a table's header skipped", str(path), header.line - 1)
+    keys = _extra_keys(header)
+    order: str | None = None
+    for row in rows:
+        if isinstance(row, InputError):
+            yield row
+            continue
+        number, cells = row
+        given = {role: cells[column] for role, column in header.roles.items()}
+        document = Document(given.get("id", "").strip() or f"{path.stem}-{number}", given["text"])
+        document.origin = where = f"{path}:{number}"
+        document.extra = {key: cells[at] for at, key in keys.items() if header.names[at] or cells[at]}
+        try:
+            if (written := given.get("date", "")).strip().upper() not in _NO_VALUE:
+                try:
+                    document.date = parse_date(written, where, options.date_format, order)
+                except AmbiguousDateError:
+                    order = _order_of_column(path, options, report) if order is None else order
+                    document.date = parse_date(written, where, options.date_format, order)
+            yield document
+        except InputError as error:
+            yield error
+
+
+def _open_table(lines: Lines, path: Path, options: ReadOptions) -> tuple[_Header, Rows]:
+    # The limit is the process's own, so it is only ever raised. A note past our limit is still read, to be refused.
+    csv.field_size_limit(max(csv.field_size_limit(), 20 * limits.NOTE_CHARACTERS))
+    seen: list[str] = []
+    for line in islice(lines, _TITLE_LINES):
+        if isinstance(line, InputError):
+            raise line
+        seen.append(line)
+        for names, delimiter in _readings(line):
+            has_text = _column(names, "text", options.text_column) is not None
+            if has_text and all(_is_title(above, delimiter, len(names)) for above in seen[:-1]):
+                roles = _roles(names, options, f"{path}:{len(seen)}")
+                header = _Header(names, len(seen), delimiter, f"{delimiter} " in line, roles)
+                return header, _rows(lines, header, path)
+    wanted = options.text_column or "text"
+    raise InputError(f"{path}:1: no column is named {wanted}; name the text column with --text-column{_choices(seen)}")
+
+
+def _readings(line: str) -> list[tuple[list[str], str]]:
+    readings = []
+    for delimiter in _DELIMITERS:
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            readings.append(([cell.strip() for cell in cells], delimiter))
+    return sorted(readings, key=lambda reading: -len(reading[0]))
+
+
+def _is_title(line: str, delimiter: str, width: int) -> bool:
+    # Without this, a cell that says "note" would make a header of its row.
+    cells = next((cells for cells, used in _readings(line) if used == delimiter), [])
+    return sum(map(bool, cells)) < width
+
+
+def _choices(lines: list[str]) -> str:
+    names = next((names for line in lines[:1] for names, _ in _readings(line)), [])
+    # A table without a header starts with a note, which a message must not quote.
+    plausible = len(names) > 1 and all(re.fullmatch(r"([A-Za-z_]\w{0,30})?", name) for name in names)
+    return f" (the columns are {', '.join(names)})" if plausible else ""
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+
+
+def _column(names: list[str], role: str, asked: str | None) -> int | None:
+    if asked in names:
+        return names.index(asked)
+    folded = [_folded(name) for name in names]
+    wanted = [_folded(asked)] if asked else _USUAL_NAMES[role]
+    return next((folded.index(name) for name in wanted if name in folded), None)
+
+
+def _roles(names: list[str], options: ReadOptions, where: str) -> dict[str, int]:
+    roles = {}
+    for role, asked in (("text", options.text_column), ("id", options.id_column), ("date", options.date_column)):
+        if (column := _column(names, role, asked)) is None:
+            if asked:
+                raise InputError(f"{where}: no column is named {asked}; the columns are {', '.join(names)}")
+        elif names.count(names[column]) > 1:
+            raise InputError(f"{where}: two columns are named {names[column]}; rename one")
+        else:
+            roles[role] = column
+    return roles
+
+
+def _extra_keys(header: _Header) -> dict[int, str]:
+    keys: dict[int, str] = {}
+    taken = set(_RECORD_KEYS)
+    for column, name in enumerate(header.names):
+        if column not in header.roles.values():
+            keys[column] = name if name and name not in taken else f"{name or 'column'}_{column + 1}"
+            taken.add(keys[column])
+    return keys
+
+
+def _rows(lines: Lines, header: _Header, path: Path) -> Rows:
+    def readable() -> Iterator[str]:
+        for line in lines:
+            if isinstance(line, InputError):
+                # Its quotes are unknown, so no later row can be trusted to start where it seems to.
+                raise InputError(f"{line}; the rest of the table was not read")
+            yield line
+
+    reader = csv.reader(readable(), delimiter=header.delimiter, strict=True, skipinitialspace=header.padded)
+    width = len(header.names)
+    needed = max(column for column, name in enumerate(header.names, 1) if name)
+    while True:
+        number = header.line + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            yield InputError(f'{path}:{number}: a quote is not closed or not doubled; write " as "" inside quotes')
+            continue
+        if not any(cell.strip() for cell in cells) or [cell.strip() for cell in cells] == header.names:
+            continue
+        if len(cells) < needed or any(cell.strip() for cell in cells[width:]):
+            mend = "put quotes around a cell that holds a line break or the delimiter"
+            yield InputError(f"{path}:{number}: the row has {len(cells)} cells and the header {width}; {mend}")
+        else:
+            yield number, cells + [""] * (width - len(cells))
+
+
+def _order_of_column(path: Path, options: ReadOptions, report: Report) -> str:
+    """Day or month first, where the column's other dates show it; else nothing. A pipe cannot be read twice."""
+    if path == Path("stdin") or not path.is_file():
+        return ""
+    orders: set[str] = set()
+    with path.open("rb") as stream:
+        header, rows = _open_table(lines_of(stream, str(path)), path, options)
+        for row in rows:
+            if not isinstance(row, InputError) and len(fitting := orders_of(row[1][header.roles["date"]])) == 1:
+                orders.update(fitting)
+    if len(orders) != 1:
+        return ""
+    order = orders.pop()
+    report.routine(f"tables whose dates were read {order}, as their unambiguous ones are", str(path))
+    return order

@@ -1,0 +1,82 @@
+"""WebAnno XMI, with the layers that E3C uses. No type system file is needed."""
+
+from tr_engine.errors import InputError
+from tr_engine.formats.builder import Builder, parse_fragments
+from tr_engine.formats.offsets import from_utf16
+from tr_engine.formats.validation import link_name
+from tr_engine.formats.xml_text import Element, name_of
+
+ROOT = "XMI"
+
+_ID = "{http://www.omg.org/XMI}id"
+_CUSTOM_LAYERS = "{http:///webanno/custom.ecore}"
+_LINK_LISTS = ("TLINK", "timexLink")
+
+
+def read(root: Element, builder: Builder) -> None:
+    """Fill the builder's document from the initial view."""
+    document = builder.document
+    sofas = [element for element in root if name_of(element) == "Sofa"]
+    sofa = next((each for each in sofas if each.get("sofaID") == "_InitialView"), sofas[0] if sofas else None)
+    if sofa is None:
+        raise InputError(f"{document.origin}: the XMI file has no Sofa element, so no text")
+    builder.report.routine("XMI views after the first left out", "Sofa", len(sofas) - 1)
+    document.text = sofa.get("sofaString", "")
+    builder.convert = from_utf16(document.text)
+    spans = [element for element in root if name_of(element) and element.get("sofa") == sofa.get(_ID)]
+    for element in spans:
+        _read_span(element, builder)
+    if not (document.times or document.events):
+        document.layers.clear()
+    by_id = {element.get(_ID): element for element in root if name_of(element)}
+    for element in spans:
+        _read_links(element, by_id, builder)
+    _drop_repeated_pairs(builder)
+
+
+def _read_span(element: Element, builder: Builder) -> None:
+    layer, number = name_of(element), element.get(_ID, "")
+    offsets = parse_fragments(f"{element.get('begin', '0')} {element.get('end', '0')}")
+    if layer == "EVENT":
+        name = builder.aliases[number] = f"e{number}"
+        if event := builder.add_event(name, offsets, element.get("eventType", "")):
+            builder.set_status(event, element.get("polarity"), element.get("contextualModality"))
+            if relation := element.get("docTimeRel"):
+                event.extra["doc_time_rel"] = relation
+    elif layer == "TIMEX3":
+        name = builder.aliases[number] = f"t{number}"
+        if (time := builder.add_time(name, offsets, element.get("timex3Class", ""))) and element.get("value"):
+            if builder.mapping.settings.get("trust_values", True):
+                time.value = element.get("value")
+            else:
+                time.extra["annotated_value"] = element.get("value")
+    elif layer == "METADATA":
+        if written := element.get("docTime"):
+            builder.set_date(written, "docTime")
+    elif element.tag.startswith(_CUSTOM_LAYERS) or builder.mapping.ignores(layer):
+        builder.leave_out(number, layer)
+    else:
+        builder.report.routine("XMI annotations of other layers left out", layer)
+
+
+def _read_links(element: Element, by_id: dict[str | None, Element], builder: Builder) -> None:
+    for number in element.get("ALINK", "").split():
+        builder.leave_out(number, "ALINK")
+    for number in (number for key in _LINK_LISTS for number in element.get(key, "").split()):
+        if (link := by_id.get(number)) is None:
+            builder.report.fault("dangling link skipped", number)
+        elif (target := by_id.get(link.get("target"))) is not None and builder.mapping.ignores(name_of(target)):
+            builder.report.fault(f"link to a {name_of(target)} skipped", number)
+        else:
+            builder.add_link("", element.get(_ID, ""), link.get("target", ""), link.get("role", ""))
+
+
+def _drop_repeated_pairs(builder: Builder) -> None:
+    first_links = {}
+    for link in builder.document.links:
+        pair = frozenset((link.from_id, link.to_id))
+        if pair in first_links:
+            builder.report.fault("second link between a pair skipped", link_name(link))
+        else:
+            first_links[pair] = link
+    builder.document.links = list(first_links.values())
