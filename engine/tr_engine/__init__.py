@@ -1,0 +1,29 @@
+"""Dates, events and timelines from clinical notes, by ranked rules and SVMs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tr_engine.corpora import Corpus
+    from tr_engine.document import Document, Event, Link, Time
+    from tr_engine.engine import Engine
+    from tr_engine.errors import TrEngineError
+
+__all__ = ["Corpus", "Document", "Engine", "Event", "Link", "Time", "TrEngineError"]
+
+# Names load on first use, so that importing the package is quick.
+_HOMES = {
+    "Corpus": "corpora",
+    "Document": "document",
+    "Engine": "engine",
+    "Event": "document",
+    "Link": "document",
+    "Time": "document",
+    "TrEngineError": "errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,69 @@
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(arguments) -> exit status`."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from tr_engine.errors import TrEngineError
+
+COMMANDS = {
+    "annotate": "find the times, events, links and timeline of notes",
+    "rank": "measure the rules on a corpus",
+    "check": "report mistakes and lint in rules",
+    "test": "run the examples inside rules",
+    "explain": "say why an answer was given, or why a rule did not apply",
+    "suggest": "propose new rules from the cases that go wrong",
+    "train": "fit a model to a corpus",
+    "evaluate": "score a model on a corpus, and print the papers' tables",
+    "convert": "move documents between formats",
+    "init": "copy the shipped rules to a folder, to edit them",
+    "setup": "fetch the parser's model",
+    "clear-cache": "delete cached parses and results",
+    "lsp": "run the language server for editors",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and give its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    try:
+        arguments = _parser(words[0] if words else "").parse_args(words)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except TrEngineError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # Python would complain again when it flushes standard output on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        print(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tr-engine", description="Dates, events and timelines from clinical notes.")
+    if chosen == "--version":
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=f"tr-engine {version('tr-engine')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        # Only the chosen command is imported, so that start-up stays quick.
+        if name == chosen:
+            module = import_module(f"{__name__}.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

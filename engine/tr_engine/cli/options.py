@@ -1,0 +1,66 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from tr_engine.engine import Engine
+from tr_engine.formats import INPUT_FORMATS, ReadOptions
+from tr_engine.notices import notify
+from tr_engine.pack import Pack
+
+
+def add_rules_argument(parser: ArgumentParser) -> None:
+    """The folder of rules, for commands that are about rules."""
+    parser.add_argument("rules", nargs="?", type=Path, help="a folder of .tr files (default: the shipped rules)")
+
+
+def add_engine_options(parser: ArgumentParser, *, rules: bool = True) -> None:
+    """What `load_engine` reads. Pass `rules=False` beside `add_rules_argument`."""
+    group = parser.add_argument_group("engine")
+    if rules:
+        group.add_argument(
+            "--rules", type=Path, metavar="DIR", help="a folder of .tr files (default: the shipped rules)"
+        )
+    group.add_argument("--model", type=Path, metavar="DIR", help="a folder made by train (default: the shipped model)")
+    group.add_argument("--profile", default="clinical", help="clinical (default), news or narrative")
+    group.add_argument("--parser", help="spacy or stanza, with :PACKAGE or :FOLDER to pick its model")
+    group.add_argument("--day-first", action="store_true", default=None, help="read 03/04 as 3 April")
+
+
+def add_input_options(parser: ArgumentParser) -> None:
+    """What `read_options` reads."""
+    group = parser.add_argument_group("input")
+    group.add_argument("--input-format", choices=INPUT_FORMATS, help="by default each file's name and content tell")
+    group.add_argument("--text-column", metavar="NAME", help="the CSV column that holds the notes (default: text)")
+    group.add_argument("--id-column", metavar="NAME", help="the CSV column of ids (default: id)")
+    group.add_argument("--date-column", metavar="NAME", help="the CSV column of days of writing (default: date)")
+    group.add_argument("--date-format", metavar="LAYOUT", help="that column's layout, such as %%d/%%m/%%Y")
+    group.add_argument("--mapping", type=Path, metavar="FILE", help="label mappings that replace the shipped ones")
+
+
+def read_options(arguments: Namespace, engine: Engine | None = None) -> ReadOptions:
+    """How to read the input. With an engine, labels that its pack lacks are refused."""
+    return replace(
+        engine.read_options if engine else ReadOptions(),
+        format=arguments.input_format,
+        text_column=arguments.text_column,
+        id_column=arguments.id_column,
+        date_column=arguments.date_column,
+        date_format=arguments.date_format,
+        mapping=arguments.mapping,
+    )
+
+
+def load_engine(arguments: Namespace, *, only: str | None = None, measure: bool = True) -> Engine:
+    """The engine that the options ask for. The parser's model is fetched if this is its first use."""
+    pack = Pack.load(arguments.rules)
+    choices = {"profile": arguments.profile, "parser": arguments.parser, "day_first": arguments.day_first}
+    engine = Engine.load(pack, arguments.model, only=only, measure=False, **choices)
+    parser = engine.runtime.parser
+    if engine.needs_parser and parser and not parser.installed():
+        from tr_engine.analysis.installing import install_parser
+
+        notify(f"fetching the parser's model, {parser.name}; this happens once")
+        install_parser(arguments.parser or "spacy")
+    return Engine.load(pack, engine.runtime.model, only=only, **choices) if measure else engine

@@ -1,0 +1,20 @@
+"""`tr-engine setup`."""
+
+from argparse import ArgumentParser, Namespace
+
+from tr_engine.analysis.installing import install_parser
+from tr_engine.analysis.parsers import load_parser
+from tr_engine.notices import notify
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--parser", default="spacy", help="spacy (default) or stanza, with :PACKAGE to pick its model")
+
+
+def run(arguments: Namespace) -> int:
+    parser = load_parser(arguments.parser)
+    if not parser.installed():
+        notify(f"fetching {parser.name}")
+        install_parser(arguments.parser)
+    notify(f"{parser.name} is ready")
+    return 0

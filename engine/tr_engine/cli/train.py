@@ -1,0 +1,53 @@
+"""`tr-engine train`."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from itertools import chain, repeat
+from pathlib import Path
+
+from tr_engine.cli import options
+from tr_engine.corpora import Corpus
+from tr_engine.model import ARCHITECTURES, check_destination
+from tr_engine.stages import STAGES
+from tr_engine.tasks.standings import OPTIONAL_LAYERS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS", help="labelled files or folders")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the folder to write")
+    parser.add_argument("--architecture", choices=ARCHITECTURES, default="hybrid", help="default: hybrid")
+    parser.add_argument(
+        "--also", action="append", type=Path, default=[], metavar="CORPUS", help="data for the SVMs, not for ranking"
+    )
+    parser.add_argument(
+        "--licence", action="append", default=[], help="recorded in the model; one for each corpus, then each --also"
+    )
+    parser.add_argument("--stage", action="append", choices=[it.name for it in STAGES], help="fit this stage only")
+    parser.add_argument("--layer", action="append", default=[], choices=sorted(OPTIONAL_LAYERS), help="use it too")
+    parser.add_argument(
+        "--set", action="append", type=_setting, default=[], metavar="NAME=VALUE", help="see docs/training.md"
+    )
+    options.add_engine_options(parser)
+    options.add_input_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    check_destination(arguments.output)
+    engine = options.load_engine(arguments, only="times" if arguments.stage == ["times"] else None, measure=False)
+    reading, licences = options.read_options(arguments, engine), chain(arguments.licence, repeat(None))
+    corpora = [Corpus.load(path, reading, next(licences)) for path in arguments.corpora]
+    corpora += [Corpus.load(path, reading, next(licences), ranks=False) for path in arguments.also]
+    engine.train(
+        *corpora,
+        architecture=arguments.architecture,
+        layers=arguments.layer,
+        settings=dict(arguments.set),
+        stages=arguments.stage,
+    ).save(arguments.output)
+    return 0
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError("write it as NAME=VALUE")
+    return name, value

@@ -1,0 +1,53 @@
+"""Labelled documents, with where they came from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tr_engine import cache, formats
+from tr_engine.document import Document
+from tr_engine.errors import InputError
+from tr_engine.locations import SHIPPED_CORPUS
+from tr_engine.model import CorpusRecord
+
+SHIPPED = "shipped"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Documents to rank, train or evaluate on."""
+
+    name: str
+    documents: Sequence[Document]
+    licence: str = "not stated"
+    #: False for data that teaches the SVMs, but whose conventions the rules should not be measured by.
+    ranks: bool = True
+    shipped: bool = False
+
+    @classmethod
+    def load(
+        cls,
+        path: str | Path,
+        options: formats.ReadOptions | None = None,
+        licence: str | None = None,
+        ranks: bool = True,
+    ) -> "Corpus":
+        """The corpus in a file or folder, in any format that can be read."""
+        documents = formats.read_corpus([Path(path)], options or formats.ReadOptions())
+        if not documents:
+            raise InputError(f"{path}: no documents here")
+        if Path(path).resolve() == SHIPPED_CORPUS:
+            return cls("tr-engine corpus (model-written, model-labelled)", documents, "Apache-2.0", ranks, shipped=True)
+        return cls(Path(path).resolve().name, documents, licence or cls.licence, ranks)
+
+    def record(self) -> CorpusRecord:
+        """What a model remembers of it."""
+        return CorpusRecord(self.name, self.licence, len(self.documents))
+
+
+def identity(corpora: Iterable[Corpus]) -> str:
+    """What tells these corpora from any others."""
+    return "+".join(
+        SHIPPED if corpus.shipped else cache.digest(*(document.text for document in corpus.documents))
+        for corpus in corpora
+    )

@@ -1,0 +1,147 @@
+"""The engine: notes in, and their times, events and links out."""
+
+import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tr_engine import formats
+from tr_engine.analysis.note import Note
+from tr_engine.analysis.parsers import load_parser
+from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
+from tr_engine.corpora import Corpus
+from tr_engine.document import Document
+from tr_engine.errors import InputError, TrEngineError, did_you_mean
+from tr_engine.model import ARCHITECTURES, Model
+from tr_engine.notices import notify
+from tr_engine.pack import Pack
+from tr_engine.runtime import Options, Runtime
+from tr_engine.stage import Stage
+from tr_engine.stages import STAGES
+from tr_engine.tasks.measuring import renew
+
+CorpusLike = str | Path | Corpus
+
+_NOTES_PARSED_TOGETHER = 8
+
+
+class Engine:
+    """A rule pack and a model, ready to annotate. It can be shared between threads and sent to a process."""
+
+    def __init__(self, runtime: Runtime, only: str | None = None) -> None:
+        names = [stage.name for stage in STAGES]
+        if only is not None and only not in names:
+            raise TrEngineError(f"there is no stage called {only}; {did_you_mean(only, names)}")
+        self.runtime = runtime
+        self.only = only
+        self.stages: Sequence[type[Stage]] = STAGES[: names.index(only) + 1] if only else STAGES
+        self.needs_parser = any(stage.needs_parser for stage in self.stages)
+
+    @classmethod
+    def load(
+        cls,
+        rules: str | Path | Pack | None = None,
+        model: str | Path | Model | None = None,
+        *,
+        profile: str = "clinical",
+        only: str | None = None,
+        parser: str | None = None,
+        day_first: bool | None = None,
+        measure: bool = True,
+    ) -> "Engine":
+        """An engine with the shipped rules and model, or with those in the folders given.
+
+        `only="times"` stops after that stage, and needs no parser. `parser` defaults to the model's own.
+        `measure=False` leaves new and edited rules unmeasured, which suits an engine that will only train or rank.
+        """
+        pack = rules if isinstance(rules, Pack) else Pack.load(rules)
+        model = model if isinstance(model, Model) else Model.load(model)
+        recorded = (model.parser or "spacy").removesuffix(f":{DEFAULT_MODEL}")
+        engine = cls(Runtime(pack, model, load_parser(parser or recorded), Options(profile, day_first)), only)
+        if measure:
+            engine._warn_of_other_parsers()
+            renew(engine.runtime, [task for stage in engine.stages for task in stage.tasks])
+        return engine
+
+    @property
+    def read_options(self) -> formats.ReadOptions:
+        """Options for `tr_engine.formats.read` that refuse labels which this engine's pack lacks."""
+        settings = self.runtime.pack.settings
+        return formats.ReadOptions(relations=tuple(settings.relations), event_types=tuple(settings.event_types))
+
+    def annotate(self, note: str | Document, date: datetime.date | None = None) -> Document:
+        """A new document that keeps the layers which `note` has, and fills in the rest.
+
+        `date` is the day on which the note was written, used where the document has none.
+        """
+        return self._run([self._prepare(note, date)])[0]
+
+    def pipe(self, notes: Iterable[str | Document], date: datetime.date | None = None) -> Iterator[Document]:
+        """Annotate a stream of notes in order, holding only a few at a time."""
+        prepared = (self._prepare(note, date, f"note{number}") for number, note in enumerate(notes, start=1))
+        while chunk := list(islice(prepared, _NOTES_PARSED_TOGETHER if self.needs_parser else 1)):
+            yield from self._run(chunk)
+
+    def train(
+        self,
+        *corpora: CorpusLike,
+        architecture: str = "hybrid",
+        layers: Sequence[str] = (),
+        settings: dict[str, str] | None = None,
+        stages: Sequence[str] | None = None,
+    ) -> "Engine":
+        """A new engine, with the parts that the corpora have labels for fitted afresh and the others kept."""
+        from tr_engine.training import Training
+
+        if architecture not in ARCHITECTURES:
+            raise TrEngineError(f"unknown architecture {architecture}; {did_you_mean(architecture, ARCHITECTURES)}")
+        runtime = Runtime(self.runtime.pack, self.runtime.model, self.runtime.parser, self.runtime.options)
+        training = Training(runtime, self.corpora(corpora), architecture, tuple(layers), settings or {})
+        for stage in self.stages:
+            if stages is None or stage.name in stages:
+                stage.train(training)
+        if not training.fitted:
+            raise InputError("the corpus has no labels to train on: it needs times with values, events or links")
+        notify(f"fitted: {', '.join(training.fitted)}")
+        if kept := [name for name in runtime.model.parts if name not in training.fitted]:
+            notify(f"kept from the model that training started with: {', '.join(kept)}")
+        return Engine(runtime, self.only)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the engine's model to a folder, for `Engine.load(model=folder)`."""
+        self.runtime.model.save(folder)
+
+    def corpora(self, given: Iterable[CorpusLike]) -> list[Corpus]:
+        """The corpora at these paths, or the pack's own if there are none."""
+        paths = list(given) or [self.runtime.pack.corpus]
+        return [it if isinstance(it, Corpus) else Corpus.load(it, self.read_options) for it in paths]
+
+    def __reduce__(self) -> tuple[type["Engine"], tuple[Any, ...]]:
+        return Engine, (self.runtime, self.only)
+
+    def _prepare(self, note: str | Document, date: datetime.date | None, name: str = "note") -> Note:
+        document = Document(name, note) if isinstance(note, str) else note.copy()
+        day = document.date or date
+        document.date = day.date() if isinstance(day, datetime.datetime) else day
+        settings = self.runtime.pack.settings
+        formats.validate(document, settings.relations, settings.event_types)
+        return self.runtime.note(document)
+
+    def _run(self, notes: list[Note]) -> list[Document]:
+        if self.needs_parser and self.runtime.parser:
+            for note, parse in zip(notes, self.runtime.parser.parse(notes), strict=True):
+                note.parse = parse
+        stages = self.runtime.built(("stages", self.only), lambda: [stage(self.runtime) for stage in self.stages])
+        for note in notes:
+            for stage in stages:
+                stage.annotate(note)
+        return [note.document for note in notes]
+
+    def _warn_of_other_parsers(self) -> None:
+        if not (self.needs_parser and self.runtime.parser):
+            return
+        name = self.runtime.parser.name
+        if others := {part.parser for part in self.runtime.model.parts.values() if part.parser not in (None, name)}:
+            trained = ", ".join(sorted(map(str, others)))
+            notify(f"the model was trained with {trained} and runs with {name}; expect lower accuracy")

@@ -1,0 +1,157 @@
+"""The pyparsing grammar of one line of a rule file."""
+
+import re
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+import pyparsing as pp
+
+from tr_engine.language import syntax
+from tr_engine.language.words import Value
+
+#: Where in its file the text being parsed begins.
+OFFSET: ContextVar[int] = ContextVar("offset", default=0)
+
+
+def _built(element: pp.ParserElement, build: Callable[..., Any]) -> pp.ParserElement:
+    """The element, giving `build(offset, *its results)`."""
+    return element.copy().add_parse_action(lambda _, at, results: [build(OFFSET.get() + at, *results)])
+
+
+def _joined(part: pp.ParserElement, mark: pp.ParserElement, node: Callable[[list[Any]], Any]) -> pp.ParserElement:
+    return _built(part + pp.ZeroOrMore(mark.suppress() - part), lambda _, *parts: _one_or(node, parts))
+
+
+def _one_or(node: Callable[[list[Any]], Any], parts: tuple[Any, ...]) -> Any:
+    return parts[0] if len(parts) == 1 else node(list(parts))
+
+
+def _mark(text: str) -> pp.ParserElement:
+    return pp.Suppress(text).set_name(f'"{text}"')
+
+
+def _keyword(*words: str) -> pp.ParserElement:
+    spelt = "|".join(word.replace(" ", r"\s+") for word in words)
+    found = pp.Regex(rf"(?i:{spelt})(?![\w.:-])").set_name(" or ".join(words))
+    return _built(found, lambda _, word: " ".join(word.lower().split()))
+
+
+def _refused(pattern: str, message: str) -> pp.ParserElement:
+    """A common slip, with its own message."""
+
+    def refuse(text: str, at: int, _: pp.ParseResults) -> None:
+        raise pp.ParseFatalException(text, at, message)
+
+    return pp.Regex(pattern).set_parse_action(refuse)
+
+
+def _value(text: str) -> Value:
+    if re.fullmatch(r"-?\d{1,12}", text):
+        return int(text)
+    return float(text) if re.fullmatch(r"-?\d{1,12}\.\d+", text) else text
+
+
+_OPEN_QUOTE = _refused('"', 'this quotation is not closed; end it with "')
+_SINGLE_QUOTE = _refused("'", 'words go in double quotes, as in "day"')
+_STRING = (
+    _built(pp.Regex(r'"(?:[^"\\\n]|\\.)*"'), lambda _, text: re.sub(r"\\(.)", r"\1", text[1:-1]))
+    | _OPEN_QUOTE
+    | _SINGLE_QUOTE
+).set_name('a word in quotes, as in "day"')
+_QUOTED = _built(_STRING, lambda at, text: syntax.Quoted(text, at))
+_IDENTIFIER = pp.Regex(r"[^\W\d]\w*(?:-\w+)*").set_name("a name")
+_BARE = pp.Regex(r"-?\w+(?:[-:.]\w+)*\$?").set_name("a value")
+_LABEL = _built(_BARE, lambda at, name: syntax.Name(name, at)).set_name("a label")
+_VALUE = (_built(_BARE, lambda _, text: _value(text)) | _STRING).set_name("a value")
+_ARROW = pp.Regex("->|→").suppress().set_name('"->"')
+
+
+def _pattern() -> pp.ParserElement:
+    pattern = pp.Forward()
+    pattern.set_name("a pattern")
+    group = _mark("(") - pattern + _mark(")")
+    atom = (
+        _QUOTED
+        | _built(pp.Regex(r"\d{1,12}\.\.\d{1,12}"), lambda at, text: syntax.Range(*text.partition("..")[::2], at))
+        | _built(pp.Regex(r"(?:upper|lower|capital)(?=\()") + group, lambda _, case, part: syntax.Cased(case, part))
+        | _built(pp.Regex(r"[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?"), lambda at, name: syntax.Name(name, at))
+        | group
+        | _built(_mark("[") - pattern + _mark("]"), lambda at, part: syntax.Marked(part, at))
+        | _built(_mark("~"), lambda _: syntax.Glue())
+        | _refused(r"\d", 'write a number in quotes, as in "12", or as a range, as in 1..12')
+    ).set_name("a word in quotes, a name or a bracket")
+    count = (
+        _built(pp.Literal("?"), lambda at, _: (0, 1, at))
+        | _built(pp.Regex(r"\{\s*\d{1,6}\s*(?:,\s*\d{1,6}\s*)?\}"), _bounds)
+        | _refused(r"[*+{]", "a repeat needs both its bounds, as in Word{0,3}")
+    )
+    repeated = _built(atom + pp.Opt(count), lambda _, part, how=None: syntax.Repeat(part, *how) if how else part)
+    item = (
+        _built(
+            pp.Regex(r"[^\W\d]\w*\s*:") - repeated, lambda at, name, part: syntax.Capture(name[:-1].strip(), part, at)
+        )
+        | _built(_mark("!") - repeated, lambda _, part: syntax.Absent(part))
+        | repeated
+    ).set_name(atom.name)
+    series = _built(pp.OneOrMore(item), lambda _, *parts: _one_or(syntax.Series, parts))
+    pattern <<= _joined(series, _mark("|"), syntax.Choice)
+    return pattern
+
+
+def _bounds(at: int, text: str) -> tuple[int, int, int]:
+    numbers = re.findall(r"\d+", text)
+    return int(numbers[0]), int(numbers[-1]), at
+
+
+def _test(text: str, _: int, results: pp.ParseResults) -> syntax.Condition:
+    start, (fact, *rest), end = results
+    operator, operands = (rest[0], rest[1:]) if rest else ("", [])
+    name = re.sub(r"\s+", "", fact).replace(",", ", ")
+    written = " ".join(text[start:end].split())
+    if operator == "is not":
+        return syntax.Not(syntax.Test(name, "is", operands, OFFSET.get() + start, written.replace(" not ", " ", 1)))
+    return syntax.Test(name, operator, operands, OFFSET.get() + start, written)
+
+
+def _condition() -> pp.ParserElement:
+    condition = pp.Forward()
+    condition.set_name("a condition")
+    joiner = _keyword("and", "or", "not")
+    fact = ~joiner + pp.Regex(r"[^\W\d]\w*(?:\.\w+)*(?:[ \t]*\([\w\s,.]*\))?").set_name("a fact")
+    operator = (
+        _keyword("is not", "is", "has", "starts", "ends")
+        | pp.Regex("<=|>=|<|>")
+        | _refused("[=!]?=", 'write "is" or "is not", as in e1.type is TEST')
+    )
+    operand = (_QUOTED | ~joiner + _LABEL).set_name("a label, a word list or a word in quotes")
+    compared = operator - operand + pp.ZeroOrMore(_mark("|") - operand)
+    test = pp.Located(fact + pp.Opt(compared)).set_parse_action(_test)
+    simple = (test | _mark("(") - condition + _mark(")")).set_name("a fact")
+    negated = _built(_keyword("not").suppress() - simple, lambda _, part: syntax.Not(part))
+    conjunction = _joined((negated | simple).set_name("a fact"), _keyword("and"), syntax.AllOf)
+    condition <<= _joined(conjunction, _keyword("or"), syntax.AnyOf)
+    return condition
+
+
+def _line(element: pp.ParserElement, then: str) -> pp.ParserElement:
+    return (element + pp.StringEnd().set_name(then)).parse_with_tabs()
+
+
+_SPELLINGS = pp.Group(_STRING + pp.ZeroOrMore(_mark("|") - _STRING), aslist=True)
+_OUTPUT = _built(_IDENTIFIER - _mark("=") + _VALUE, lambda at, name, value: syntax.Output(name, value, at))
+_OUTPUTS = _OUTPUT + pp.ZeroOrMore(_mark(",") - _OUTPUT)
+_OPTION = _built(pp.Regex(r"\w+(?:[ \t]+\w+)?"), lambda at, name: syntax.Name(" ".join(name.lower().split()), at))
+
+# Each reads what follows the first word of its line.
+WORDS = _line(_IDENTIFIER + pp.Opt(_mark("=") - _SPELLINGS), '"=", "|" or the end of the line')
+PHRASE = _line(_IDENTIFIER, "the end of the line")
+PROFILES = _line(_LABEL + pp.ZeroOrMore(_mark("|") - _LABEL), '"|" or the end of the line')
+RULE = _line(
+    _IDENTIFIER + _ARROW + _LABEL + pp.ZeroOrMore(_mark(",") - _OPTION.set_name("always or either order")),
+    '"," or the end of the line',
+)
+MATCH = _line(_pattern() + pp.Opt(_ARROW - _OUTPUTS), 'more of the pattern, "->" or the end of the line')
+CONDITION = _line(_condition(), "is, has, starts, ends, a comparison, and, or, or the end of the line")
+# This one reads a whole line.
+ENTRY = _line(_VALUE + _mark("=") + _SPELLINGS, '"|" or the end of the line')

@@ -1,0 +1,179 @@
+"""From a rule file's text to its blocks. Each line is read alone, so that one run finds every mistake."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import pyparsing as pp
+
+from tr_engine import limits
+from tr_engine.cache import digest
+from tr_engine.errors import did_you_mean
+from tr_engine.language import grammar
+from tr_engine.language.syntax import Block, Entry, Example, Fault, Match, Name, Not, Tree
+
+EXAMPLE_KEYWORDS = ("yes", "no", "todo")
+BODY_KEYWORDS = ("match", "when", "unless", *EXAMPLE_KEYWORDS)
+
+_QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = re.compile(rf"{_QUOTED}|(#.*)")
+_BRACKET = re.compile(rf"{_QUOTED}|([(\[])|([)\]])")
+_FIRST_WORD = re.compile(r"\s*(\w+|\S)")
+_ENTRY = re.compile(rf"\s*(?:{_QUOTED}|[-\w:.$]+)\s*=")
+_CONTINUES = re.compile(r"\s*(?:\||->|(?:and|or)\b(?!\s*=))", re.IGNORECASE)
+_IS_CONTINUED = re.compile(r"(?:[|=]|\s(?:and|or))\s*$")
+_EXAMPLE = re.compile(rf"\s*(?:{'|'.join(EXAMPLE_KEYWORDS)})\b(?!\s*=)", re.IGNORECASE)
+_CLAUSE = re.compile(r"\s*(?:match|when|unless|words|phrase)\s", re.IGNORECASE)
+_ARROW = re.compile(r"(?<!\\)(?:->|→)")
+
+
+class _Unreadable(Exception):
+    def __init__(self, message: str, at: int) -> None:
+        self.fault = Fault(message, at)
+
+
+@dataclass
+class _Line:
+    """A line with its continuations. Comments are blanked out, so that offsets hold."""
+
+    text: str
+    at: int
+    number: int
+    comment: str
+
+
+def parse(text: str) -> Tree:
+    """The blocks of a rule file, and the places that could not be read."""
+    tree = Tree([], [])
+    profiles: list[Name] = []
+    block: Block | None = None
+    for line in _lines(text):
+        first = _FIRST_WORD.match(line.text)
+        assert first is not None
+        keyword = first[1].lower()
+        try:
+            if block and block.keyword == "words" and _ENTRY.match(line.text):
+                value, spellings = _read(grammar.ENTRY, line, 0)
+                block.entries.append(Entry(value, list(spellings), line.at + first.start(1)))
+            elif keyword in BODY_KEYWORDS:
+                _add_line(block, keyword, line, first)
+            elif keyword == "profile":
+                profiles, block = _read(grammar.PROFILES, line, first.end()), None
+            elif keyword in ("words", "phrase") or not block or not _is_stray(line, first, block):
+                block = Block(
+                    keyword, "", line.at + first.start(1), line.number, comment=line.comment, profiles=profiles
+                )
+                tree.blocks.append(block)
+                _add_header(block, line, first.end())
+            else:
+                mend = did_you_mean(keyword, BODY_KEYWORDS)
+                if block.keyword == "words":
+                    mend = 'write value = "spelling", or begin with | to go on with the line above'
+                raise _Unreadable(f"a line cannot begin with {first[1]}; {mend}", line.at + first.start(1))
+        except _Unreadable as unreadable:
+            tree.faults.append(unreadable.fault)
+            if block:
+                block.broken = True
+        if block:
+            block.last_line = line.number + line.text.rstrip().count("\n")
+    for block in tree.blocks:
+        block.digest = _digest(block)
+    return tree
+
+
+def _is_stray(line: _Line, first: re.Match[str], block: Block) -> bool:
+    """Whether the line is a mistyped line of the block above, and no new header."""
+    if re.match(r"\s*\w+\s+[\w-]+\s*(?:->|→)\s*[\w:-]+\s*(?:,[\w\s,]*)?$", line.text):
+        return False
+    return first.start(1) > 0 or not first[1].isidentifier() or not block.name
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    current: _Line | None = None
+    comments: list[str] = []
+    skipped, at, open_ended = "", 0, False
+    for number, raw in enumerate(text.split("\n"), start=1):
+        is_example = bool(_EXAMPLE.match(raw))
+        open_ended = open_ended and not _CLAUSE.match(raw)
+        code = raw if is_example else _COMMENT.sub(lambda found: " " * len(found[0]) if found[1] else found[0], raw)
+        if not code.strip():
+            comments = [*comments, raw.strip().lstrip("#").strip()] if raw.strip() else []
+            skipped += "\n" + code
+        elif current and not is_example and not _EXAMPLE.match(current.text) and (open_ended or _CONTINUES.match(code)):
+            current.text += f"{skipped}\n{code}"
+        else:
+            if current:
+                yield current
+            current = _Line(code, at, number, " ".join(comments))
+        if code.strip():
+            skipped, comments, open_ended = "", [], bool(_IS_CONTINUED.search(code.rstrip()[-5:]))
+        at += len(raw) + 1
+    if current:
+        yield current
+
+
+def _read(element: pp.ParserElement, line: _Line, start: int) -> list[Any]:
+    _check_nesting(line)
+    grammar.OFFSET.set(line.at + start)
+    rest = line.text[start:].rstrip()
+    try:
+        return list(element.parse_string(rest))
+    except pp.ParseBaseException as error:
+        message = re.sub("^Expected", "expected", error.msg)
+        raise _Unreadable(message, line.at + start + min(error.loc, len(rest))) from None
+
+
+def _check_nesting(line: _Line) -> None:
+    depth = 0
+    for found in _BRACKET.finditer(line.text):
+        depth += bool(found[1]) - bool(found[2])
+        if depth > limits.RULE_NESTING:
+            message = f"brackets nest more than {limits.RULE_NESTING} deep; move the inner part to a phrase"
+            raise _Unreadable(message, line.at + found.start())
+
+
+def _add_header(block: Block, line: _Line, start: int) -> None:
+    # Even a broken header names its block, or each use of the name would be a further mistake.
+    if named := re.match(r"\s+(\w+)", line.text[start:]):
+        block.name = named[1]
+    if block.keyword == "words":
+        block.name, *lists = _read(grammar.WORDS, line, start)
+        block.entries += [Entry(None, list(spellings), block.at) for spellings in lists]
+    elif block.keyword == "phrase":
+        (block.name,) = _read(grammar.PHRASE, line, start)
+    else:
+        block.name, block.label, *block.options = _read(grammar.RULE, line, start)
+
+
+def _add_line(block: Block | None, keyword: str, line: _Line, first: re.Match[str]) -> None:
+    at = line.at + first.start(1)
+    if block is None:
+        raise _Unreadable(f"a {keyword} line belongs under a header, such as: time my_rule -> DATE", at)
+    if block.keyword == "words" or (block.keyword == "phrase" and keyword != "match"):
+        raise _Unreadable(f"a {block.keyword} block takes no {keyword} line; put it in a rule", at)
+    if keyword == "match":
+        pattern, *outputs = _read(grammar.MATCH, line, first.end())
+        block.matches.append(Match(pattern, outputs, at))
+    elif keyword in EXAMPLE_KEYWORDS:
+        rest = line.text[first.end() :]
+        text, *gives = _ARROW.split(rest, maxsplit=1)
+        if not text.strip():
+            raise _Unreadable("expected the text of an example", line.at + first.end())
+        items = [item.strip() for item in "".join(gives).split(",") if item.strip()]
+        start = line.at + len(line.text) - len(rest.lstrip())
+        block.examples.append(Example(keyword, text.strip(), items, start, line.number))
+    else:
+        (condition,) = _read(grammar.CONDITION, line, first.end())
+        block.conditions.append(condition if keyword == "when" else Not(condition))
+
+
+def _digest(block: Block) -> str:
+    def placeless(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: placeless(value) for key, value in item.items() if key not in ("at", "written")}
+        return [placeless(part) for part in item] if isinstance(item, list) else item
+
+    meaning = [block.keyword, block.label, block.options, block.entries, block.matches, block.conditions]
+    return digest(msgspec.json.encode(placeless(msgspec.to_builtins(meaning))))

@@ -1,0 +1,121 @@
+"""Mistakes in patterns: unknown names and captures, recursion, and sizes past the limits."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tr_engine import limits
+from tr_engine.errors import did_you_mean
+from tr_engine.language import syntax
+from tr_engine.language.patterns import BUILT_IN, Boundary
+from tr_engine.language.ruleset import RuleSet
+
+#: An offset in a file, and what is wrong there.
+Problem = tuple[int, str]
+
+
+def unknown_name(name: str, rules: RuleSet) -> str:
+    """The message for a name that is no list, phrase or class of tokens."""
+    whole, _, value = name.partition(".")
+    if value and (words := rules.find_words(whole)):
+        return f"{whole} has no value {value}; {did_you_mean(value, map(str, words.values))}"
+    mend = did_you_mean(name, [*rules.definitions, *BUILT_IN])
+    quote = f'if it is a word of the text, write "{name}"'
+    return f"unknown name {name}; {mend if mend.startswith('did') and not name.islower() else quote}"
+
+
+class _Size(NamedTuple):
+    """A pattern with its phrases and repeats written out."""
+
+    fewest: int
+    most: int
+    parts: int
+    depth: int = 0
+
+
+class PatternChecker:
+    """Checks the `match` lines of one rule set."""
+
+    def __init__(self, rules: RuleSet, pack: Any) -> None:
+        self._rules = rules
+        self._pack = pack
+        self._captures = {name: fact for kind in rules.kinds.values() for name, fact in kind.captures.items()}
+        self._sizes: dict[str, _Size] = {}
+
+    def check(self, block: syntax.Block) -> Iterator[Problem]:
+        """What is wrong with the block's patterns."""
+        if block.keyword == "phrase" and block.name in self._rules.reach(self._rules.names_in(block)):
+            yield block.at, f"{block.name} uses itself; write a bounded repeat instead, as in Word{{0,3}}"
+            return
+        for match in block.matches:
+            for node in syntax.walk(match.pattern):
+                yield from self._check_node(node, block)
+            for output in match.outputs:
+                yield from self._check_capture(output.name, output.at, block, str(output.value))
+            size = self._size(match.pattern, 0)
+            if size.depth > limits.PHRASE_NESTING:
+                yield match.at, f"phrases nest more than {limits.PHRASE_NESTING} deep here"
+            elif size.most > limits.PATTERN_TOKENS or size.parts > limits.PATTERN_PARTS:
+                yield match.at, f"this pattern is too large; it may match {limits.PATTERN_TOKENS} tokens at most"
+            elif size.fewest == 0 and block.keyword != "phrase":
+                yield match.at, "this pattern can match no text at all; make some part of it required"
+
+    def _check_node(self, node: syntax.Node, block: syntax.Block) -> Iterator[Problem]:
+        match node:
+            case syntax.Name(name=name) if name not in self._rules.definitions and name not in BUILT_IN:
+                if self._rules.find_words(name) is None:
+                    yield node.at, unknown_name(name, self._rules)
+            case syntax.Quoted(text=text) if not text.strip():
+                yield node.at, "this matches nothing; put a word between the quotes"
+            case syntax.Range(low=low, high=high) if int(low) > int(high) or len(low) > len(high):
+                yield node.at, "a range goes from its low end to its high end, as in 1..12 or 00..59"
+            case syntax.Repeat(least=least, most=most) if not least <= most <= limits.PATTERN_REPEATS or not most:
+                yield node.at, f"a repeat goes from its least to its most, which is 1 to {limits.PATTERN_REPEATS}"
+            case syntax.Capture(name=name):
+                yield from self._check_capture(name, node.at, block)
+
+    def _check_capture(self, name: str, at: int, block: syntax.Block, value: str | None = None) -> Iterator[Problem]:
+        if name == "value" and block.keyword == "phrase":
+            return
+        kind = self._rules.kinds.get(block.keyword)
+        captures = kind.captures if kind and kind.captures else self._captures
+        if (fact := captures.get(name)) is None:
+            yield at, f"unknown capture {name}; {did_you_mean(name, captures)}"
+        elif (
+            value and kind and (known := fact.known_values(self._pack)) and fact.kind == "label" and value not in known
+        ):
+            yield at, f"{name} is never {value}; {did_you_mean(value, known)}"
+
+    def _size(self, node: syntax.Pattern, depth: int) -> _Size:
+        match node:
+            case syntax.Name(name=name):
+                return self._named_size(name, depth)
+            case syntax.Quoted() | syntax.Range():
+                return _Size(1, 1, 1)
+            case syntax.Glue():
+                return _Size(0, 0, 1)
+            case syntax.Series(parts=parts) | syntax.Choice(parts=parts):
+                return _combined([self._size(part, depth + 1) for part in parts], isinstance(node, syntax.Series))
+        inner = self._size(node.part, depth + 1)
+        if isinstance(node, syntax.Repeat):
+            return _Size(inner.fewest * node.least, inner.most * node.most, inner.parts * node.most, inner.depth)
+        return inner._replace(fewest=0) if isinstance(node, syntax.Absent) else inner
+
+    def _named_size(self, name: str, depth: int) -> _Size:
+        block = self._rules.definitions.get(name)
+        if block is None or not block.matches:
+            width = 0 if name in BUILT_IN and isinstance(BUILT_IN[name][0], Boundary) else 1
+            return _Size(width, width, 1)
+        if depth > 4 * limits.PHRASE_NESTING:
+            return _Size(1, 1, 1, depth)
+        if name not in self._sizes:
+            self._sizes[name] = _Size(1, 1, 1)  # what a phrase that uses itself sees
+            lines = _combined([self._size(match.pattern, depth + 1) for match in block.matches], in_series=False)
+            self._sizes[name] = lines._replace(depth=lines.depth + 1)
+        return self._sizes[name]
+
+
+def _combined(sizes: list[_Size], in_series: bool) -> _Size:
+    fewest, most, parts, depths = zip(*sizes, strict=True)
+    if in_series:
+        return _Size(sum(fewest), sum(most), sum(parts), max(depths))
+    return _Size(min(fewest), max(most), sum(parts), max(depths))

@@ -1,0 +1,160 @@
+"""Compiled token patterns. Each part maps a start to its possible ends, so nothing backtracks and nothing hangs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tr_engine.language.words import Value, WordList
+from tr_engine.tokens import Tokens
+
+#: Captures so far, as (name, value). A value that no capture has named yet has the name "".
+Found = tuple[tuple[str, Value], ...]
+#: For each end that a part can reach, what it captured on the preferred way there.
+Ends = dict[int, Found]
+
+SPAN_START, SPAN_END = "[", "]"
+
+
+@dataclass
+class Scan:
+    """The tokens being matched, and the index that no match may pass."""
+
+    tokens: Tokens
+    stop: int
+    phrases: dict[tuple["Phrase", int], Ends] = field(default_factory=dict)
+
+
+class Part(ABC):
+    """A compiled piece of a pattern."""
+
+    @abstractmethod
+    def match(self, scan: Scan, at: int) -> Ends:
+        """Every way to match from token `at`."""
+
+
+@dataclass(eq=False)
+class Spelt(Part):
+    """A quoted word or a word list. Only a map gives a value."""
+
+    words: WordList
+    valued: bool
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        found = self.words.matches(scan.tokens.lower, at, scan.stop)
+        return {end: (("", value),) if self.valued else () for end, value in reversed(found)} if found else {}
+
+
+@dataclass(eq=False)
+class OneToken(Part):
+    """A range of numbers or a class of tokens."""
+
+    accepts: Callable[[str], bool]
+    numeric: bool = False
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        if at >= scan.stop or not self.accepts(token := scan.tokens.lower[at]):
+            return {}
+        if not self.numeric:
+            return {at + 1: ()}
+        return {at + 1: (("", float(token) if "." in token else int(token.replace(",", ""))),)}
+
+
+@dataclass(eq=False)
+class Boundary(Part):
+    """A test of the place between two tokens."""
+
+    holds: Callable[[Scan, int], bool]
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        return {at: ()} if self.holds(scan, at) else {}
+
+
+@dataclass(eq=False)
+class Series(Part):
+    parts: Sequence[Part]
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        reached: Ends = {at: ()}
+        for part in self.parts:
+            further: Ends = {}
+            for start, found in reached.items():
+                for end, more in part.match(scan, start).items():
+                    if end not in further:
+                        further[end] = found + more
+            if not further:
+                return further
+            reached = further
+        return reached
+
+
+@dataclass(eq=False)
+class Choice(Part):
+    parts: Sequence[Part]
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        reached: Ends = {}
+        for part in self.parts:
+            for end, found in part.match(scan, at).items():
+                reached.setdefault(end, found)
+        return reached
+
+
+@dataclass(eq=False)
+class Wrapped(Part):
+    """A part whose matches are rewritten, or dropped where `rewrite` gives None."""
+
+    part: Part
+    rewrite: Callable[[Tokens, int, int, Found], Found | None]
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        reached: Ends = {}
+        for end, found in self.part.match(scan, at).items():
+            if (rewritten := self.rewrite(scan.tokens, at, end, found)) is not None:
+                reached[end] = rewritten
+        return reached
+
+
+@dataclass(eq=False)
+class Phrase(Part):
+    """A part that many patterns share, matched once at each place."""
+
+    part: Part
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        if (reached := scan.phrases.get((self, at))) is None:
+            reached = scan.phrases[self, at] = self.part.match(scan, at)
+        return reached
+
+
+NOTHING = Series(())
+
+
+def _is_digits(token: str) -> bool:
+    return len(token) <= 12 and token.replace(",", "").isdecimal()
+
+
+def _is_decimal(token: str) -> bool:
+    return len(token) <= 12 and "." in token and token[0].isdecimal()
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalpha()
+
+
+def _is_punctuation(token: str) -> bool:
+    return not token[0].isalnum()
+
+
+GLUE = Boundary(lambda scan, at: 0 < at < len(scan.tokens) and not scan.tokens.gaps[at])
+_LINE_BREAK = Boundary(lambda scan, at: scan.tokens.starts_line(at))
+
+#: Names that every pack has, and what each matches.
+BUILT_IN: dict[str, tuple[Part, str]] = {
+    "Word": (OneToken(_is_word), "a run of letters"),
+    "Digits": (OneToken(_is_digits, numeric=True), "a whole number in digits"),
+    "Decimal": (OneToken(_is_decimal, numeric=True), "a number with a decimal point"),
+    "Punct": (OneToken(_is_punctuation), "one mark that is no letter or digit"),
+    "Token": (OneToken(bool), "any one token"),
+    "LineStart": (_LINE_BREAK, "the start of a line"),
+    "LineEnd": (_LINE_BREAK, "the end of a line"),
+}

@@ -1,0 +1,138 @@
+"""Conditions, compiled to functions from a batch to the bitset of instances that meet them."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from tr_engine.language import syntax
+from tr_engine.language.batch import Batch, Keys
+from tr_engine.language.facts import Fact, Vocabulary
+from tr_engine.language.words import WordList
+from tr_engine.tokens import split_words
+from tr_learners.bitsets import members
+
+Predicate = Callable[[Batch], int]
+Lists = Callable[[str], WordList | None]
+Words = tuple[str, ...]
+
+COMPARISONS = {"is": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+# How a run of words is indexed for each operator, and how a spelling of several words is then confirmed.
+_WORD_TESTS: dict[str, tuple[Keys, Callable[[Words, Words], bool]]] = {
+    "starts": (lambda words: words[:1], lambda words, spelling: words[: len(spelling)] == spelling),
+    "ends": (lambda words: words[-1:], lambda words, spelling: words[-len(spelling) :] == spelling),
+    "has": (set, lambda words, spelling: f" {' '.join(spelling)} " in f" {' '.join(words)} "),
+}
+
+
+def compile_condition(condition: syntax.Condition, facts: Vocabulary, lists: Lists) -> Predicate:
+    """The predicate for a condition that has passed the checks."""
+    if isinstance(condition, syntax.Test):
+        fact = facts.find(condition.fact)
+        assert fact is not None
+        return _remembered((fact, condition.written), lambda: _compile_test(condition, fact, lists))
+    if isinstance(condition, syntax.Not):
+        inner = compile_condition(condition.part, facts, lists)
+        return lambda batch: batch.everyone & ~inner(batch)
+    parts = [compile_condition(part, facts, lists) for part in condition.parts]
+    if isinstance(condition, syntax.AnyOf):
+        return lambda batch: reduce(operator.or_, [part(batch) for part in parts])
+
+    def all_of(batch: Batch) -> int:
+        mask = batch.everyone
+        for part in parts:
+            if not (mask := mask & part(batch)):
+                break
+        return mask
+
+    return all_of
+
+
+def spellings_of(test: syntax.Test, fact: Fact, lists: Lists) -> list[str]:
+    """The texts that a test's operands stand for, with word lists spelt out."""
+    texts: list[str] = []
+    for operand in test.operands:
+        if isinstance(operand, syntax.Quoted):
+            texts.append(operand.text)
+        elif fact.kind in ("word", "words") and (listed := lists(operand.name)):
+            texts += (spelling for spelling, _ in listed.entries)
+        else:
+            texts.append(operand.name)
+    return [text.lower() for text in texts]
+
+
+def _remembered(key: tuple[Fact, str], build: Callable[[], Predicate]) -> Predicate:
+    """A test that is compiled on first use, and evaluated once a batch however many rules hold it."""
+    compiled: list[Predicate] = []
+
+    def holds(batch: Batch) -> int:
+        mask: int | None = batch.memo.get(key)
+        if mask is None:
+            if not compiled:
+                compiled.append(build())
+            mask = batch.memo[key] = compiled[0](batch)
+        return mask
+
+    return holds
+
+
+def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
+    texts = spellings_of(test, fact, lists)
+    if fact.kind == "flag":
+        return _where(fact, bool)
+    if fact.kind == "number":
+        compare, bounds = COMPARISONS[test.operator], [float(text) for text in texts]
+        return _where(fact, lambda value: isinstance(value, int | float) and any(compare(value, b) for b in bounds))
+    if fact.kind == "words":
+        spellings = list(map(split_words, texts))
+        if test.operator == "is":
+            return _among(frozenset(spellings), lambda batch: batch.by_value(fact))
+        return _holding(fact, test.operator, spellings)
+    if test.operator in ("starts", "ends"):
+        affixes, has_affix = tuple(texts), str.startswith if test.operator == "starts" else str.endswith
+        return _where(fact, lambda value: value is not None and has_affix(value, affixes))
+    keys = _each_label if fact.kind == "labels" else _one_label
+    return _among(frozenset(texts), lambda batch: batch.by_key(fact, keys))
+
+
+def _one_label(value: object) -> Sequence[str]:
+    return (str(value).lower(),)
+
+
+def _each_label(values: Sequence[str]) -> Sequence[str]:
+    return [value.lower() for value in values] or ["none"]
+
+
+def _where(fact: Fact, accepts: Callable[..., bool]) -> Predicate:
+    return lambda batch: sum(mask for value, mask in batch.by_value(fact).items() if accepts(value))
+
+
+def _among(wanted: frozenset[object], index_of: Callable[[Batch], dict[object, int]]) -> Predicate:
+    def among(batch: Batch) -> int:
+        index, mask = index_of(batch), 0
+        for key in wanted if len(wanted) < 8 else wanted.intersection(index):
+            mask |= index.get(key, 0)
+        return mask
+
+    return among
+
+
+def _holding(fact: Fact, how: str, spellings: list[Words]) -> Predicate:
+    keys, confirms = _WORD_TESTS[how]
+    by_key: dict[str, list[Words]] = {}
+    for spelling in filter(None, spellings):
+        by_key.setdefault(spelling[-1 if how == "ends" else 0], []).append(spelling)
+
+    def holding(batch: Batch) -> int:
+        index, mask = batch.by_key(fact, keys), 0
+        for key in by_key.keys() & index.keys():
+            for spelling in by_key[key]:
+                if len(spelling) == 1:
+                    mask |= index[key]
+                    continue
+                suspects = index[key] & ~mask & (index.get(spelling[-1], 0) if how == "has" else -1)
+                column = batch.column(fact)
+                mask |= sum(1 << place for place in members(suspects) if confirms(column[place], spelling))
+        return mask
+
+    return holding

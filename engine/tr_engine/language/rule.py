@@ -1,0 +1,98 @@
+"""A rule that has passed the checks, and the kind of block that it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tr_engine.cache import digest
+from tr_engine.language import syntax
+from tr_engine.language.facts import Fact, Vocabulary
+from tr_engine.language.patterns import Part
+from tr_engine.language.predicates import Predicate, compile_condition
+from tr_engine.language.source import RuleFile
+
+if TYPE_CHECKING:
+    from tr_engine.language.ruleset import RuleSet
+
+#: The label of a blocker, and the verdict "not related".
+NONE = "NONE"
+ALWAYS, EITHER_ORDER = "always", "either order"
+
+
+@dataclass(frozen=True)
+class BlockKind:
+    """What the language needs to know of a keyword such as `time` or `link`."""
+
+    keyword: str
+    labels: Sequence[str]
+    facts: Vocabulary
+    #: Its rules find spans, with `match` lines.
+    spans: bool = False
+    captures: Mapping[str, Fact] = field(default_factory=dict)
+    reversible: bool = False
+
+
+class Rule:
+    """One rule. Its patterns and conditions are compiled when first used."""
+
+    def __init__(self, block: syntax.Block, file: RuleFile, kind: BlockKind, rules: "RuleSet") -> None:
+        self.block = block
+        self.file = file
+        self.kind = kind
+        self._rules = rules
+        self.name = block.name
+        self.keyword = block.keyword
+        self.label = block.label.name if block.label else NONE
+        self.line = block.line
+        self.examples = block.examples
+        self.always = any(option.name == ALWAYS for option in block.options)
+        self.either_order = any(option.name == EITHER_ORDER for option in block.options)
+        #: The profiles that it serves; empty for all of them.
+        self.profiles = [profile.name for profile in block.profiles if profile.name != "all"]
+        #: How an answer names it.
+        self.source = f"rule {self.name} ({file.name}:{self.line})"
+
+    def __repr__(self) -> str:
+        return f"<{self.keyword} {self.source}>"
+
+    @cached_property
+    def patterns(self) -> list[Part]:
+        """Its `match` lines."""
+        return [self._rules.pattern_compiler.line(match) for match in self.block.matches]
+
+    @cached_property
+    def holds(self) -> Predicate:
+        """Its `when` and `unless` lines together."""
+        return self.compile(syntax.AllOf(self.block.conditions))
+
+    def compile(self, condition: syntax.Condition) -> Predicate:
+        """The predicate for one of its conditions."""
+        return compile_condition(condition, self.kind.facts, self._rules.find_words)
+
+    @cached_property
+    def tests(self) -> list[syntax.Test]:
+        """The simple tests in its conditions."""
+        return [node for part in self.block.conditions for node in syntax.walk(part) if isinstance(node, syntax.Test)]
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """The facts that it asks about."""
+        return list(dict.fromkeys(fact for test in self.tests if (fact := self.kind.facts.find(test.fact))))
+
+    @cached_property
+    def layers(self) -> frozenset[str]:
+        """The layers of analysis without which it is switched off."""
+        return frozenset(fact.layer for fact in self.facts if fact.layer)
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        """The word lists and phrases that it depends on, at any depth."""
+        names = [operand.name for test in self.tests for operand in test.operands if isinstance(operand, syntax.Name)]
+        names += [name for fact in self.facts for name in fact.uses]
+        return self._rules.reach([*names, *self._rules.names_in(self.block)])
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the rule and all that it uses. Measurements are keyed by it."""
+        return digest(self.block.digest, *(self._rules.definitions[name].digest for name in sorted(self.uses)))

@@ -1,0 +1,128 @@
+"""Finding spans: blockers first, then the longest, the leftmost and the most accurate."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from tr_engine.language.automaton import Automaton
+from tr_engine.language.batch import Batch
+from tr_engine.language.patterns import SPAN_END, SPAN_START, Scan
+from tr_engine.language.rule import NONE, Rule
+from tr_engine.language.words import Value
+from tr_engine.tokens import Tokens
+from tr_learners.bitsets import members
+
+_BATCH_SIZE = 2000
+
+
+class Text(Protocol):
+    """What span rules need of a note."""
+
+    @property
+    def tokens(self) -> Tokens: ...
+
+    @property
+    def breaks(self) -> Sequence[int]:
+        """The sorted token indices that no match may cross."""
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    """Tokens `first` up to but not including `last`, which are characters `start` to `end`."""
+
+    first: int
+    last: int
+    start: int
+    end: int
+    rule: Rule
+    captures: dict[str, Value]
+    #: How many tokens the pattern matched, counting the context outside its square brackets.
+    reach: int
+    #: For a span that won, those of other rules that only the ranking put behind it. For a blocker, what it removed.
+    rivals: list["Span"] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        """What its rule gives."""
+        return self.rule.label
+
+
+class SpanFinder:
+    """Applies span rules, given from the most accurate to the least."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
+        self._lines = [(rule, pattern) for rule in rules for pattern in rule.patterns]
+        self._automaton = Automaton([pattern for _, pattern in self._lines])
+        self._rank = {rule: place for place, rule in enumerate(rules)}
+
+    def find(self, note: Text) -> list[Span]:
+        """The spans that win, in text order."""
+        return self.choose(self.candidates(note))[0]
+
+    def candidates(self, note: Text) -> list[Span]:
+        """Every match whose conditions hold, with blockers and overlaps."""
+        matched: dict[Rule, list[Span]] = {}
+        for span in self._matches(note):
+            matched.setdefault(span.rule, []).append(span)
+        kept = []
+        for rule, spans in matched.items():
+            if not rule.block.conditions:
+                kept += spans
+                continue
+            for start in range(0, len(spans), _BATCH_SIZE):
+                batch = Batch(rule.kind.facts, note, spans[start : start + _BATCH_SIZE])
+                kept += (spans[start + place] for place in members(rule.holds(batch)))
+        return kept
+
+    def choose(self, candidates: list[Span]) -> tuple[list[Span], list[Span]]:
+        """The spans that win, and the blockers, each in text order."""
+        ordered = sorted(candidates, key=lambda it: (it.first - it.last, it.first, -it.reach, self._rank[it.rule]))
+        blocking: dict[int, list[Span]] = {}
+        blockers = []
+        for span in (span for span in ordered if span.label == NONE):
+            covered = range(span.first, span.last)
+            if not all(any(other.rule is span.rule for other in blocking.get(at, ())) for at in covered):
+                blockers.append(span)
+                for at in covered:
+                    blocking.setdefault(at, []).append(span)
+        holder: dict[int, Span] = {}
+        winners = []
+        for span in (span for span in ordered if span.label != NONE):
+            covered = range(span.first, span.last)
+            if blocked_by := {blocker for at in covered for blocker in blocking.get(at, ())}:
+                for blocker in blocked_by:
+                    blocker.rivals.append(span)
+            elif holder.keys().isdisjoint(covered):
+                winners.append(span)
+                holder.update(dict.fromkeys(covered, span))
+            elif (winner := holder.get(span.first)) and _ties(span, winner):
+                winner.rivals.append(span)
+        return sorted(winners, key=lambda it: it.first), sorted(blockers, key=lambda it: it.first)
+
+    def _matches(self, note: Text) -> list[Span]:
+        tokens, breaks = note.tokens, note.breaks
+        scan, spans = Scan(tokens, 0), []
+        for at, numbers in self._automaton.suspects(tokens.lower):
+            if at >= scan.stop:
+                following = bisect_right(breaks, at)
+                scan = Scan(tokens, breaks[following] if following < len(breaks) else len(tokens))
+            elif len(scan.phrases) > 10_000:
+                scan.phrases.clear()
+            for number in sorted(numbers):
+                rule, pattern = self._lines[number]
+                for end, found in pattern.match(scan, at).items():
+                    captures = dict(found)
+                    captures.pop("", None)
+                    first, last = int(captures.pop(SPAN_START, at)), int(captures.pop(SPAN_END, end))
+                    if first < last:
+                        spans.append(
+                            Span(first, last, tokens.starts[first], tokens.ends[last - 1], rule, captures, end - at)
+                        )
+        return spans
+
+
+def _ties(span: Span, winner: Span) -> bool:
+    same_place = (span.first, span.last, span.reach) == (winner.first, winner.last, winner.reach)
+    return same_place and all(span.rule is not other.rule for other in [winner, *winner.rivals])

@@ -1,0 +1,164 @@
+"""A trained model: a folder with one part for each task, as JSON and plain arrays. Nothing in it is pickled."""
+
+import io
+import os
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from tr_engine.errors import ModelError
+from tr_engine.locations import SHIPPED_MODEL
+from tr_learners.linear import Arrays
+
+FORMAT_VERSION = 1
+ARCHITECTURES = ("features", "rules", "accurate-rules", "rule-features", "hybrid")
+_MANIFEST = "model.json"
+
+
+class Measurement(Struct, array_like=True):
+    """How a rule did on the training data, and the hash of the rule that was measured."""
+
+    digest: str
+    applied: int
+    correct: int
+    #: It has an example that passes, and so may decide on too few cases.
+    vouched: bool = False
+
+
+class CorpusRecord(Struct, frozen=True):
+    name: str
+    licence: str
+    documents: int
+
+
+class Design(Struct, frozen=True):
+    """How a task's rules and SVM are put together and fitted."""
+
+    architecture: str = "hybrid"
+    #: The groups of facts that the SVM, and that the rules, may use. None is all of them.
+    feature_groups: tuple[str, ...] | None = None
+    rule_groups: tuple[str, ...] | None = None
+    #: The optional layers of analysis that are in use.
+    layers: tuple[str, ...] = ()
+    #: The SVM's C. Of several, the best on a fifth of the documents is kept.
+    costs: tuple[float, ...] = (0.1,)
+    sharing: float = 1.0
+    balance: float = 0.0
+    chi_square: float = 0.0
+    #: Whether unproven rules decide. None leaves it to cross-validation.
+    unproven: bool | None = None
+
+
+class Part(Struct):
+    """What was learnt for one task, apart from its arrays."""
+
+    corpora: list[CorpusRecord] = []
+    #: The identity of the corpus that the rules were measured on.
+    ranked_on: str = ""
+    parser: str | None = None
+    design: Design = Design()
+    labels: list[str] = []
+    measurements: dict[str, Measurement] = {}
+    #: Whatever else the task's stage keeps, such as thresholds.
+    extra: dict[str, Any] = {}
+
+
+class _Manifest(Struct):
+    format: int
+    parser: str | None = None
+
+
+class Model:
+    """Parts by name. Arrays stay compressed until they are needed."""
+
+    def __init__(self, parser: str | None = None, origin: str = "the model") -> None:
+        self.parser = parser
+        self.origin = origin
+        self.parts: dict[str, Part] = {}
+        self._packed: dict[str, bytes] = {}
+
+    @classmethod
+    def load(cls, folder: str | Path | None = None) -> "Model":
+        """The model in `folder`, or the shipped one."""
+        path = Path(folder) if folder is not None else SHIPPED_MODEL
+        file = path / _MANIFEST
+        if not file.is_file():
+            raise ModelError(f"{path}: no model here ({_MANIFEST} is missing); `tr-engine train -o` makes one")
+        try:
+            manifest = msgspec.json.decode(file.read_bytes(), type=_Manifest)
+            if manifest.format > FORMAT_VERSION:
+                raise ModelError(
+                    f"{path}: this model has format {manifest.format}, from a newer version; "
+                    f"this tr-engine reads up to {FORMAT_VERSION}, so upgrade it"
+                )
+            model = cls(manifest.parser, str(path))
+            for file in sorted(path.glob("*.part.json")):
+                name = file.name.removesuffix(".part.json")
+                model.parts[name] = msgspec.json.decode(file.read_bytes(), type=Part)
+                file = path / f"{name}.npz"
+                model._packed[name] = file.read_bytes()
+        except (OSError, msgspec.DecodeError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise ModelError(f"{file}: the model is damaged ({cause}); copy or train it again") from None
+        return model
+
+    def arrays(self, name: str) -> Arrays:
+        """The arrays of a part."""
+        try:
+            with np.load(io.BytesIO(self._packed[name]), allow_pickle=False) as stored:
+                return dict(stored)
+        except (ValueError, OSError, EOFError, TypeError, zipfile.BadZipFile):
+            raise ModelError(f"{self.origin}: {name}.npz is damaged or holds more than plain arrays") from None
+
+    def put(self, name: str, part: Part, arrays: Arrays) -> None:
+        """Add or replace a part."""
+        packed = io.BytesIO()
+        np.savez_compressed(packed, allow_pickle=False, **arrays)
+        self.parts[name], self._packed[name] = part, packed.getvalue()
+
+    def copy(self) -> "Model":
+        """A model whose parts can be replaced without changing this one."""
+        other = Model(self.parser, self.origin)
+        other.parts, other._packed = dict(self.parts), dict(self._packed)
+        return other
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model, all at once or not at all. Other files in an earlier model's folder are kept."""
+        path = Path(folder).resolve()
+        check_destination(path)
+        draft, earlier = (path.with_name(f".{path.name}.{os.getpid()}.{role}") for role in ("new", "old"))
+        try:
+            draft.mkdir(parents=True)
+            if path.exists():
+                stale = {file.name for file in path.glob("*.part.json")}
+                stale |= {name.replace(".part.json", ".npz") for name in stale}
+                shutil.copytree(path, draft, ignore=lambda *_: stale, dirs_exist_ok=True)
+            (draft / _MANIFEST).write_bytes(_as_json(_Manifest(FORMAT_VERSION, self.parser)))
+            for name, part in self.parts.items():
+                (draft / f"{name}.part.json").write_bytes(_as_json(part))
+                (draft / f"{name}.npz").write_bytes(self._packed[name])
+            if path.exists():
+                path.rename(earlier)
+            draft.rename(path)
+        except OSError as error:
+            raise ModelError(f"{path}: the model cannot be written: {error.strerror}") from None
+        finally:
+            if earlier.exists() and not path.exists():
+                earlier.rename(path)
+            for leftover in (draft, earlier):
+                shutil.rmtree(leftover, ignore_errors=True)
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a place where saving a model would replace something else."""
+    if path.exists() and not (path / _MANIFEST).is_file() and (not path.is_dir() or any(path.iterdir())):
+        raise ModelError(f"{path}: this exists and holds no model; name a new or empty folder")
+
+
+def _as_json(value: Struct) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value, order="deterministic"), indent=1) + b"\n"

@@ -1,0 +1,155 @@
+"""A pack, a model and a parser, joined: what the stages draw their rules and classifiers from."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from threading import RLock
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from tr_engine.analysis.note import Note
+from tr_engine.document import Document
+from tr_engine.errors import ModelError, TrEngineError, did_you_mean
+from tr_engine.language.rule import Rule
+from tr_engine.language.spans import SpanFinder
+from tr_engine.model import Design, Model, Part
+from tr_engine.notices import notify
+from tr_engine.pack import Pack
+from tr_engine.tasks.cascade import Cascade
+from tr_engine.tasks.span_task import SpanTask
+from tr_engine.tasks.standings import OPTIONAL_LAYERS, Standing, standings
+from tr_engine.tasks.task import BaseTask, Task
+from tr_learners.linear import Arrays, LinearModel
+
+if TYPE_CHECKING:
+    from tr_engine.analysis.parse import Parser
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Options:
+    """Choices that change how a note is read."""
+
+    profile: str = "clinical"
+    #: Read 03/04 as 3 April. None leaves it to what each note shows.
+    day_first: bool | None = None
+
+
+class Runtime:
+    """Builds each task's span finder or cascade when it is first needed. Threads may share one."""
+
+    def __init__(self, pack: Pack, model: Model, parser: "Parser | None", options: Options) -> None:
+        if options.profile not in pack.settings.profiles:
+            mend = did_you_mean(options.profile, pack.settings.profiles)
+            raise TrEngineError(f"unknown profile {options.profile}; {mend}")
+        self.pack = pack
+        self.model = model.copy()
+        self.parser = parser
+        self.options = options
+        self.profile = options.profile
+        self._built: dict[Hashable, Any] = {}
+        self._vouched: dict[Rule, bool] = {}
+        self._missing: set[str] = set()
+        self._lock = RLock()
+
+    def __reduce__(self) -> tuple[type["Runtime"], tuple[Any, ...]]:
+        return Runtime, (self.pack, self.model, self.parser, self.options)
+
+    def built(self, key: Hashable, build: Callable[[], T]) -> T:
+        """What `build` gives, made once and again only after the model changes."""
+        if key not in self._built:
+            with self._lock:
+                if key not in self._built:
+                    self._built[key] = build()
+        return cast("T", self._built[key])
+
+    def for_profile(self, profile: str) -> "Runtime":
+        """The same pack and model under another profile."""
+        options = replace(self.options, profile=profile)
+        return self.built(options, lambda: Runtime(self.pack, self.model, self.parser, options))
+
+    def note(self, document: Document) -> Note:
+        """A document, ready to be analysed."""
+        return Note(document, self.pack, self.parser)
+
+    def corpus_notes(self, documents: Iterable[Document]) -> list[Note]:
+        """Labelled documents, whose parses are cached on disk. Never use it for notes that are only annotated."""
+        from tr_engine.analysis.parsers import CachedParser
+
+        parser = CachedParser(self.parser) if self.parser else None
+        return [Note(document, self.pack, parser) for document in documents]
+
+    def part_name(self, task: BaseTask) -> str:
+        """The name under which a model keeps what it learnt for a task."""
+        return f"{task.name}.{self.profile}" if task.per_profile else task.name
+
+    def part(self, task: BaseTask) -> Part | None:
+        """What the model learnt for a task."""
+        return self.model.parts.get(self.part_name(task))
+
+    def revise(self, task: BaseTask, part: Part) -> None:
+        """Replace a task's measurements or settings, and keep its arrays."""
+        name = self.part_name(task)
+        self.install(name, part, self.model.arrays(name) if name in self.model.parts else {})
+
+    def install(self, name: str, part: Part, arrays: Arrays) -> None:
+        """Put a part into the model, for all that is built from now on."""
+        self.model.put(name, part, arrays)
+        self._built.clear()
+
+    def usable(self, rules: Sequence[Rule], design: Design | None = None) -> list[Rule]:
+        """The rules that a design allows and whose layers are present. A missing layer is reported once."""
+        if design:
+            groups = None if design.rule_groups is None else {"", *design.rule_groups}
+            rules = [
+                rule
+                for rule in rules
+                if rule.layers & OPTIONAL_LAYERS <= set(design.layers)
+                and (groups is None or all(fact.group in groups for fact in rule.facts))
+            ]
+        probe = self.note(Document("", ""))
+        missing = {layer for layer in set().union(*(rule.layers for rule in rules)) if not probe.has_layer(layer)}
+        if unreported := missing - self._missing:
+            self._missing |= unreported
+            notify(f"rules that need {' or '.join(sorted(unreported))} are switched off, since it is not installed")
+        return [rule for rule in rules if not rule.layers & missing]
+
+    def vouches_for(self, rule: Rule) -> bool:
+        """Whether the rule has a `yes` example that passes."""
+        from tr_engine.tasks.examples import run_example
+
+        if rule not in self._vouched:
+            examples = (example for example in rule.examples if example.kind == "yes")
+            self._vouched[rule] = any(run_example(self, rule, example).status == "passed" for example in examples)
+        return self._vouched[rule]
+
+    def standings(self, task: BaseTask, part: Part | None = None) -> list[Standing]:
+        """A task's rules in rank order, by the model's measurements or by those of `part`."""
+        part = part or self.part(task) or Part()
+        return standings(self.usable(task.rules(self.pack, self.profile), part.design), part, self.pack.gate)
+
+    def finder(self, task: SpanTask) -> SpanFinder:
+        """A span task's rules. They are not gated: accuracy only settles their ties."""
+
+        def build() -> SpanFinder:
+            ranked = sorted(self.standings(task), key=lambda it: (-(it.tally.accuracy or 0), -it.tally.applied))
+            return SpanFinder([it.rule for it in ranked])
+
+        return self.built(task, build)
+
+    def cascade(self, task: Task) -> Cascade:
+        """A task's rules and SVM."""
+        return self.built(task, lambda: self._cascade(task))
+
+    def _cascade(self, task: Task) -> Cascade:
+        part, name = self.part(task), self.part_name(task)
+        arrays = self.model.arrays(name) if part else {}
+        if part and (foreign := sorted(set(part.labels) - set(task.labels_in(self.pack)))):
+            raise ModelError(f"the model's {name} gives {', '.join(foreign)}, which the pack lacks; train it again")
+        probe = self.note(Document("", ""))
+        if part and (absent := [layer for layer in part.design.layers if not probe.has_layer(layer)]):
+            raise ModelError(f"the model's {name} was trained with {' and '.join(absent)}, which is not installed")
+        try:
+            svm = LinearModel.from_arrays(arrays) if "weights" in arrays else None
+        except (KeyError, ValueError):
+            raise ModelError(f"{self.model.origin}: {name}.npz is damaged; copy or train the model again") from None
+        return Cascade(task, part or Part(), self.standings(task), svm)

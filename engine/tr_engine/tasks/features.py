@@ -1,0 +1,84 @@
+"""Facts and rule verdicts as the features of an SVM."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+from tr_engine.language.batch import Batch
+from tr_engine.language.facts import Fact, Mount
+from tr_engine.tasks.firing import Firing
+from tr_learners.bitsets import members
+from tr_learners.linear import feature_hash
+
+_BUCKETS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 31, 51, 101)
+_REMEMBERED_VALUES = 5_000
+
+
+def names_of(fact: Fact, value: Any) -> list[str]:
+    """The features that one value of a fact gives, worded as a rule would test for them."""
+    if callable(fact.feature):
+        return [f"{fact.name}: {item}" for item in fact.feature(value)]
+    if fact.kind == "flag":
+        return [fact.name] if value else []
+    if value is None:
+        return [f"{fact.name} is none"]
+    if fact.kind == "number":
+        size = _BUCKETS[bisect_right(_BUCKETS, abs(value)) - 1] if isinstance(value, int | float) else value
+        return [f"{fact.name} is about {'-' if str(value).startswith('-') else ''}{size}"]
+    if fact.kind == "word":
+        return [f'{fact.name} is "{value}"']
+    if fact.kind == "words":
+        return [f'{fact.name} has "{word}"' for word in dict.fromkeys(value)]
+    return [f"{fact.name} is {label}" for label in (value if fact.kind == "labels" else [value])]
+
+
+def names_of_firing(firing: Firing) -> list[str]:
+    """A rule's verdict counts twice: as its own, and as one of all the rules that say so."""
+    return [f"rule {firing.rule.name} gives {firing.label}", f"a rule gives {firing.label}"]
+
+
+class _Hashes(dict[Any, tuple[int, ...]]):
+    """The hashed features of a fact's recent values."""
+
+    def __init__(self, fact: Fact) -> None:
+        self.fact = fact
+
+    def __missing__(self, value: Any) -> tuple[int, ...]:
+        if len(self) > _REMEMBERED_VALUES:
+            self.clear()
+        hashes = self[value] = tuple(map(feature_hash, names_of(self.fact, value)))
+        return hashes
+
+
+_hashes_of = lru_cache(maxsize=4096)(_Hashes)
+
+
+def fact_rows(batch: Batch, facts: tuple[Fact, ...]) -> list[list[int]]:
+    """The hashed features of each instance. The facts about a part, such as a mention, are encoded once a part."""
+    rows: list[list[int]] | None = batch.memo.get(facts)
+    if rows is None:
+        columns = [map(_hashes_of(fact).__getitem__, batch.column(fact)) for fact in facts if not fact.mount]
+        mounted: dict[Mount, list[Iterable[Sequence[int]]]] = {}
+        for fact in facts:
+            if fact.mount and fact.inner:
+                values = batch.part(fact.mount)[0].column(fact.inner)
+                mounted.setdefault(fact.mount, []).append(map(_hashes_of(fact).__getitem__, values))
+        gathered = [map(_joined(parts).__getitem__, batch.part(mount)[1]) for mount, parts in mounted.items()]
+        rows = batch.memo[facts] = _joined([*columns, *gathered]) if facts else [[] for _ in batch.instances]
+    return rows
+
+
+def _joined(columns: Iterable[Iterable[Sequence[int]]]) -> list[list[int]]:
+    return list(map(list, map(chain.from_iterable, zip(*columns, strict=True))))
+
+
+def with_firings(rows: list[list[int]], firings: Iterable[Firing]) -> list[list[int]]:
+    """The rows, with the verdicts of the rules added."""
+    rows = list(map(list, rows))
+    for firing in firings:
+        hashes = list(map(feature_hash, names_of_firing(firing)))
+        for place in members(firing.mask):
+            rows[place] += hashes
+    return rows

@@ -1,0 +1,115 @@
+"""Fitting a cascade to cases: measure the rules, choose C, test the unproven rules, fit the SVM."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from tr_engine.model import Design, Part
+from tr_engine.tasks.cascade import Cascade
+from tr_engine.tasks.firing import tally
+from tr_engine.tasks.measuring import measurements
+from tr_engine.tasks.task import Cases, Task
+from tr_learners.linear import LinearModel
+from tr_learners.linear_fitting import Samples, fit_linear
+from tr_learners.ranking import Status
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Runtime
+
+_UNPROVEN_FOLDS = 3
+
+
+def fit_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
+    """A cascade trained on these cases. The design in its part records what was chosen."""
+    has_svm = design.architecture not in ("rules", "accurate-rules")
+    if len(design.costs) > 1:
+        design = replace(design, costs=(_best_cost(runtime, task, cases, design) if has_svm else design.costs[0],))
+    if design.unproven is None:
+        harmful = design.architecture == "hybrid" and _unproven_gain(runtime, task, cases, design) < 0
+        design = replace(design, unproven=not harmful)
+    cascade = _ranked_cascade(runtime, task, cases, design)
+    if has_svm and cases:
+        cascade.svm = _fit_svm(samples_of(cascade, cases), design)
+    return cascade
+
+
+def folds(cases: Sequence[Cases], count: int) -> Iterator[tuple[list[Cases], list[Cases]]]:
+    """Cases to train on and cases to test on, split by document. Only cases that rank are ever tested on."""
+    notes = dict.fromkeys(it.batch.note for it in cases if it.ranks)
+    fold_of = {note: number % count for number, note in enumerate(notes)}
+    for fold in range(min(count, len(notes)) if len(notes) > 1 else 0):
+        yield (
+            [it for it in cases if fold_of.get(it.batch.note) != fold],
+            [it for it in cases if fold_of.get(it.batch.note) == fold],
+        )
+
+
+def samples_of(cascade: Cascade, all_cases: Sequence[Cases]) -> Samples:
+    """The cases as the cascade's SVM sees them. A label that is right but not taught is no negative example."""
+    rows, targets, documents, groups, weights = [], [], [], [], []
+    numbers: dict[object, int] = {}
+    for cases in all_cases:
+        batch = cases.batch
+        rows += cascade.rows(batch)
+        for instance, gold, taught in zip(batch.instances, cases.gold, cases.taught or cases.gold, strict=True):
+            targets.append([1 if label in taught else 0 if label in gold else -1 for label in cascade.labels])
+            groups.append(cascade.task.group(batch.note, instance))
+        documents += [numbers.setdefault(batch.note, len(numbers))] * len(batch)
+        weights += [cases.weight] * len(batch)
+    group_count = len(cascade.task.groups)
+    return Samples(
+        rows, np.array(targets, np.int8), np.array(documents), np.array(groups), group_count, np.array(weights)
+    )
+
+
+def _ranked_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
+    rules = task.rules(runtime.pack, runtime.profile)
+    usable = runtime.usable(rules, design) if design.architecture != "features" else []
+    tallies = tally(task, usable, [it for it in cases if it.ranks])
+    part = Part(
+        design=design, labels=list(task.labels_in(runtime.pack)), measurements=measurements(runtime, rules, tallies)
+    )
+    return Cascade(task, part, runtime.standings(task, part), None)
+
+
+def _fit_svm(samples: Samples, design: Design) -> LinearModel:
+    return fit_linear(
+        samples, cost=design.costs[0], sharing=design.sharing, balance=design.balance, chi_square=design.chi_square
+    )
+
+
+def _best_cost(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> float:
+    for training, held_out in folds(cases, 5):
+        cascade = _ranked_cascade(runtime, task, training, design)
+        samples, right = samples_of(cascade, training), {}
+        for cost in design.costs:
+            cascade.svm = _fit_svm(samples, replace(design, costs=(cost,)))
+            right[cost] = sum(
+                decision.label in gold
+                for it in held_out
+                for decision, gold in zip(cascade.decide(it.batch), it.gold, strict=True)
+            )
+        return max(right, key=right.__getitem__)
+    return design.costs[0]
+
+
+def _unproven_gain(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> int:
+    """How many more held-out cases the unproven rules get right than the SVM would."""
+    gain = 0
+    for training, held_out in folds(cases, _UNPROVEN_FOLDS):
+        cascade = _ranked_cascade(runtime, task, training, replace(design, unproven=True))
+        unproven = {it.rule for it in cascade.standings if it.status is Status.UNPROVEN}
+        contested = [
+            (it, place, decision.label)
+            for it in held_out
+            for place, decision in enumerate(cascade.ruled(it.batch))
+            if decision and decision.rule in unproven
+        ]
+        if contested:
+            cascade.svm = _fit_svm(samples_of(cascade, training), design)
+        for it, place, label in contested:
+            scores = dict(zip(cascade.labels, cascade.scores(it.batch, [place])[0].tolist(), strict=True))
+            gain += (label in it.gold[place]) - (task.choose(scores) in it.gold[place])
+    return gain

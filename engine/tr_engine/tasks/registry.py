@@ -1,0 +1,36 @@
+"""The tasks that `check`, `test`, `rank` and `train` serve."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
+
+from tr_engine.language.rule import BlockKind, Rule
+from tr_engine.tasks.task import BaseTask
+
+if TYPE_CHECKING:
+    from tr_engine.pack import Pack
+
+AnyTask = TypeVar("AnyTask", bound=BaseTask)
+
+_TASKS: dict[str, BaseTask] = {}
+
+
+def register(task: AnyTask) -> AnyTask:
+    """Make a task known. Do so before loading a pack that holds its rules."""
+    _TASKS[task.name] = task
+    return task
+
+
+def all_tasks() -> list[BaseTask]:
+    """The tasks of the stages, in the order that data flows, and then any others."""
+    staged = [task for stage in import_module("tr_engine.stages").STAGES for task in stage.tasks]
+    return staged + [task for task in _TASKS.values() if task not in staged]
+
+
+def task_of(rule: Rule) -> BaseTask:
+    """The task that runs a rule's examples, and under which reports list it."""
+    return next(task for task in all_tasks() if task.keyword == rule.keyword and task.owns(rule))
+
+
+def block_kinds(pack: "Pack") -> dict[str, BlockKind]:
+    """The keywords that rules may begin with."""
+    return {task.keyword: task.block_kind(pack) for task in all_tasks()}

@@ -1,0 +1,68 @@
+"""A fitted linear classifier over hashed features. It needs numpy alone, and holds no text."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+#: The hashed features of one instance.
+Row = Sequence[int]
+Arrays = dict[str, NDArray[Any]]
+
+
+def feature_hash(name: str) -> int:
+    """The number that stands for a feature in a model."""
+    return crc32(name.encode("utf-8", "surrogatepass"))
+
+
+def flatten(rows: Sequence[Row]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+    """All the features in one array, and the length of each row."""
+    lengths = np.fromiter(map(len, rows), np.intp, len(rows))
+    return np.fromiter(chain.from_iterable(rows), np.uint32, int(lengths.sum())), lengths
+
+
+class LinearModel:
+    """One weight for each feature, group and label. A group is a specialised classifier."""
+
+    def __init__(self, hashes: NDArray[np.uint32], weights: NDArray[Any], bias: NDArray[Any]) -> None:
+        if weights.shape != (len(hashes), *bias.shape) or bias.ndim != 2:
+            raise ValueError("the weights do not fit their features")
+        self.hashes = hashes
+        # Half precision is what is saved, so a fresh model and a loaded one give the same answers.
+        self.weights = weights.astype(np.float16).astype(np.float32)
+        self.bias = bias.astype(np.float32)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "LinearModel":
+        """The model that `to_arrays` saved."""
+        return cls(arrays["hashes"], arrays["weights"], arrays["bias"])
+
+    def to_arrays(self) -> Arrays:
+        """The model as plain arrays."""
+        return {"hashes": self.hashes, "weights": self.weights.astype(np.float16), "bias": self.bias}
+
+    def scores(self, rows: Sequence[Row], groups: Sequence[int] | None = None) -> NDArray[np.float32]:
+        """Each row's signed distance from each label's hyperplane."""
+        group_of = np.zeros(len(rows), np.intp) if groups is None else np.asarray(groups, np.intp)
+        scores: NDArray[np.float32] = self.bias[group_of]
+        features, lengths = flatten(rows)
+        places, known = self._places(features)
+        owners = np.repeat(np.arange(len(rows)), lengths)[known]
+        if len(owners):
+            starts = np.flatnonzero(np.diff(owners, prepend=-1))
+            scores[owners[starts]] += np.add.reduceat(self.weights[places[known], group_of[owners]], starts)
+        return scores
+
+    def weights_of(self, row: Row, label: int, group: int = 0) -> list[float]:
+        """What each feature of a row adds to one label's score."""
+        places, known = self._places(np.asarray(row, np.uint32))
+        return [float(self.weights[at, group, label]) if has else 0.0 for at, has in zip(places, known, strict=True)]
+
+    def _places(self, features: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        if not len(self.hashes):
+            return np.zeros(len(features), np.intp), np.zeros(len(features), np.bool_)
+        places = np.minimum(np.searchsorted(self.hashes, features), len(self.hashes) - 1)
+        return places, self.hashes[places] == features

@@ -1,0 +1,115 @@
+"""Fitting one linear SVM for each label, over hashed features."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import chi2
+from sklearn.svm import LinearSVC
+
+from tr_learners.linear import LinearModel, Row, flatten
+
+_NEGLIGIBLE = 1e-3
+#: The score of a label that training never saw, or saw always.
+_CERTAIN = 3.0
+
+
+@dataclass
+class Samples:
+    """Training instances. `targets[row, label]` is 1 for a positive, -1 for a negative and 0 to leave it out."""
+
+    rows: Sequence[Row]
+    targets: NDArray[np.int8]
+    #: The document of each row. A feature must occur in several, so that no patient's words shape a weight.
+    documents: NDArray[np.intp]
+    groups: NDArray[np.intp]
+    group_count: int = 1
+    weights: NDArray[np.float64] | None = None
+
+    def take(self, places: NDArray[np.intp]) -> "Samples":
+        """Some of the rows."""
+        weights = None if self.weights is None else self.weights[places]
+        rows = [self.rows[place] for place in places]
+        return Samples(
+            rows, self.targets[places], self.documents[places], self.groups[places], self.group_count, weights
+        )
+
+
+def fit_linear(
+    samples: Samples,
+    *,
+    cost: float = 0.1,
+    sharing: float = 1.0,
+    balance: float = 0.0,
+    chi_square: float = 0.0,
+    min_documents: int = 2,
+) -> LinearModel:
+    """Fit an SVM for each label against the rest.
+
+    Each group has weights of its own, and shares a common set scaled by `sharing` (0 keeps the groups apart).
+    `balance` runs from 0, where each instance counts alike, to 1, where each label does.
+    A feature is kept if its chi-square against some label reaches `chi_square`.
+    """
+    hashes, matrix = _matrix(samples, min_documents)
+    positive = samples.targets > 0
+    if chi_square and len(hashes):
+        scores = [np.nan_to_num(chi2(matrix, side)[0]) for side in positive.T if 0 < side.sum() < len(side)]
+        kept = np.flatnonzero(np.max(scores, axis=0) >= chi_square) if scores else np.arange(len(hashes))
+        hashes, matrix = hashes[kept], matrix[:, kept]
+    expanded, slots = _by_group(sparse.hstack([matrix, np.ones((matrix.shape[0], 1))], "csr"), samples, sharing)
+    importance = np.ones(len(positive)) if samples.weights is None else samples.weights
+    if balance:
+        rarity = (positive / np.maximum(positive.sum(axis=0), 1) ** balance).max(axis=1)
+        rarity[rarity == 0] = rarity[rarity > 0].mean()
+        importance = importance * rarity / rarity.mean()
+    fitted = np.zeros(((len(hashes) + 1) * (samples.group_count + 1), positive.shape[1]), np.float32)
+    constant = np.zeros(positive.shape[1], np.float32)
+    for label, target in enumerate(samples.targets.T):
+        if (target > 0).any() and (target < 0).any():
+            fitted[slots, label] = _fit_one(expanded, target, importance, cost)
+        else:
+            constant[label] = _CERTAIN if (target > 0).any() else -_CERTAIN
+    table = fitted.reshape(len(hashes) + 1, samples.group_count + 1, -1)
+    weights = table[:, 1:] + sharing * table[:, :1]
+    weights[np.abs(weights) < _NEGLIGIBLE] = 0
+    useful = weights[:-1].any(axis=(1, 2))
+    return LinearModel(hashes[useful], weights[:-1][useful], weights[-1] + constant)
+
+
+def _fit_one(matrix: Any, target: NDArray[np.int8], importance: NDArray[np.float64], cost: float) -> Any:
+    if not target.all():
+        used = np.flatnonzero(target)
+        matrix, target, importance = matrix[used], target[used], importance[used]
+    svm = LinearSVC(C=cost, dual=True, fit_intercept=False, tol=0.02, max_iter=300, random_state=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return svm.fit(matrix, target, sample_weight=importance).coef_[0]
+
+
+def _matrix(samples: Samples, min_documents: int) -> tuple[NDArray[np.uint32], Any]:
+    features, lengths = flatten(samples.rows)
+    hashes, columns = np.unique(features, return_inverse=True)
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+    matrix = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, starts), (len(lengths), len(hashes)))
+    matrix.sum_duplicates()
+    _, document_of = np.unique(samples.documents, return_inverse=True)
+    membership = sparse.csr_matrix((np.ones(len(lengths), np.float32), (document_of, np.arange(len(lengths)))))
+    kept = np.flatnonzero((membership @ matrix).getnnz(axis=0) >= min_documents)
+    return hashes[kept], matrix[:, kept]
+
+
+def _by_group(matrix: Any, samples: Samples, sharing: float) -> tuple[Any, NDArray[np.intp]]:
+    """Each feature once for its row's group and once for all groups, and the slot of each column that is used."""
+    width = samples.group_count + 1
+    shape = (matrix.shape[0], matrix.shape[1] * width)
+    group_of = np.repeat(samples.groups.astype(np.int32), np.diff(matrix.indptr))
+    expanded = sparse.csr_matrix((matrix.data, matrix.indices * width + group_of + 1, matrix.indptr), shape)
+    if sharing and samples.group_count > 1:
+        expanded = expanded + sparse.csr_matrix((matrix.data * sharing, matrix.indices * width, matrix.indptr), shape)
+    slots = np.flatnonzero(expanded.getnnz(axis=0))
+    return expanded[:, slots].astype(np.float64), slots
