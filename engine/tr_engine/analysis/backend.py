@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -24,12 +25,18 @@ class Backend(ABC):
 
     def parse(self, notes: Sequence["Note"]) -> list[Parse]:
         """One parse for each note."""
-        if not notes:
-            return []
         with self._lock:
-            if self._loaded is None:
-                self._loaded = self._load()
-            return self._parse(self._loaded, notes)
+            # One note at a time, so that a note's parse never depends on its neighbours.
+            return [self._parse(self._model(), note) for note in notes]
+
+    @abstractmethod
+    def files(self) -> list[Path]:
+        """The files of the model."""
+
+    def _model(self) -> Any:
+        if self._loaded is None:
+            self._loaded = self._load()
+        return self._loaded
 
     def _unload(self) -> None:
         self._loaded = None
@@ -38,4 +45,4 @@ class Backend(ABC):
     def _load(self) -> Any: ...
 
     @abstractmethod
-    def _parse(self, loaded: Any, notes: Sequence["Note"]) -> list[Parse]: ...
+    def _parse(self, loaded: Any, note: "Note") -> Parse: ...

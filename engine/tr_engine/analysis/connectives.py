@@ -81,10 +81,6 @@ def _adverbial(note: Note, sentence: int) -> Iterator[Relation]:
         if parse.dep[host] in ("conj", "parataxis", "advcl", "acl:relcl") and parse.head[host] < top:
             first, end = parse.extent[host]
             yield Relation(sense, True, range(parse.extent[parse.head[host]][0], first), range(first, end), text)
-        elif before and parse.dep[before[-1]] in ("ccomp", "parataxis"):
-            # "He fell; later he died": the parser hangs the first clause on the second.
-            first, end = parse.extent[before[-1]]
-            yield Relation(sense, True, range(first, end), range(end, parse.extent[host][1]), text)
         elif follows_on(note, sentence) and not any(parse.marker(clause) == "if" for clause in before):
             yield Relation(sense, True, parse.words_of(sentence - 1), words, text)
 
@@ -104,10 +100,8 @@ def _coordinate(note: Note, sentence: int) -> Iterator[Relation]:
         if clause < top or not parse.is_predicate(clause):
             continue
         first, last = parse.extent[clause]
-        if parse.dep[clause] == "conj":
+        if parse.dep[clause] in ("conj", "parataxis"):
             yield Relation(sense, True, range(parse.extent[parse.head[clause]][0], first), range(first, last), text)
-        elif first < top and not text.startswith("and") and parse.child(clause, "ccomp") is not None:
-            yield Relation(sense, True, range(first, top), range(top, last), text)
         elif first == top and parse.head[clause] == ROOT and follows_on(note, sentence):
             yield Relation(sense, True, parse.words_of(sentence - 1), range(first, last), text)
 
@@ -117,5 +111,6 @@ def follows_on(note: Note, sentence: int) -> bool:
     if sentence == 0:
         return False
     first = note.sentences[sentence][0]
-    section = note.section_at(first)
-    return first > section.first and note.sentences[sentence - 1][1] > section.body + 2 * (section.name != "none")
+    return any(
+        map(str.isalnum, note.tokens.lower[max(note.section_at(first).body, note.sentences[sentence - 1][0]) : first])
+    )

@@ -190,7 +190,7 @@ class Parse:
         own = [child for child in self.children[verb] if self.dep[child] in _AUXILIARIES]
         # "was intubated and sedated": a bare conjunct shares the auxiliaries of the first.
         bare = not own and self.dep[verb] == "conj" and self.child(verb, "nsubj", "nsubj:pass") is None
-        if bare and self.tag[verb] == self.tag[self.head[verb]]:
+        if bare and self.tag[verb] in (self.tag[self.head[verb]], "VBN", "VBG"):
             return self._auxiliaries(self.head[verb])
         return own
 

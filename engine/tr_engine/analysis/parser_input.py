@@ -16,13 +16,16 @@ PARSED_AS = engine_words("ParsedAs", "Shorthand, under the plain word that the p
 
 _WORD = re.compile(
     r"""
-      [^\W\d_]+ (?=[\s,])                                   # most words; the rest is slower
+      [^\W\d_]++ (?=[\s,])                                      # most words; the rest is slower
     | [a-z]{1,2} (?:\.(?:\d\d?)?[a-z]{1,2}\b)+ (?:\.(?!$))?     # b.i.d., q.4h.
-    | \d+ (?:-\d+){2} (?![\w/])                             # 2016-10-08
-    | \d+ (?:[/:.]\d+|,\d{3}(?!\d))* (?:(?:st|nd|rd|th|s)\b | (?:-[^\W\d_]+)+)?     # 3/14, 4.7, 2nd, 66-year-old
-    | [a-z]/[a-z]\b | w/ | [a-z]{2}/[a-z]{1,2}\b(?<=/[dl]l)  # c/o, w/, mg/dl
+    | \d+ (?:-\d+){2} (?![\w/])                                 # 2016-10-08
+    | \d{1,3} (?:-[^\W\d_]+)+                                   # 66-year-old
+    | \d+ (?:[/:.]\d+|,\d{3}(?!\d))* (?:(?:st|nd|rd|th|s)\b)?   # 3/14, 4.7, 2nd
+    | [a-z]/[a-z]\b (?:'e?d\b)? | w/                            # c/o, d/c'd
+    | [a-z]{1,4} (?:/(?:[dm]?l|kg|hr?|min|m2)\b)+               # mg/dl
     | [^\W\d_]+(?=n't\b) | n't\b | '(?:s|ll|ve|re|d|m)\b
-    | (?:[a-z]{1,3}\d{1,2}[a-z]?\b(?![/.:-]\d) | [^\W\d_]+) (?:-[^\W\d_]+)* (?:\.(?=\s+\S))?    # B12, x-ray, Dr.
+    | (?:[a-z]{1,3}\d{1,2}[a-z]?\b(?![/.:-]\d) | [^\W\d_]+)     # B12
+      (?:-[^\W\d_]+)* (?:\.(?=\s+\S))?                          # x-ray, Dr.
     | \.{2,} | -{2,} | \S
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -41,7 +44,7 @@ class Analysis(NamedTuple):
 
 @dataclass(slots=True)
 class Sentence:
-    """Words `first` up to `last`. The parser sees `shown`, which begins at word `offset`: list marks are kept from it."""
+    """Words `first` up to `last`. The parser sees `shown`, which begins at word `offset`, past any list mark."""
 
     first: int
     last: int
@@ -58,18 +61,20 @@ class ParserInput:
         self.end: list[int] = []
         self.lower: list[str] = []
         self.sentences: list[Sentence] = []
+        # Half of a surrogate pair can be in a string, but no parser can encode it.
+        text = tokens.text.encode(errors="replace").decode()
         for first_token, last_token in note.sentences:
             begin, finish = tokens.starts[first_token], tokens.ends[last_token - 1]
-            found = list(_WORD.finditer(tokens.text, begin, finish))
+            found = list(_WORD.finditer(text, begin, finish))
             written = [word[0] for word in found]
             lower = [word.lower() for word in written]
-            if tokens.text[begin:finish].isupper():
+            if text[begin:finish].isupper():
                 written = lower
-            mark = LIST_MARK.match(tokens.text, begin, finish)
+            mark = LIST_MARK.match(text, begin, finish)
             skip = min(sum(word.end() <= mark.end() for word in found), len(found) - 1) if mark else 0
             keep = len(found) - (len(found) - skip > 1 and lower[-1] == ",")
             shown = [str(shorthand.get(lower[index]) or written[index]) for index in range(skip, keep)]
-            shown[0] = shown[0][0].upper() + shown[0][1:]
+            shown[0] = shown[0][0].title() + shown[0][1:]
             first = len(self.start)
             self.sentences.append(Sentence(first, first + len(found), first + skip, shown))
             self.start += [word.start() for word in found]

@@ -5,23 +5,28 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine import cache
+from tr_engine.analysis.backend import Backend
 from tr_engine.analysis.parse import Parse, Parser
 from tr_engine.analysis.parser_input import PARSED_AS
 from tr_engine.analysis.spacy_parser import DEFAULT_MODEL, SpacyParser
-from tr_engine.analysis.universal import COMPLEX_PREPOSITION, TEMPORAL_NOUN
+from tr_engine.analysis.stanza_parser import DEFAULT_PACKAGE, StanzaParser
+from tr_engine.analysis.universal import COMPLEX_PREPOSITION, REPORTING, TEMPORAL_NOUN
 from tr_engine.errors import SetupError, did_you_mean
 
 if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
 
-_PARSING_CODE = ("analysis/parser_input.py", "analysis/universal.py", "analysis/*_parser.py", "tokens.py")
+_PARSING_CODE = ("analysis/parse*.py", "analysis/universal.py", "analysis/*_parser.py", "tokens.py")
+_PARSING_LISTS = (PARSED_AS, TEMPORAL_NOUN, COMPLEX_PREPOSITION, REPORTING)
 
 
 def load_parser(spec: str = "spacy") -> Parser:
-    """The parser that `spacy`, `spacy:NAME`, `stanza`, `stanza:PACKAGE` or `BACKEND:FOLDER` names. Nothing loads yet."""
+    """The parser that `spacy`, `spacy:NAME`, `stanza`, `stanza:PACKAGE` or `BACKEND:FOLDER` names, not yet loaded."""
     backend, _, model = spec.partition(":")
     if backend.lower() == "spacy":
         return SpacyParser(model or os.environ.get("TR_ENGINE_PARSER") or DEFAULT_MODEL)
+    if backend.lower() == "stanza":
+        return StanzaParser(model or DEFAULT_PACKAGE)
     raise SetupError(f"no parser is called {backend}; {did_you_mean(backend, ['spacy', 'stanza'])}")
 
 
@@ -44,10 +49,12 @@ class CachedParser:
         """One parse for each note, from the disk if the same words were parsed before."""
         from msgspec import DecodeError, msgpack
 
-        version = cache.digest(self.name, cache.code_digest(*_PARSING_CODE))
+        files = self.parser.files() if isinstance(self.parser, Backend) else []
+        weights = repr([(file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+        version = cache.digest(self.name, weights, cache.code_digest(*_PARSING_CODE))
         parses = []
         for note in notes:
-            lists = [note.pack.words(name).entries for name in (PARSED_AS, TEMPORAL_NOUN, COMPLEX_PREPOSITION)]
+            lists = [note.pack.words(name).entries for name in _PARSING_LISTS]
             key = cache.digest(version, note.document.text, repr(note.sentences), repr(lists))
             try:
                 parse = msgpack.decode(cache.fetch("parse", key) or b"", type=Parse)

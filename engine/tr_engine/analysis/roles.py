@@ -12,6 +12,7 @@ from tr_engine.language.words import engine_words
 FRAME = engine_words("Frame", "Verbs and nouns, by the frame that gives their arguments' roles.")
 FRAME_ROLE = engine_words("FrameRole", "A frame and a preposition, subject or object, under the role that it marks.")
 MODIFIER_ROLE = engine_words("ModifierRole", "Prepositions, subordinators and adverbs, by their role in any frame.")
+CATENATIVE = engine_words("Catenative", "Verbs that take an infinitive as an argument. After others it is a purpose.")
 TIME_PREPOSITION = engine_words("TimePreposition", "Prepositions that mark AM-TMP when a date or a length follows.")
 
 #: The labels that the rules give.
@@ -38,6 +39,7 @@ class Roles:
         self._frames, self._frame_roles = note.pack.words(FRAME), note.pack.words(FRAME_ROLE)
         self._modifiers, self._time_nouns = note.pack.words(MODIFIER_ROLE), note.pack.words(TEMPORAL_NOUN)
         self._time_prepositions = note.pack.words(TIME_PREPOSITION)
+        self._catenatives = note.pack.words(CATENATIVE)
         self._arguments: dict[int, list[Argument]] = {}
         given = supplied(note.document, "roles", SuppliedRole)
         self._is_supplied = given is not None
@@ -56,12 +58,8 @@ class Roles:
 
     def role(self, predicate: int, word: int) -> str | None:
         """The role of the smallest argument of `predicate` that holds `word`, as its head, a conjunct or any part."""
-        best = None
-        for argument in self.arguments(predicate):
-            if argument.first <= word < argument.last and word != predicate:
-                if best is None or argument.last - argument.first < best.last - best.first:
-                    best = argument
-        return best.role if best else None
+        holding = [each for each in self.arguments(predicate) if each.first <= word < each.last and word != predicate]
+        return min(holding, key=lambda each: each.last - each.first).role if holding else None
 
     def _argument(self, predicate: int, role: str, head: int) -> Argument:
         first, last = self.parse.extent[head]
@@ -143,6 +141,9 @@ class Roles:
         if dep == "obl:agent":
             return "A0"
         if dep == "xcomp":
+            is_infinitive = parse.marker(child) == "to" and parse.pos[predicate] == "VERB"
+            if is_infinitive and parse.lemma[predicate] not in self._catenatives:
+                return "AM-PRP"
             taken = parse.child(predicate, "obj", "nsubj:pass") is not None or parse.pos[child] != "VERB"
             return "A2" if taken else "A1"
         if dep in ("advmod", "compound:prt"):

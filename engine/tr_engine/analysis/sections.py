@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 SECTION = engine_words("Section", "Headings, under the name of the section that each opens.")
 SUBHEADING = engine_words("Subheading", "Labels that leave the current section open, under that section's name or any.")
+HEADING_MODIFIER = engine_words("HeadingModifier", "Words that may stand before any heading.")
 OPEN_SECTION = engine_words("OpenSection", "Sections in which an unlisted heading names a topic, not a new section.")
 
 

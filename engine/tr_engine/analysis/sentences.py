@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.lines import Lines
-from tr_engine.analysis.sections import SECTION, Heading
+from tr_engine.analysis.sections import HEADING_MODIFIER, SECTION, Heading
 from tr_engine.analysis.stops import Stops
 from tr_engine.language.words import engine_words
 from tr_engine.tokens import Tokens
@@ -24,6 +24,7 @@ _MARK = re.compile(r"[.?!:\n\r,](?:(?<!,)|(?=[^\s\d]|\d\d?[.)]\s))")
 _LABEL = re.compile(r"[^\W\d_][\w/&'()#-]{0,30}(?: {1,2}[\w/&'()#-]{1,30}){0,6}[ \t]{0,3}(?:(?<!\d):|:(?!\d))")
 #: A bullet or a number that opens a list item.
 LIST_MARK = re.compile(r"(?:[(#]?(\d\d?) ?[.)]\)?|\(?[a-hA-H]\)|[-*+>#]{1,3}\.?)(?=\s)|[•·▪◦●]|[-*#](?=[^\W\d_])")
+_SHORT_VALUE = re.compile(r"[^\n\r]{1,24}?(?:$|[\n\r]|\.[\s,])")
 _CLOSERS = frozenset(".?!)]\"'")
 
 
@@ -48,6 +49,7 @@ class _Splitter:
         self.stops = Stops(tokens, pack)
         self.lines = Lines(tokens, pack, self.stops)
         self.section_names = pack.words(SECTION)
+        self.modifiers = pack.words(HEADING_MODIFIER)
         self.counted = pack.words(COUNTED)
         self.starts = [0]
         self.breaks: list[int] = []
@@ -106,11 +108,20 @@ class _Splitter:
             if following + 1 < self.count and (not gaps[following + 1] or not self.stops.abbreviation(stop)):
                 self.start(following + 1, new_line=True)
         elif lower[stop] == ".":
-            if self.stops.ends_sentence(stop, following):
+            if self.stops.ends_sentence(self.starts[-1], stop, following):
+                self.note_run_in_heading(stop)
                 self.start(following)
         # A question mark may also stand for "possible": "?pneumonia", "(?) mass".
         elif gaps[following] and (self.stops.opens(following) or (not gaps[stop] and lower[stop - 1].isalnum())):
             self.start(following)
+
+    def note_run_in_heading(self, stop: int) -> None:
+        """Record a heading such as "Course." at the head of a paragraph."""
+        first = self.starts[-1]
+        if stop - first > _LONGEST_HEADING or len(self.lower[first]) <= 2 or not self.tokens.starts_line(first):
+            return
+        if not self.tokens.starts_line(stop + 1) and (name := self.section_name(first, stop)):
+            self.headings.append(Heading(first, stop, name))
 
     def numbers_item(self, stop: int) -> bool:
         """Whether this stop follows the number of a list item, which may start in mid-line."""
@@ -120,10 +131,7 @@ class _Splitter:
         value = int(self.lower[number])
         if number != first and not (number == first + 1 and self.lower[first] == "#"):
             before = self.lower[number - 1]
-            if value == 1:
-                listed = before == ":"
-            else:
-                listed = self.lower[first : first + 2] == [str(value - 1), "."]
+            listed = before == ":" if value == 1 else self.lower[first : first + 2] == [str(value - 1), "."]
             if not listed or stop + 1 >= self.count or self.tokens.starts_line(stop + 1):
                 return False
             if not self.tokens.gaps[number] or not self.tokens.gaps[stop + 1] or before in self.counted:
@@ -152,9 +160,16 @@ class _Splitter:
         if name is None and not (stands_alone and _LABEL.match(self.tokens.text, self.tokens.starts[first])):
             return
         takes_value = self.is_value(value)
-        if name is not None or not (takes_value or self.lines.hangs(colon)):
-            self.headings.append(Heading(first, colon, name))
-        if name is not None and not takes_value:
+        if takes_value and (name is None or len(lower[colon - 1]) == 1):  # "P: 72" is a pulse, not a plan
+            return
+        if name is None:
+            if not self.lines.hangs(colon):
+                self.headings.append(Heading(first, colon, None))
+            if comma_break and value < self.count and self.stops.opens(value):
+                self.start(value, new_line=True)
+            return
+        self.headings.append(Heading(first, colon, name))
+        if not takes_value or not _SHORT_VALUE.match(self.tokens.text, self.tokens.starts[value]):
             self.start(value, new_line=comma_break)
 
     def is_value(self, index: int) -> bool:
@@ -164,14 +179,14 @@ class _Splitter:
         return self.lower[index][0].isdigit() or self.lower[index] in self.stops.capitalised
 
     def section_name(self, first: int, last: int) -> str | None:
-        """The section that these tokens name, if they are all of a listed heading or begin with one that is joined on."""
+        """The section that these tokens name. A remark in brackets or after a slash may follow the heading."""
         while first < last and not self.lower[first].isalpha():
             first += 1
         for end, name in reversed(self.section_names.matches(self.lower, first, last)):
             rest = self.lower[end:last]
             if not any(map(str.isalnum, rest)) or (rest[0] in ("(", "/") and self.lower[last : last + 1] == [":"]):
                 return str(name)
-        return None
+        return self.section_name(first + 1, last) if first < last and self.lower[first] in self.modifiers else None
 
     def starts_item(self, index: int, after_comma: bool = False) -> bool:
         mark = LIST_MARK.match(self.tokens.text, self.tokens.starts[index])
@@ -210,4 +225,6 @@ class _Splitter:
     def wraps_into_label(self, index: int) -> bool:
         """Whether a line such as "were as follows:" only goes on from the one before."""
         text, starts = self.tokens.text, self.tokens.starts
+        if self.lower[index] in self.lines.continuing:
+            return True
         return text[starts[index]].islower() and text[starts[self.starts[-1]]].isupper()

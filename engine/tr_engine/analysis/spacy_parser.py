@@ -1,7 +1,7 @@
 """The spaCy back end."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,11 +33,15 @@ def models_folder() -> Path:
 
 def model_inside(folder: Path) -> Path | None:
     """The spaCy model that a folder is or, as a package does, holds."""
-    for pattern in ("config.cfg", "*/config.cfg", "*/*/config.cfg"):
+    for pattern in ("config.cfg", "*/config.cfg", "*/*-*/config.cfg"):
         for config in sorted(folder.glob(pattern)):
             if config.with_name("meta.json").is_file():
                 return config.parent
     return None
+
+
+def _damaged(folder: Path) -> SetupError:
+    return SetupError(f"{folder}: spaCy cannot load this model; delete it and run `tr-engine setup`")
 
 
 class SpacyParser(Backend):
@@ -45,8 +49,9 @@ class SpacyParser(Backend):
 
     def folder(self) -> Path | None:
         """The model's own folder, wherever it is installed."""
-        if not self.model.isidentifier() or Path(self.model).is_dir():
-            return model_inside(Path(self.model).expanduser())
+        named = model_inside(Path(self.model).expanduser())
+        if named is not None or not self.model.isidentifier():
+            return named
         package = find_spec(self.model)
         if package is not None and package.origin is not None:
             return model_inside(Path(package.origin).parent)
@@ -57,12 +62,20 @@ class SpacyParser(Backend):
         """The model's own name, which does not depend on where it is kept."""
         if (folder := self.folder()) is None:
             return f"spacy:{self.model}"
-        meta = json.loads((folder / "meta.json").read_bytes())
-        return f"spacy:{meta['lang']}_{meta['name']}"
+        try:
+            meta = json.loads((folder / "meta.json").read_bytes())
+            return f"spacy:{meta['lang']}_{meta['name']}"
+        except (OSError, ValueError, KeyError) as error:
+            raise _damaged(folder) from error
 
     def installed(self) -> bool:
         """Whether the model is there to be loaded."""
         return self.folder() is not None
+
+    def files(self) -> list[Path]:
+        """The model's files of weights."""
+        folder = self.folder()
+        return sorted(folder.glob("*/model")) if folder else []
 
     def _load(self) -> "_Model":
         if (folder := self.folder()) is None:
@@ -72,29 +85,37 @@ class SpacyParser(Backend):
             raise SetupError(f"the parser's model {self.model} is not installed; run `tr-engine setup{option}`")
         return _Model(folder)
 
-    def _parse(self, loaded: "_Model", notes: Sequence["Note"]) -> list[Parse]:
-        inputs = [ParserInput(note) for note in notes]
-        parses = [
-            words.assemble(loaded.analyse(words.sentences, note.pack))
-            for note, words in zip(notes, inputs, strict=True)
-        ]
+    def _parse(self, loaded: "_Model", note: "Note") -> Parse:
+        words = ParserInput(note)
+        parse = words.assemble(loaded.analyse(words.sentences, note.pack))
         if len(loaded.nlp.vocab.strings) > _VOCABULARY:
             self._unload()
-        return parses
+        return parse
 
 
 class _Model:
     def __init__(self, folder: Path) -> None:
         import spacy
+        from thinc.api import NumpyOps
+        from threadpoolctl import ThreadpoolController
 
         try:
             self.nlp = spacy.load(folder, exclude=["ner", "senter", "attribute_ruler"])
         except (OSError, ValueError) as error:
-            raise SetupError(f"{folder}: spaCy cannot load this model; delete it and run `tr-engine setup`") from error
+            raise _damaged(folder) from error
         if not {"tagger", "parser", "lemmatizer"} <= set(self.nlp.pipe_names):
             raise SetupError(f"{folder}: the model needs a tagger, a parser and a lemmatizer, as {DEFAULT_MODEL} has")
+        self.blas = ThreadpoolController()
+        for _, step in self.nlp.pipeline:
+            for layer in step.model.walk() if getattr(step, "model", None) else ():
+                # Multiplying matrices is half the work, and numpy does it faster than spaCy's own library.
+                layer.ops = NumpyOps(use_blis=False)
         self.steps: list[Any] = [step for name, step in self.nlp.pipeline if name != "lemmatizer"]
         self.lemmatizer: Any = self.nlp.get_pipe("lemmatizer")
+        if self.lemmatizer.lookups.has_table("lemma_index"):
+            # spaCy searches these long lists from end to end for each new word.
+            known = self.lemmatizer.lookups.get_table("lemma_index")
+            known.update({pos: frozenset(lemmas) for pos, lemmas in known.items()})
         self.lemmas: dict[tuple[str, str], str] = {}
 
     def analyse(self, sentences: list[Sentence], pack: "Pack") -> Iterator[Analysis]:
@@ -112,8 +133,9 @@ class _Model:
 
         vocab = self.nlp.vocab
         docs = [Doc(vocab, words=sentence.shown) for sentence in sentences]
-        for step in self.steps:
-            docs = list(step.pipe(docs, batch_size=len(docs)))
+        with self.blas.limit(limits=1, user_api="blas"):
+            for step in self.steps:
+                docs = list(step.pipe(docs, batch_size=len(docs)))
         for sentence, doc in zip(sentences, docs, strict=True):
             tag_keys, offsets, dep_keys = doc.to_array(["TAG", "HEAD", "DEP"]).T
             tag = [vocab.strings[key] for key in tag_keys.tolist()]

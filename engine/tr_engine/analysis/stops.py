@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from tr_engine.pack import Pack
 
 ABBREVIATION = engine_words("Abbreviation", "Words written with a full stop, by when that stop also ends a sentence.")
-OPENER = engine_words("SentenceOpener", "Words that start a new sentence after an abbreviation or a line break.")
+OPENER = engine_words("SentenceOpener", "Usual first words of a sentence, by whether they are one in capitals too.")
 CAPITALISED = engine_words("AlwaysCapitalised", "Words whose capital letter is no sign of a new sentence.")
 
 _LONGEST_DOTTED = 12
+_OPENING_PHRASE = 8
 
 
 class Stops:
@@ -39,7 +40,7 @@ class Stops:
             return str(self.abbreviations.get("".join(lower[first:stop])) or "closing")
         if kind := self.abbreviations.get(word):
             return str(kind)
-        if len(word) > 1 or lower[stop - 2] in ("/", "'"):
+        if len(word) > 1 or lower[stop - 2] in ("/", "'", "°", "º"):
             return None
         return "closing" if lower[stop - 2][0].isdigit() else "leading"
 
@@ -51,19 +52,30 @@ class Stops:
         """Whether this token has a capital that it would lack in mid-sentence."""
         return self.tokens.written(index, index + 1).istitle() and self.tokens.lower[index] not in self.capitalised
 
-    def ends_sentence(self, stop: int, following: int) -> bool:
-        """Whether the full stop at `stop` ends a sentence, given the token that would start the next."""
+    def ends_sentence(self, first: int, stop: int, following: int) -> bool:
+        """Whether the full stop at `stop` ends the sentence that began at `first`, so that `following` starts one."""
         lower, gaps = self.tokens.lower, self.tokens.gaps
         if not gaps[following] and following == stop + 1:
             # "pain.The", with the space left out
             return len(lower[stop - 1]) > 2 and len(lower[following]) > 1 and self.opens(following)
         kind = self.abbreviation(stop)
         if kind is None:
-            return lower[following][0].isalnum() or lower[following] not in (";", ":", ",")
+            return lower[following] not in (";", ":", ",")
         if kind == "title":
             return False
         if kind == "numbered":
             return lower[following][0].isalpha()
+        if len(lower[following]) > 1 and self.tokens.written(following, following + 1).isupper():
+            return self._ends_in_capitals(first, stop, following, kind)
         if kind == "closing":
             return self.opens(following) or self.is_title_case(following)
         return self.opens(following)
+
+    def _ends_in_capitals(self, first: int, stop: int, following: int, kind: str) -> bool:
+        """Where case tells nothing, the words alone decide."""
+        lower = self.tokens.lower
+        if lower[stop - 2] != ".":
+            return self.opens(following) or (kind == "closing" and len(lower[following]) > 3)
+        # "AT 11 P.M. SHE FELL": an opening phrase is no sentence yet.
+        opening_phrase = stop - first <= _OPENING_PHRASE and self.openers.get(lower[first]) == "capitalised"
+        return self.openers.get(lower[following]) == "always" and not opening_phrase

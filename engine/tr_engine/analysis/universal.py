@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 TEMPORAL_NOUN = engine_words("TemporalNoun", "Nouns of time, which modify a verb without a preposition (obl:tmod).")
 COMPLEX_PREPOSITION = engine_words("ComplexPreposition", "Prepositions of two words, which the parse treats as one.")
+REPORTING = engine_words("ReportingVerb", 'Verbs that may follow what they report, as in "It hurts, she said".')
 
 _LABELS = {
     "ROOT": "root", "acomp": "xcomp", "agent": "obl", "attr": "nsubj", "auxpass": "aux:pass", "csubjpass": "csubj:pass",
@@ -19,8 +20,8 @@ _LABELS = {
 }  # fmt: skip
 _TAGS = {
     "ADJ": "JJ JJR JJS AFX", "ADP": "IN RP", "ADV": "RB RBR RBS WRB", "AUX": "MD", "CCONJ": "CC", "DET": "DT PDT",
-    "INTJ": "UH", "NOUN": "NN NNS", "NUM": "CD", "PART": "TO POS", "PRON": "PRP PRP$ WP WP$ WDT EX", "PROPN": "NNP NNPS",
-    "SYM": "SYM $", "VERB": "VB VBD VBG VBN VBP VBZ", "X": "FW LS ADD XX",
+    "INTJ": "UH", "NOUN": "NN NNS", "NUM": "CD", "PART": "TO POS", "PRON": "PRP PRP$ WP WP$ WDT EX",
+    "PROPN": "NNP NNPS", "SYM": "SYM $", "VERB": "VB VBD VBG VBN VBP VBZ", "X": "FW LS ADD XX",
 }  # fmt: skip
 _POS = {tag: pos for pos, tags in _TAGS.items() for tag in tags.split()}
 _NOMINAL = ("NN", "CD", "PR", "DT")
@@ -31,19 +32,28 @@ def universal_pos(tag: str) -> str:
     return _POS.get(tag, "PUNCT")
 
 
+def bare_noun_label(kind: str, lemma: str, pos: str, pack: "Pack") -> str:
+    """The subtype of obl or nmod for a noun that has no preposition."""
+    temporal = lemma in pack.words(TEMPORAL_NOUN) or (pos == "NUM" and len(lemma) > 2)
+    return f"{kind}:tmod" if temporal else f"{kind}:npmod"
+
+
 class Conversion:
     """One sentence's tree, changed in place so that content words head it."""
 
     def __init__(self, lemma: list[str], tag: list[str], head: list[int], dep: list[str], pack: "Pack") -> None:
         self.lemma, self.tag, self.head, self.dep = lemma, tag, head, dep
         self.pos = [_POS.get(each, "PUNCT") for each in tag]
-        self.temporal = pack.words(TEMPORAL_NOUN)
+        self.pack = pack
         self.complex = pack.words(COMPLEX_PREPOSITION)
         self.children: list[list[int]] = [[] for _ in head]
         for word, parent in enumerate(head):
             if parent != ROOT:
                 self.children[parent].append(word)
-        self._join_roots()
+        root = self._join_roots()
+        self._mend_main_verb(root)
+        if "ccomp" in dep or "dep" in dep:
+            self._mend_clause_chains()
         for word in range(len(head) - 1, -1, -1):
             if self.children[word] and (tag[word] in ("IN", "TO") or dep[word] in ("prep", "agent")):
                 self._demote_preposition(word)
@@ -75,11 +85,43 @@ class Conversion:
                 self._attach(child, word, self.dep[child])
         self._attach(over, word, demoted)
 
-    def _join_roots(self) -> None:
-        if self.head.count(ROOT) > 1:
-            root, *others = (word for word, parent in enumerate(self.head) if parent == ROOT)
-            for other in others:
-                self._attach(other, root, "parataxis")
+    def _join_roots(self) -> int:
+        root = self.head.index(ROOT)
+        self.dep[root] = "ROOT"
+        while self.head.count(ROOT) > 1:
+            self._attach(self.head.index(ROOT, root + 1), root, "parataxis")
+        return root
+
+    def _mend_main_verb(self, noun: int) -> None:
+        """Make "A man presented" and "Heparin stopped" clauses, where the parser saw a noun and its participle."""
+        verb = self._child(noun, "acl")
+        if verb is None or verb < noun or self.tag[verb] not in ("VBD", "VBN") or not self.tag[noun].startswith("NN"):
+            return
+        article = self._child(noun, "det")
+        active = self._child(verb, "agent") is None and (
+            self._child(verb, "dobj") is not None or (article is not None and self.lemma[article] != "no")
+        )
+        self.tag[verb] = "VBD" if active else self.tag[verb]
+        self._attach(verb, ROOT, "ROOT")
+        for child in [
+            child for child in self.children[noun] if child > verb or (self.dep[child] == "prep" and child < noun)
+        ]:
+            self._attach(child, verb, self.dep[child])
+        self._attach(noun, verb, "nsubj" if self.tag[verb] == "VBD" else "nsubjpass")
+
+    def _mend_clause_chains(self) -> None:
+        """Hang the later of two clauses on the earlier, where only a comma or a semicolon joins them."""
+        for word, later in enumerate(self.head):
+            if self.dep[word] not in ("ccomp", "dep") or not self.pos[word] == self.pos[later] == "VERB":
+                continue
+            if later < word:
+                self.dep[word] = "conj" if self.dep[word] == "dep" else "ccomp"
+            elif self.lemma[later] not in self.pack.words(REPORTING) or self._child(later, "dobj") is not None:
+                has_subject = self._child(later, "nsubj", "nsubjpass", "expl") is not None
+                self._attach(word, self.head[later], self.dep[later])
+                for child in [child for child in self.children[later] if child < word]:
+                    self._attach(child, word, self.dep[child])
+                self._attach(later, word, "parataxis" if has_subject else "conj")
 
     def _demote_preposition(self, word: int) -> None:
         # "prior to", "due to": the first word takes over the second and its object.
@@ -127,7 +169,7 @@ class Conversion:
                 if conjuncts and dep[min(conjuncts)] == "conj":
                     self._attach(word, min(conjuncts), label)
         for word, label in enumerate(dep):
-            # "was seen and had fever and cough": only like conjuncts belong to one list.
+            # In "was hot and was red and sore", "sore" stays with "red".
             while label == "conj" and dep[head[word]] == "conj" and self._child(head[word], "cop") is None:
                 self._attach(word, head[head[word]], label)
 
@@ -136,8 +178,7 @@ class Conversion:
         for word, label in enumerate(dep):
             if label == "npadvmod":
                 kind = "nmod" if pos[self.head[word]] in ("NOUN", "PROPN") else "obl"
-                temporal = self.lemma[word] in self.temporal or (pos[word] == "NUM" and len(self.lemma[word]) > 2)
-                dep[word] = f"{kind}:tmod" if temporal else f"{kind}:npmod"
+                dep[word] = bare_noun_label(kind, self.lemma[word], pos[word], self.pack)
             elif label == "aux" and self.tag[word] == "TO":
                 dep[word] = "mark"
             elif label in ("aux", "auxpass", "cop"):

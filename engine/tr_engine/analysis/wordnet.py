@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from bisect import bisect_left
+from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -15,12 +17,39 @@ _LEXICOGRAPHER_FILES = 45
 _REMEMBERED = 20_000
 
 
+class _Index:
+    """Each lemma's synsets by part of speech. Decoding a line only when it is asked for saves seconds."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        self._lines = {pos: sorted(text.splitlines()) for pos, text in files.items()}
+
+    def __getitem__(self, lemma: str) -> defaultdict[str, list[int]]:
+        found: defaultdict[str, list[int]] = defaultdict(list)
+        for pos, lines in self._lines.items():
+            at = bisect_left(lines, f"{lemma} ")
+            if lemma and at < len(lines) and lines[at].startswith(f"{lemma} {pos} "):
+                fields = lines[at].split()
+                found[pos] = [int(offset) for offset in fields[-int(fields[2]) :]]
+        if "a" in found:
+            found["s"] = found["a"]
+        return found
+
+    def __contains__(self, lemma: str) -> bool:
+        return bool(self[lemma])
+
+
 class _Reader(WordNetCorpusReader):  # type: ignore[misc]
     def open(self, file: str) -> Any:
         # Debian leaves out this list of file names, which we never use.
         if file == "lexnames":
             return io.StringIO("".join(f"{number} {number} 0\n" for number in range(_LEXICOGRAPHER_FILES)))
         return super().open(file)
+
+    def _scan_satellites(self) -> None:
+        """Skip a scan that only nltk's own index needs."""
+
+    def _load_lemma_pos_offset_map(self) -> None:
+        self._lemma_pos_offset_map = _Index({pos: self.raw(f"index.{name}") for pos, name in self._FILEMAP.items()})
 
     def map_wn(self, version: str = "wordnet") -> None:
         """Skip the mapping between versions, which only other languages need."""

@@ -1,0 +1,62 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tr_engine.analysis.installing import install_parser
+from tr_engine.analysis.parsers import load_parser
+from tr_engine.analysis.spacy_parser import models_folder
+from tr_engine.errors import SetupError
+
+FETCHER = """
+import pathlib, sys
+print("chatter")
+if "absent" in sys.argv[-1]:
+    sys.exit("nothing provides it")
+folder = pathlib.Path(sys.argv[sys.argv.index("-p") + 1], "en_toy", "en_toy-3.8.0")
+folder.mkdir(parents=True)
+(folder / "config.cfg").touch()
+(folder / "meta.json").write_text('{"lang": "en", "name": "toy"}')
+"""
+
+
+@pytest.fixture
+def fresh_machine(tmp_path, monkeypatch):
+    """No models, and a micromamba that makes one up."""
+    program = tmp_path / "micromamba"
+    program.write_text(f"#!{sys.executable}\n{FETCHER}")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / name)
+
+
+def test_the_library_never_downloads(read, fresh_machine):
+    with pytest.raises(SetupError, match="tr-engine setup"):
+        load_parser("spacy:en_toy").parse([read("He fell.")])
+    assert not models_folder().exists()
+
+
+def test_setups_at_once_leave_one_model_and_print_nothing(fresh_machine, capfd):
+    with ThreadPoolExecutor(3) as pool:
+        parsers = list(pool.map(install_parser, ["spacy:en_toy"] * 3))
+    assert all(parser.installed() for parser in parsers)
+    assert [path.name for path in models_folder().iterdir()] == ["en_toy"]
+    assert capfd.readouterr().out == ""
+
+
+def test_a_failed_fetch_gives_its_cause_and_leaves_nothing(fresh_machine):
+    with pytest.raises(SetupError, match="nothing provides it"):
+        install_parser("spacy:en_absent")
+    assert not any(models_folder().iterdir())
+
+
+def test_a_folder_has_the_name_of_its_model(spacy_parser, monkeypatch):
+    folder, name = spacy_parser.folder(), spacy_parser.name
+    monkeypatch.setenv("TR_ENGINE_PARSER", str(folder))
+    assert load_parser().name == load_parser(f"spacy:{folder}").name == name
+
+
+@pytest.mark.parametrize(("spec", "message"), [("spacey", "did you mean spacy"), ("spacy:no/such", "no such model")])
+def test_a_wrong_name_is_refused(spec, message):
+    with pytest.raises(SetupError, match=message):
+        install_parser(spec)
