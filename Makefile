@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+EXTRAS ?= dev
+BIN := $(VENV)/bin
+# The folder of outside corpora; docs/training.md says what it holds.
+DATA ?= ../shared/data
+
+.PHONY: install demo test lint model
+
+install: $(VENV)/.installed-$(EXTRAS)
+
+$(VENV)/.installed-$(EXTRAS): pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable ".[$(EXTRAS)]"
+	touch $@
+
+demo: install
+	$(BIN)/tr-engine annotate examples/note.txt
+
+test: install
+	$(BIN)/tr-engine setup
+	$(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+model: install
+	$(BIN)/tr-engine train corpus --licence Apache-2.0 -o models \
+		--also $(DATA)/maccrobat --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.)"
+	$(BIN)/tr-engine train $(DATA)/meantime-dev.jsonl --licence "CC BY 4.0 (NewsReader MEANTIME)" \
+		--profile news --stage times -o models
+	$(BIN)/tr-engine train $(DATA)/wikiwars-dev.jsonl --licence "CC BY-SA 3.0 (WikiWars, Mazur and Dale)" \
+		--profile narrative --stage times -o models
