@@ -55,7 +55,7 @@ def fit_linear(
     `balance` runs from 0, where each instance counts alike, to 1, where each label does.
     A feature is kept if its chi-square against some label reaches `chi_square`.
     """
-    hashes, matrix = _matrix(samples, min_documents)
+    hashes, matrix = feature_matrix(samples.rows, samples.documents, min_documents)
     positive = samples.targets > 0
     if chi_square and len(hashes):
         scores = [np.nan_to_num(chi2(matrix, side)[0]) for side in positive.T if 0 < side.sum() < len(side)]
@@ -91,13 +91,16 @@ def _fit_one(matrix: Any, target: NDArray[np.int8], importance: NDArray[np.float
         return svm.fit(matrix, target, sample_weight=importance).coef_[0]
 
 
-def _matrix(samples: Samples, min_documents: int) -> tuple[NDArray[np.uint32], Any]:
-    features, lengths = flatten(samples.rows)
+def feature_matrix(
+    rows: Sequence[Row], documents: NDArray[np.intp], min_documents: int
+) -> tuple[NDArray[np.uint32], Any]:
+    """The features that occur in enough documents, and the rows as a sparse matrix with a column for each."""
+    features, lengths = flatten(rows)
     hashes, columns = np.unique(features, return_inverse=True)
     starts = np.concatenate([[0], np.cumsum(lengths)])
     matrix = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, starts), (len(lengths), len(hashes)))
     matrix.sum_duplicates()
-    _, document_of = np.unique(samples.documents, return_inverse=True)
+    _, document_of = np.unique(documents, return_inverse=True)
     membership = sparse.csr_matrix((np.ones(len(lengths), np.float32), (document_of, np.arange(len(lengths)))))
     kept = np.flatnonzero((membership @ matrix).getnnz(axis=0) >= min_documents)
     return hashes[kept], matrix[:, kept]
