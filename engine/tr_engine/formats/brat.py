@@ -96,7 +96,7 @@ def _read_sets(sets: list[list[str]], mentions: dict[str, Time | Event], builder
     linked = {frozenset((link.from_id, link.to_id)) for link in builder.document.links}
     for _, label, *names in sets:
         if not builder.mapping.knows("relations", label):
-            builder.leave_out(f"* {names[0]}", label)
+            builder.leave_out(f"set of {names[0]}", label)
             continue
         ids = dict.fromkeys(map(builder.resolve, names))
         members = sorted((mentions[name] for name in ids if name in mentions), key=lambda each: (each.start, each.end))
@@ -116,10 +116,9 @@ def _read_sets(sets: list[list[str]], mentions: dict[str, Time | Event], builder
 
 def _apply_scheme(labels: set[str], builder: Builder) -> None:
     document, settings = builder.document, builder.mapping.settings
-    if not labels:  # brat makes an empty file for each text that is yet to be annotated
-        document.layers.clear()
     if labels.isdisjoint((*settings["times"], *settings["events"])):
         return
+    builder.mark_spans_complete()
     document.coarse = settings["coarse"] and all(link.type in _COARSE_LABELS for link in document.links)
     document.links_complete = settings["links_complete"]
     for event in document.events:

@@ -34,7 +34,11 @@ class Builder:
         #: Other names by which links refer to a mention or to the document's date.
         self.aliases: dict[str, str] = {}
         self._ignored_ids: set[str] = set()
-        document.layers |= {"times", "events", "links"}
+
+    def mark_spans_complete(self) -> None:
+        """For schemes that mark both times and events: with any of one, a lack of the other is a finding."""
+        if self.document.times or self.document.events:
+            self.document.layers |= {"times", "events"}
 
     def calibrate(self, claims: Sequence[tuple[Fragments, str]]) -> None:
         """Learn from the spans' own texts how this file counts offsets."""

@@ -50,6 +50,8 @@ def parse_xml(source: str, path: Path, name: str, options: ReadOptions, report: 
     if not name:
         raise InputError(f"{path}: XML with the root {xml_text.name_of(root)} is not i2b2, TimeML, XMI or Anafora")
     document = Document(path.stem, "", origin=str(path))
-    dict(readers.values())[name](root, Builder(document, Mapping(name, options), report))
+    builder = Builder(document, Mapping(name, options), report)
+    dict(readers.values())[name](root, builder)
+    builder.mark_spans_complete()
     fill_ids(document)
     return document, str(root.xpath(f"string(/processing-instruction('{remainder.INSTRUCTION}'))"))

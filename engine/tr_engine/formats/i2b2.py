@@ -36,8 +36,6 @@ def read(root: Element, builder: Builder) -> None:
         raise InputError(f"{document.origin}: the i2b2 file has no TEXT element")
     document.text = str(body.xpath("string()"))
     tags = [tag for tag in root.iterfind("TAGS/*") if name_of(tag)]
-    if not tags:  # a note that is yet to be annotated
-        document.layers.clear()
     builder.calibrate([(_offsets(tag), tag.get("text", "")) for tag in tags if "start" in tag.attrib])
     builder.aliases |= {spelling: end for end, name in _SECTION_ENDS.items() for spelling in (name, name.lower())}
     for tag in tags:

@@ -11,6 +11,7 @@ from tr_engine.document import Document, Event, Link, Time
 from tr_engine.errors import InputError, did_you_mean
 from tr_engine.formats.dates import parse_date
 from tr_engine.formats.ids import fill_ids
+from tr_engine.formats.options import ReadOptions
 
 M = TypeVar("M", Time, Event)
 
@@ -146,29 +147,45 @@ def render(document: Document) -> str:
     return (line if line.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"
 
 
-def read_lines(lines: Iterable[str | InputError], name: str, stem: str) -> Iterator[Document | InputError]:
+def read_lines(
+    lines: Iterable[str | InputError], name: str, stem: str, options: ReadOptions
+) -> Iterator[Document | InputError]:
     """The documents of a JSON Lines file. A record without an id is named after its line."""
     for number, line in enumerate(lines, 1):
         if isinstance(line, InputError):
             yield line
         elif line := line.lstrip("\ufeff").strip():  # joined files have a byte-order mark each
             try:
-                yield from_record(_parse(line, name, number), f"{name}:{number}", f"{stem}-{number}")
+                yield from_record(
+                    _with_our_keys(_parse(line, name, number), options), f"{name}:{number}", f"{stem}-{number}"
+                )
             except InputError as error:
                 yield error
 
 
-def read_whole(source: str, name: str, stem: str) -> Iterator[Document | InputError]:
+def read_whole(source: str, name: str, stem: str, options: ReadOptions) -> Iterator[Document | InputError]:
     """The documents of a JSON file, which holds one object or an array of them."""
     content = _parse(source, name, 1) if source.strip() else []
     if not isinstance(content, list):
-        yield from_record(content, name, stem)
+        yield from_record(_with_our_keys(content, options), name, stem)
         return
     for number, record in enumerate(content, 1):
         try:
-            yield from_record(record, f"{name}: record {number}", f"{stem}-{number}")
+            yield from_record(_with_our_keys(record, options), f"{name}: record {number}", f"{stem}-{number}")
         except InputError as error:
             yield error
+
+
+def _with_our_keys(record: Any, options: ReadOptions) -> Any:
+    """The record with the keys that the options name as columns, or that are in capitals, renamed to ours."""
+    if isinstance(record, dict):
+        for ours, asked in (("text", options.text_column), ("id", options.id_column), ("date", options.date_column)):
+            theirs = next((key for key in (asked, ours, ours.title(), ours.upper()) if key in record), ours)
+            if theirs != ours:
+                if ours in record:
+                    record[f"original_{ours}"] = record[ours]
+                record[ours] = record.pop(theirs)
+    return record
 
 
 def _parse(source: str, name: str, first_line: int) -> Any:

@@ -9,6 +9,7 @@ from tr_engine.document import DOCUMENT_TIMES, Document
 from tr_engine.formats.ids import file_stem
 from tr_engine.formats.inline import attributes_of, escape, quote
 from tr_engine.formats.spans import without_overlaps
+from tr_engine.formats.streams import safe_start
 
 _RESERVED = ("id", "date", "label_set", "links_complete", "full")
 
@@ -44,8 +45,7 @@ def write(document: Document) -> str:
 
 
 def _settings(document: Document) -> Iterator[tuple[str, str]]:
-    # At the start of a file, U+FEFF would pass for a byte-order mark.
-    if file_stem(document.id) != document.id or document.text.startswith("\ufeff"):
+    if file_stem(document.id) != document.id or safe_start(document.text) != document.text:
         yield "id", document.id
     if document.date:
         yield "date", document.date.isoformat()

@@ -11,7 +11,7 @@ INPUT_FORMATS = ("text", "jsonl", "json", "csv", "markup", "i2b2", "brat", "time
 class ReadOptions:
     """Every field may be left out."""
 
-    #: Columns of a CSV or TSV file. Left out, they are the ones named text, id and date.
+    #: Columns of a table, or keys of JSON records. Left out, they are the ones named text, id and date.
     text_column: str | None = None
     id_column: str | None = None
     date_column: str | None = None

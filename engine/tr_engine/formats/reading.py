@@ -4,9 +4,9 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
 from tr_engine import limits
 from tr_engine.document import Document
@@ -26,6 +26,13 @@ Results = Iterator[Document | InputError]
 _STANDARD_INPUT = Path("-")
 _DEFAULTS = ReadOptions()
 _STRICT_FORMATS = ("jsonl", "json", "markup")
+_NOT_TEXT = {
+    b"PK\x03\x04": "a Word, Excel or zip file",
+    b"\xd0\xcf\x11\xe0": "a Word or Excel file",
+    b"%PDF-": "a PDF file",
+    b"{\\rtf": "an RTF file",
+    b"\x1f\x8b": "a compressed file",
+}
 _OPENINGS = {
     "jsonl": re.compile(r'\s*\{\s*"[^"]*"\s*:.*[^,\[{\s]\s*$', re.S),
     "json": re.compile(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*\]?\s*$'),
@@ -104,7 +111,9 @@ def _read_file(path: Path, options: ReadOptions, report: Report) -> Results:
             yield from _read_stream(stream, path, options.format or format_by_name(path), options, report)
 
 
-def _read_stream(stream: BinaryIO, path: Path, name: str | None, options: ReadOptions, report: Report) -> Results:
+def _read_stream(stream: BufferedReader, path: Path, name: str | None, options: ReadOptions, report: Report) -> Results:
+    if kind := next((kind for start, kind in _NOT_TEXT.items() if stream.peek(8).startswith(start)), None):
+        raise InputError(f"{path}: this is {kind}; save it as plain text, CSV or JSON Lines")
     results: Iterable[Document | InputError]
     if name in (None, "json", "jsonl", "csv"):
         name, results = _read_by_line(lines_of(stream, str(path)), path, name, options, report)
@@ -143,14 +152,14 @@ def _read_by_line(
     elif name == "jsonl" and (opening.strip() in ("{", "[") or opening.lstrip().startswith("[{")):
         name = "json"
     if name == "jsonl":
-        return name, jsonl.read_lines(lines, str(path), path.stem)
+        return name, jsonl.read_lines(lines, str(path), path.stem, options)
     if name == "csv":
         from tr_engine.formats.spreadsheet import read_rows
 
         return name, read_rows(lines, path, options, report)
     source = _joined(lines, path, name)
     if name == "json":
-        return name, jsonl.read_whole(source, str(path), path.stem)
+        return name, jsonl.read_whole(source, str(path), path.stem, options)
     return name, [_read_whole(source, path, name, options, report)]
 
 

@@ -3,7 +3,6 @@
 import io
 import json
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from tr_engine.errors import InputError
 from tr_engine.files import decode
@@ -12,12 +11,16 @@ from tr_engine.files import decode
 LINE_LIMIT = 100_000_000
 
 
-def lines_of(stream: BinaryIO, name: str) -> Iterator[str | InputError]:
+def safe_start(text: str) -> str:
+    """The text with a space for each first character that would make its UTF-8 file look like another encoding."""
+    return text[:2].replace("\ufeff", " ").replace("\0", " ") + text[2:]
+
+
+def lines_of(stream: io.BufferedReader, name: str) -> Iterator[str | InputError]:
     """Each line with its line end, or an error in its place."""
-    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
-    encoding = json.detect_encoding(buffered.peek(4)[:4])
+    encoding = json.detect_encoding(stream.peek(4)[:4])
     wide = not encoding.startswith("utf-8")
-    text = io.TextIOWrapper(buffered, encoding, "strict" if wide else "surrogateescape", newline="")
+    text = io.TextIOWrapper(stream, encoding, "strict" if wide else "surrogateescape", newline="")
     number = 0
     try:
         while line := text.readline(LINE_LIMIT):

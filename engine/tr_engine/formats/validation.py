@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tr_engine import limits
-from tr_engine.document import DOCUMENT_TIMES, Document, Layer, Link, Mention
+from tr_engine.document import DOCUMENT_TIMES, Document, Event, Layer, Link, Mention
 from tr_engine.errors import InputError, did_you_mean
-from tr_engine.formats.labels import TIME_TYPES
+from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 from tr_engine.formats.report import Report
 from tr_engine.tokens import plain
 
@@ -33,9 +33,9 @@ def validate(
         return document
     check = _Check(document.text, where, report or Report(), strict, set())
     try:
-        times = [kept for time in document.times if (kept := check.mention(time, TIME_TYPES, "time type"))]
-        events = [kept for event in document.events if (kept := check.mention(event, event_types, "event type"))]
-        links = [kept for link in document.links if (kept := check.link(link, relations))]
+        times = list(filter(None, (check.mention(time, TIME_TYPES, "time type") for time in document.times)))
+        events = list(filter(None, (check.mention(event, event_types, "event type") for event in document.events)))
+        links = list(filter(None, (check.link(link, relations) for link in document.links)))
     finally:
         check.report.end_document(where)
     emptied = {layer for layer, kept in zip(_LAYERS, (times, events, links), strict=True) if not kept}
@@ -80,10 +80,12 @@ class _Check:
             self._refuse("repeated id", name, f"the id {name} is used twice; times and events each need their own")
         else:
             self.ids.add(name)
-            label = self._label(mention.type, types, what, name)
-            if label != mention.type or mention.text != self.text[start:end]:
-                return replace(mention, type=label, text=self.text[start:end])
-            return mention
+            sound: dict[str, Any] = {"text": self.text[start:end], "type": self._label(mention.type, types, what, name)}
+            if isinstance(mention, Event):
+                sound["polarity"] = self._label(mention.polarity, POLARITIES, "polarity", name)
+                sound["modality"] = self._label(mention.modality, MODALITIES, "modality", name)
+            unchanged = all(getattr(mention, key) == value for key, value in sound.items())
+            return mention if unchanged else replace(mention, **sound)
         return None
 
     def link(self, link: Link, relations: Collection[str] | None) -> Link | None:

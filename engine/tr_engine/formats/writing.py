@@ -12,6 +12,7 @@ from tr_engine.formats import markup, markup_writer, remainder
 from tr_engine.formats.ids import file_stem
 from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
+from tr_engine.formats.streams import safe_start
 
 #: Each module has `render(document) -> str`, and may have the strings HEADER and FOOTER.
 STREAM_FORMATS = {"table": "table", "jsonl": "jsonl", "csv": "event_csv", "html": "page"}
@@ -77,8 +78,7 @@ class FileWriter:
         from tr_engine.formats.mapping import Mapping
 
         document = brat_writer.with_ids(document)
-        # At the start of a file, U+FEFF would pass for a byte-order mark.
-        text = " " + document.text[1:] if document.text.startswith("\ufeff") else document.text
+        text = safe_start(document.text)
         annotations = brat_writer.write(replace(document, text=text), Mapping("brat", self._options))
         read_back = corpora.parse_brat(text, annotations, Path(f"{stem}.ann"), self._options, Report())
         files = {f"{stem}.txt": text, f"{stem}.ann": annotations}

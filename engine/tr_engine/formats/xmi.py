@@ -23,11 +23,9 @@ def read(root: Element, builder: Builder) -> None:
     builder.report.routine("XMI views after the first left out", "Sofa", len(sofas) - 1)
     document.text = sofa.get("sofaString", "")
     builder.convert = from_utf16(document.text)
-    spans = [element for element in root if name_of(element) and element.get("sofa") == sofa.get(_ID)]
+    spans = [element for element in root if element.get("sofa", "") == sofa.get(_ID) and name_of(element) != "View"]
     for element in spans:
         _read_span(element, builder)
-    if not (document.times or document.events):
-        document.layers.clear()
     by_id = {element.get(_ID): element for element in root if name_of(element)}
     for element in spans:
         _read_links(element, by_id, builder)

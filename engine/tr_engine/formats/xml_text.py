@@ -29,7 +29,7 @@ def parse(source: str, path: Path) -> Element:
             raise too_deep from None
         if "<!ENTITY" in source:
             raise entities from None
-        cause = parser.error_log[0].type_name.removeprefix("ERR_").replace("_", " ").lower()  # type: ignore[index]
+        cause = parser.error_log[0].type_name.removeprefix("ERR_").replace("_", " ").lower()
         raise InputError(f"{path}:{error.lineno or 1}: not well-formed XML ({cause})") from None
     declared = root.getroottree().docinfo.internalDTD
     if (declared is not None and declared.entities()) or any(True for _ in root.iter(etree.Entity)):  # type: ignore

@@ -1,0 +1,67 @@
+import datetime
+
+import pytest
+
+from tr_engine.formats import ReadOptions, read
+from tr_engine.formats.jsonl import to_record
+
+NOTE = 'Café; "well",\r\nhome'
+CELL = '"Café; ""well"",\r\nhome"'
+
+
+@pytest.fixture
+def table(tmp_path):
+    def rows(source, encoding="utf-8", **options):
+        (tmp_path / "notes.csv").write_bytes(source.encode(encoding))
+        return list(read(tmp_path / "notes.csv", ReadOptions(**options)))
+
+    return rows
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", ", "])
+@pytest.mark.parametrize("above", ["", "Ward export\r\n\r\n"])
+def test_as_spreadsheets_save_it(table, encoding, delimiter, above):
+    rows = (["ID", "Text", "Date", "ward"], [""] * 4, ["007", CELL, "14-Mar-2019", "4E"])
+    (document,) = table(above + "\r\n".join(map(delimiter.join, rows)), encoding)
+    assert to_record(document) == {"id": "007", "text": NOTE, "date": "2019-03-14", "ward": "4E"}
+
+
+def test_named_columns_and_those_that_clash_with_our_keys(table):
+    source = "key,BODY,seen,text,times\nn1,Well.,,x,3\n"
+    (document,) = table(source, text_column="body", id_column="key", date_column="seen")
+    assert to_record(document) == {"id": "n1", "text": "Well.", "text_4": "x", "times_5": "3"}
+
+
+@pytest.mark.parametrize(
+    "written", ["2019-03-14 08:30:00", "3/14/2019 8:30 AM", "14.03.2019", "March 14, 2019", "20190314"]
+)
+def test_dates_with_one_reading(table, written):
+    assert table(f'text,date\nx,"{written}"')[0].date == datetime.date(2019, 3, 14)
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"), [("3/4/2019", "ambiguous"), ("43538", "day number"), ("3/14/19", "year")]
+)
+def test_dates_that_would_need_a_guess(table, written, cause):
+    (error,) = table(f"text,date\nx,{written}")
+    assert "notes.csv:2: " in str(error)
+    assert cause in str(error)
+
+
+def test_the_rest_of_the_column_or_an_option_settles_the_order(table):
+    assert table("text,date\nx,3/4/2019\ny,25/4/2019")[0].date == datetime.date(2019, 4, 3)
+    assert table("text,date\nx,3/4/19", date_format="%m/%d/%y")[0].date == datetime.date(2019, 3, 4)
+    assert "ambiguous" in str(table("text,date\nx,3/4/2019\ny,25/4/2019\nz,4/25/2019")[0])
+
+
+def test_bad_rows_name_their_line_and_the_others_are_read(table):
+    first, extra_cell, good, open_quote = table(f'id,text\na,{CELL}\nb,fever, rash\nc,Well.\nd,"fever')
+    assert (first.text, good.id) == (NOTE, "c")
+    assert "notes.csv:4: the row has 3 cells and the header 2" in str(extra_cell)
+    assert "notes.csv:6: a quote is not closed" in str(open_quote)
+
+
+def test_a_missing_text_column_is_named_without_quoting_a_note(table):
+    assert "the columns are id, kind, body" in str(table("id,kind,body\n1,note,Well.\n2,note,Home.")[0])
+    assert "fever" not in str(table("1,She had a fever.")[0])
