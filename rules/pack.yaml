@@ -14,17 +14,17 @@ profiles:
 event_types: [PROBLEM, TEST, TREATMENT, CLINICAL_DEPT, EVIDENTIAL, OCCURRENCE]
 
 # "A RELATION B". `merge` is its label among the coarse three.
-# `means` is what it says of the start and end points of A and B.
+# `means` is what it says of the start and end points of A and B. Each starts before it ends, and a date is a whole day.
 relations:
   SIMULTANEOUS:   {inverse: SIMULTANEOUS,   merge: OVERLAP, means: [A.start = B.start, A.end = B.end]}
   OVERLAP:        {inverse: OVERLAP,        merge: OVERLAP, means: [A.start < B.end, B.start < A.end]}
-  BEFORE:         {inverse: AFTER,          merge: BEFORE,  means: [A.end <= B.start]}
-  AFTER:          {inverse: BEFORE,         merge: AFTER,   means: [B.end <= A.start]}
+  BEFORE:         {inverse: AFTER,          merge: BEFORE,  means: [A.end < B.start]}
+  AFTER:          {inverse: BEFORE,         merge: AFTER,   means: [B.end < A.start]}
   BEFORE_OVERLAP: {inverse: OVERLAP_AFTER,  merge: BEFORE,  means: [A.start < B.start, B.start < A.end]}
   OVERLAP_AFTER:  {inverse: BEFORE_OVERLAP, merge: AFTER,   means: [B.start < A.start, A.start < B.end]}
   DURING:         {inverse: DURING_INV,     merge: OVERLAP, means: [B.start <= A.start, A.end <= B.end]}
   DURING_INV:     {inverse: DURING,         merge: OVERLAP, means: [A.start <= B.start, B.end <= A.end]}
-  BEGINS:         {inverse: BEGUN_BY,       merge: BEFORE,  means: [A.start <= B.start, B.start <= A.end]}
-  BEGUN_BY:       {inverse: BEGINS,         merge: AFTER,   means: [B.start <= A.start, A.start <= B.end]}
-  ENDS:           {inverse: ENDED_BY,       merge: AFTER,   means: [A.start <= B.end, B.end <= A.end]}
-  ENDED_BY:       {inverse: ENDS,           merge: BEFORE,  means: [B.start <= A.end, A.end <= B.end]}
+  BEGINS:         {inverse: BEGUN_BY,       merge: BEFORE,  means: [A.start <= B.start, B.start < A.end]}
+  BEGUN_BY:       {inverse: BEGINS,         merge: AFTER,   means: [B.start <= A.start, A.start < B.end]}
+  ENDS:           {inverse: ENDED_BY,       merge: AFTER,   means: [A.start < B.end, B.end <= A.end]}
+  ENDED_BY:       {inverse: ENDS,           merge: BEFORE,  means: [B.start < A.end, A.end <= B.end]}
