@@ -100,9 +100,10 @@ class _Model:
         from threadpoolctl import ThreadpoolController
 
         try:
-            self.nlp = spacy.load(folder, exclude=["ner", "senter", "attribute_ruler"])
+            nlp: Any = spacy.load(folder, exclude=["ner", "senter", "attribute_ruler"])
         except (OSError, ValueError) as error:
             raise _damaged(folder) from error
+        self.nlp = nlp
         if not {"tagger", "parser", "lemmatizer"} <= set(self.nlp.pipe_names):
             raise SetupError(f"{folder}: the model needs a tagger, a parser and a lemmatizer, as {DEFAULT_MODEL} has")
         self.blas = ThreadpoolController()
@@ -110,8 +111,8 @@ class _Model:
             for layer in step.model.walk() if getattr(step, "model", None) else ():
                 # Multiplying matrices is half the work, and numpy does it faster than spaCy's own library.
                 layer.ops = NumpyOps(use_blis=False)
-        self.steps: list[Any] = [step for name, step in self.nlp.pipeline if name != "lemmatizer"]
-        self.lemmatizer: Any = self.nlp.get_pipe("lemmatizer")
+        self.steps = [step for name, step in self.nlp.pipeline if name != "lemmatizer"]
+        self.lemmatizer = self.nlp.get_pipe("lemmatizer")
         if self.lemmatizer.lookups.has_table("lemma_index"):
             # spaCy searches these long lists from end to end for each new word.
             known = self.lemmatizer.lookups.get_table("lemma_index")
