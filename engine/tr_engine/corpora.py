@@ -42,7 +42,7 @@ class Corpus:
 
     def record(self) -> CorpusRecord:
         """What a model remembers of it."""
-        return CorpusRecord(self.name, self.licence, len(self.documents))
+        return CorpusRecord(self.name, self.licence, len(self.documents), identity([self]))
 
 
 def identity(corpora: Iterable[Corpus]) -> str:

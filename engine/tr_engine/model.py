@@ -13,10 +13,11 @@ from msgspec import Struct
 
 from tr_engine.errors import ModelError
 from tr_engine.locations import SHIPPED_MODEL
+from tr_learners import architectures
 from tr_learners.linear import Arrays
 
 FORMAT_VERSION = 1
-ARCHITECTURES = ("features", "rules", "accurate-rules", "rule-features", "hybrid")
+ARCHITECTURES = tuple(architectures.ARCHITECTURES)
 _MANIFEST = "model.json"
 
 
@@ -34,6 +35,8 @@ class CorpusRecord(Struct, frozen=True):
     name: str
     licence: str
     documents: int
+    #: What tells it from other corpora, whatever it is called.
+    identity: str = ""
 
 
 class Design(Struct, frozen=True):
@@ -52,6 +55,10 @@ class Design(Struct, frozen=True):
     chi_square: float = 0.0
     #: Whether unproven rules decide. None leaves it to cross-validation.
     unproven: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.architecture not in ARCHITECTURES:
+            raise ValueError(f"unknown architecture {self.architecture}")
 
 
 class Part(Struct):

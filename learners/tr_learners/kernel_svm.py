@@ -149,7 +149,7 @@ def _solve(gram: Any, sides: Any, importance: Any, cost: float) -> tuple[NDArray
 
 def _supports(trees: Sequence[Tree], weights: NDArray[np.float64]) -> tuple[list[Tree], NDArray[np.float64]]:
     summed: dict[Tree, float] = {}
-    for place in np.flatnonzero(weights):
+    for place in np.flatnonzero(weights).tolist():
         summed[trees[place]] = summed.get(trees[place], 0.0) + weights[place]
     return list(summed), np.array(list(summed.values()), np.float64)
 

@@ -15,6 +15,7 @@ from tr_engine.tasks import features
 from tr_engine.tasks.firing import Firing, fire
 from tr_engine.tasks.standings import OPTIONAL_LAYERS, Standing
 from tr_engine.tasks.task import Task
+from tr_learners.architectures import ARCHITECTURES
 from tr_learners.bitsets import mask_of, members
 from tr_learners.linear import LinearModel, feature_hash
 from tr_learners.ranking import first_applicable
@@ -58,14 +59,10 @@ class Cascade:
         self.standings = standings
         self.svm = svm
         self.labels = part.labels
-        architecture = part.design.architecture
+        architecture = ARCHITECTURES[part.design.architecture]
         self.facts = feature_facts(task, part.design)
-        self.feature_rules = [it.rule for it in standings] if architecture in ("rule-features", "hybrid") else []
-        self._deciding = {
-            it.rule: it
-            for it in standings
-            if architecture == "rules" or (architecture in ("accurate-rules", "hybrid") and it.status.decides)
-        }
+        self.feature_rules = [it.rule for it in standings] if architecture.rules_are_features else []
+        self._deciding = {it.rule: it for it in standings if architecture.lets_decide(it.status)}
 
     def decide(self, batch: Batch, allowed: Allowed = None) -> list[Decision]:
         """An answer for each instance."""

@@ -11,6 +11,7 @@ from tr_engine.tasks.cascade import Cascade
 from tr_engine.tasks.firing import tally
 from tr_engine.tasks.measuring import measurements
 from tr_engine.tasks.task import Cases, Task
+from tr_learners.architectures import ARCHITECTURES
 from tr_learners.linear import LinearModel
 from tr_learners.linear_fitting import Samples, fit_linear
 from tr_learners.ranking import Status
@@ -23,7 +24,7 @@ _UNPROVEN_FOLDS = 3
 
 def fit_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
     """A cascade trained on these cases. The design in its part records what was chosen."""
-    has_svm = design.architecture not in ("rules", "accurate-rules")
+    has_svm = ARCHITECTURES[design.architecture].has_classifier
     if len(design.costs) > 1:
         design = replace(design, costs=(_best_cost(runtime, task, cases, design) if has_svm else design.costs[0],))
     if design.unproven is None:
