@@ -125,8 +125,7 @@ class Engine:
         day = document.date or date
         document.date = day.date() if isinstance(day, datetime.datetime) else day
         settings = self.runtime.pack.settings
-        formats.validate(document, settings.relations, settings.event_types)
-        return self.runtime.note(document)
+        return self.runtime.note(formats.validate(document, settings.relations, settings.event_types))
 
     def _run(self, notes: list[Note]) -> list[Document]:
         if self.needs_parser and self.runtime.parser:

@@ -1,21 +1,21 @@
 """Reading text as people save it, and writing files that are never left half done."""
 
-import json
 import os
-from contextlib import suppress
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from tr_engine.errors import InputError
 
 
 def decode(data: bytes, origin: str) -> str:
     """Bytes as text, with line ends untouched so that offsets hold."""
-    # No statistical guess: it garbles valid UTF-8 that holds a few thin spaces or Greek letters.
-    unicode = json.detect_encoding(data)
-    for encoding in (unicode, "cp1252") if unicode == "utf-8" else (unicode,):
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding)
-    raise InputError(f"{origin}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    # One character is sampled and no mess is too much, so the first encoding that fits wins. Left to its statistics,
+    # the library reads UTF-8 with a few thin spaces or Greek letters as Windows-1252.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, steps=1, chunk_size=1).best()
+    if match is None or "\0" in (text := str(match))[:4]:
+        raise InputError(f"{origin}: not text in UTF-8, marked UTF-16 or Windows-1252; save it as UTF-8")
+    return text
 
 
 def read_text(path: Path) -> str:

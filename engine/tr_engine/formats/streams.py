@@ -13,7 +13,7 @@ LINE_LIMIT = 100_000_000
 
 def safe_start(text: str) -> str:
     """The text with a space for each first character that would make its UTF-8 file look like another encoding."""
-    return text[:2].replace("\ufeff", " ").replace("\0", " ") + text[2:]
+    return text[:4].replace("\ufeff", " ").replace("\0", " ") + text[4:]
 
 
 def lines_of(stream: io.BufferedReader, name: str) -> Iterator[str | InputError]:
