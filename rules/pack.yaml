@@ -12,6 +12,8 @@ profiles:
   narrative: Histories, whose dates are counted from the story so far.
 
 event_types: [PROBLEM, TEST, TREATMENT, CLINICAL_DEPT, EVIDENTIAL, OCCURRENCE]
+# A timeline takes events of these types to end on the day that they begin, unless a link says otherwise.
+one_day_types: [TEST, EVIDENTIAL, OCCURRENCE]
 
 # "A RELATION B". `merge` is its label among the coarse three.
 # `means` is what it says of the start and end points of A and B. Each starts before it ends, and a date is a whole day.

@@ -8,8 +8,9 @@ if TYPE_CHECKING:
     from tr_engine.document import Document, Event, Link, Time
     from tr_engine.engine import Engine
     from tr_engine.errors import TrEngineError
+    from tr_engine.timeline.questions import Timeline
 
-__all__ = ["Corpus", "Document", "Engine", "Event", "Link", "Time", "TrEngineError"]
+__all__ = ["Corpus", "Document", "Engine", "Event", "Link", "Time", "Timeline", "TrEngineError"]
 
 # Names load on first use, so that importing the package is quick.
 _HOMES = {
@@ -19,6 +20,7 @@ _HOMES = {
     "Event": "document",
     "Link": "document",
     "Time": "document",
+    "Timeline": "timeline.questions",
     "TrEngineError": "errors",
 }
 

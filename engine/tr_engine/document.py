@@ -59,6 +59,11 @@ class Event(Mention):
     #: The chain of reasons for the dates above.
     reasons: list[str] = field(default_factory=list)
 
+    @property
+    def happened(self) -> bool:
+        """Whether it happened to the patient: it is not negated, possible, hypothetical, planned or a relative's."""
+        return self.polarity != "NEG" and self.modality in (None, "FACTUAL")
+
 
 @dataclass(slots=True)
 class Link:

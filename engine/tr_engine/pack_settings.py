@@ -33,6 +33,7 @@ class PackSettings(Struct, frozen=True, forbid_unknown_fields=True):
     gate: GateSettings
     profiles: dict[str, str]
     event_types: list[str]
+    one_day_types: list[str]
     relations: dict[str, Relation]
     corpus: str | None = None
 

@@ -25,6 +25,8 @@ class Note:
         self.document = document
         self.pack = pack
         self.parser = parser
+        #: Whether the document came with its links, as against having them found.
+        self.links_given = document.has("links")
         self._derived: dict[Callable[[Note], Any], Any] = {}
 
     @cached_property

@@ -65,13 +65,11 @@ class PointGraph:
 
     def implies(self, a: Hashable, label: str, b: Hashable) -> bool:
         """Whether "a LABEL b" follows from what was accepted."""
-        orders = self._orders(a, label, b)
-        # Where the present positions deny an order, they are a counter-example and no search is needed.
-        return (
-            bool(orders)
-            and all(self._position[early] + gap <= self._position[late] for early, late, gap in orders)
-            and all(self._moves(late, early, 1 - gap) is None for early, late, gap in orders)
-        )
+        return bool(self._means[label]) and self._follows(self._orders(a, label, b))
+
+    def starts_before(self, a: Hashable, b: Hashable) -> bool:
+        """Whether it follows that a starts before b does."""
+        return self._follows([(self._start(a), self._start(b), 1)])
 
     def relation(self, a: Hashable, b: Hashable) -> str | None:
         """The label that says most among those implied for a and b, or None if none is implied."""
@@ -94,24 +92,32 @@ class PointGraph:
         return self._accept(orders if last is None else [*orders, (own, self._moment(last, axis, mention), 0)])
 
     def bounds(self, point: str, axis: str = "") -> dict[Hashable, tuple[Bound | None, Bound | None]]:
-        """For every mention, the nearest moments known to lie before and after its "start" or "end"."""
-        moments = self._axes.get(axis, [])
-        floors, ceilings = self._spread(moments[::-1], self._later), self._spread(moments, self._earlier)
+        """For every mention, the first and last moments at which its "start" or "end" can lie."""
+        floors, ceilings = self._spread(axis, 1), self._spread(axis, -1)
         offset = point == "end"
         return {key: (floors.get(at + offset), ceilings.get(at + offset)) for key, at in self._starts.items()}
 
-    def _spread(self, moments: Sequence[tuple[int, int]], edges: list[list[tuple[int, int]]]) -> dict[int, Bound]:
-        """The first of these moments from which each point can be reached."""
+    def _spread(self, axis: str, way: int) -> dict[int, Bound]:
+        """For each point, the tightest bound from below (`way` is 1) or from above (-1)."""
+        edges = self._later if way > 0 else self._earlier
         reached: dict[int, Bound] = {}
-        for moment, origin in moments:
-            bound, pending = Bound(moment, self._placed[origin]), [origin]
-            reached[origin] = bound
+        for moment, origin in self._axes.get(axis, [])[::-way]:
+            level, beyond = Bound(moment, self._placed[origin]), Bound(moment + way, self._placed[origin])
+            reached[origin] = level
+            pending = [origin]
             for point in pending:
-                for other, _ in edges[point]:
-                    if other not in reached:
+                for other, gap in edges[point]:
+                    bound = beyond if gap else reached[point]
+                    if other not in reached or (reached[other] is level and bound is beyond):
                         reached[other] = bound
                         pending.append(other)
         return reached
+
+    def _follows(self, orders: Sequence[Order]) -> bool:
+        # Where the present positions deny an order, they are a counter-example and no search is needed.
+        return all(self._position[early] + gap <= self._position[late] for early, late, gap in orders) and all(
+            self._moves(late, early, 1 - gap) is None for early, late, gap in orders
+        )
 
     def _strength(self, label: str) -> tuple[int, int]:
         """How many labels a label implies; then fewer strict orders, which puts DURING before BEFORE_OVERLAP."""
