@@ -1,0 +1,46 @@
+"""Doing something again whenever a rule pack changes."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tr_engine.errors import TrEngineError
+from tr_engine.locations import SHIPPED_RULES
+
+if TYPE_CHECKING:
+    from watchfiles import Change
+
+_WAKE_MILLISECONDS = 500
+
+
+def watch(folder: Path | None, action: Callable[[], object]) -> int:
+    """Run `action` now and after each change to the pack, until Ctrl-C. Its errors are shown and the watch goes on."""
+    import watchfiles
+
+    folder = (folder or SHIPPED_RULES).resolve()
+    if not folder.is_dir():
+        raise TrEngineError(f"{folder}: no such folder; name a folder of .tr files (`tr-engine init` makes one)")
+
+    def matters(_: "Change", path: str) -> bool:
+        changed = Path(path)
+        # A folder that is moved brings no event for each file in it.
+        return not changed.name.startswith(".") and (changed.suffix.lower() in (".tr", ".yaml") or changed.is_dir())
+
+    # The first run waits until the watch has begun, so that an edit saved during that run is not missed.
+    batches = watchfiles.watch(
+        folder, watch_filter=matters, rust_timeout=_WAKE_MILLISECONDS, yield_on_timeout=True, raise_interrupt=False
+    )
+    for number, changes in enumerate(batches):
+        if changes or number == 0:
+            _attempt(action)
+            print(f"watching {folder}; Ctrl-C stops\n", file=sys.stderr, flush=True)
+    return 0
+
+
+def _attempt(action: Callable[[], object]) -> None:
+    try:
+        action()
+    except (TrEngineError, FileNotFoundError) as error:  # editors remove a file for a moment as they save it
+        print(error, file=sys.stderr)
+    sys.stdout.flush()
