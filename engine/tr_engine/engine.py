@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tr_engine import formats
 from tr_engine.analysis.note import Note
@@ -20,6 +20,9 @@ from tr_engine.runtime import Options, Runtime
 from tr_engine.stage import Stage
 from tr_engine.stages import STAGES
 from tr_engine.tasks.measuring import renew
+
+if TYPE_CHECKING:
+    from tr_engine.evaluation.report import Evaluation
 
 CorpusLike = str | Path | Corpus
 
@@ -75,13 +78,13 @@ class Engine:
 
         `date` is the day on which the note was written, used where the document has none.
         """
-        return self._run([self._prepare(note, date)])[0]
+        return self.annotate_notes([self._prepare(note, date)])[0]
 
     def pipe(self, notes: Iterable[str | Document], date: datetime.date | None = None) -> Iterator[Document]:
         """Annotate a stream of notes in order, holding only a few at a time."""
         prepared = (self._prepare(note, date, f"note{number}") for number, note in enumerate(notes, start=1))
         while chunk := list(islice(prepared, _NOTES_PARSED_TOGETHER if self.needs_parser else 1)):
-            yield from self._run(chunk)
+            yield from self.annotate_notes(chunk)
 
     def train(
         self,
@@ -108,6 +111,12 @@ class Engine:
             notify(f"kept from the model that training started with: {', '.join(kept)}")
         return Engine(runtime, self.only)
 
+    def evaluate(self, corpus: CorpusLike) -> "Evaluation":
+        """Scores on a labelled corpus: from raw text, with its mentions given, and with its pairs given."""
+        from tr_engine.evaluation.report import evaluate
+
+        return evaluate(self, self.corpora([corpus])[0])
+
     def save(self, folder: str | Path) -> None:
         """Write the engine's model to a folder, for `Engine.load(model=folder)`."""
         self.runtime.model.save(folder)
@@ -127,9 +136,10 @@ class Engine:
         settings = self.runtime.pack.settings
         return self.runtime.note(formats.validate(document, settings.relations, settings.event_types))
 
-    def _run(self, notes: list[Note]) -> list[Document]:
-        if self.needs_parser and self.runtime.parser:
-            for note, parse in zip(notes, self.runtime.parser.parse(notes), strict=True):
+    def annotate_notes(self, notes: list[Note]) -> list[Document]:
+        """Run the stages on notes that `runtime.note` made, in place. A parse that a note has already is kept."""
+        if self.needs_parser and self.runtime.parser and (unparsed := [it for it in notes if not it.is_parsed]):
+            for note, parse in zip(unparsed, self.runtime.parser.parse(unparsed), strict=True):
                 note.parse = parse
         stages = self.runtime.built(("stages", self.only), lambda: [stage(self.runtime) for stage in self.stages])
         for note in notes:

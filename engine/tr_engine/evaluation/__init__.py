@@ -1,0 +1,1 @@
+"""Measuring rules and models against labelled documents."""
