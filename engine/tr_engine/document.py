@@ -108,6 +108,12 @@ class Document:
         both: list[Time | Event] = [*self.times, *self.events]
         return sorted(both, key=lambda mention: (mention.start, mention.end))
 
+    def _repr_html_(self) -> str:
+        """The note beside its timeline, as a notebook shows it."""
+        from tr_engine.formats.page import notebook_view
+
+        return notebook_view(self)
+
     def copy(self) -> "Document":
         """A copy that can be annotated without changing this one."""
         return replace(

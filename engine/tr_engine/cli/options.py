@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tr_engine.engine import Engine
 from tr_engine.formats import INPUT_FORMATS, ReadOptions
+from tr_engine.formats.writing import FILE_FORMATS, STREAM_FORMATS
 from tr_engine.notices import notify
 from tr_engine.pack import Pack
 
@@ -13,6 +14,14 @@ from tr_engine.pack import Pack
 def add_rules_argument(parser: ArgumentParser) -> None:
     """The folder of rules, for commands that are about rules."""
     parser.add_argument("rules", nargs="?", type=Path, help="a folder of .tr files (default: the shipped rules)")
+
+
+def add_batch_arguments(parser: ArgumentParser) -> None:
+    """The inputs and the output, for commands that write documents."""
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file, a folder, or - for a pipe")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="a file or folder (default: standard output)")
+    parser.add_argument("--format", choices=[*STREAM_FORMATS, *FILE_FORMATS], help="by default OUT's suffix tells")
+    parser.add_argument("--resume", action="store_true", help="keep the notes that OUT has, and add the rest")
 
 
 def add_engine_options(parser: ArgumentParser, *, rules: bool = True) -> None:

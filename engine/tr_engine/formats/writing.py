@@ -14,7 +14,7 @@ from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
 from tr_engine.formats.streams import safe_start
 
-#: Each module has `render(document) -> str`, and may have the strings HEADER and FOOTER.
+#: Each module has `render(document) -> str` or, if it needs more than that, `writer(shape) -> StreamWriter`.
 STREAM_FORMATS = {"table": "table", "jsonl": "jsonl", "csv": "event_csv", "html": "page"}
 FILE_FORMATS = ("i2b2", "brat", "timeml", "markup")
 
@@ -28,12 +28,25 @@ class StreamWriter:
     footer: str = ""
 
 
-def stream_writer(name: str) -> StreamWriter:
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """What a stream format may need to know before its first document."""
+
+    #: The input's own keys, which get a column each.
+    columns: tuple[str, ...] = ()
+    #: Whether events were looked for.
+    events: bool = True
+    to_file: bool = False
+    width: int = 80
+    bold: bool = False
+
+
+def stream_writer(name: str, shape: Shape | None = None) -> StreamWriter:
     """The writer of one of STREAM_FORMATS."""
     if name not in STREAM_FORMATS:
         raise TrEngineError(f"unknown stream format {name}; {did_you_mean(name, STREAM_FORMATS)}")
     module = import_module(f"tr_engine.formats.{STREAM_FORMATS[name]}")
-    return StreamWriter(module.render, getattr(module, "HEADER", ""), getattr(module, "FOOTER", ""))
+    return module.writer(shape or Shape()) if hasattr(module, "writer") else StreamWriter(module.render)
 
 
 class FileWriter:
@@ -46,9 +59,9 @@ class FileWriter:
         self._options = options or ReadOptions()
         self._report = Report()
 
-    def files(self, document: Document) -> dict[str, str]:
+    def files(self, document: Document, stem: str | None = None) -> dict[str, str]:
         """The document's files, by name. Save them as UTF-8, with their line ends unchanged."""
-        stem = file_stem(document.id)
+        stem = stem or file_stem(document.id)
         if self.name == "markup":
             return self._markup_files(document, stem)
         return self._brat_files(document, stem) if self.name == "brat" else self._xml_files(document, stem)

@@ -1,0 +1,81 @@
+"""Keeping an output from replacing an input, or from being read back as one."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TextIO
+
+from tr_engine.errors import TrEngineError
+from tr_engine.formats import ReadOptions, remainder
+from tr_engine.formats.discovery import files_in, format_by_name
+from tr_engine.formats.report import Report
+
+Identity = tuple[int, int]
+
+
+class Inputs:
+    """The files that a run reads, known by device and inode so that no link or other spelling hides one."""
+
+    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+        self.paths = paths
+        self.options = options
+
+    @property
+    def can_be_read_twice(self) -> bool:
+        """Whether no input is a pipe."""
+        return all(str(path) != "-" and (path.is_dir() or path.is_file() or not path.exists()) for path in self.paths)
+
+    def include(self, path: Path) -> bool:
+        """Whether this file is one of them."""
+        return (identity := _identity(path)) is not None and identity in self._all
+
+    def check_file(self, output: Path | None) -> None:
+        """Refuse an output file, or a redirected standard output, that is or would become an input."""
+        identity = _identity(output or sys.stdout)
+        if identity and identity in self._identities():
+            raise TrEngineError(f"{output or 'standard output'}: this is also an input; name another output")
+        if output and (self.options.format or format_by_name(output.resolve())):
+            self.check_folder(output)
+
+    def check_folder(self, output: Path) -> None:
+        """Refuse an output that lies in a folder of input."""
+        real = output.resolve()
+        for path in self.paths:
+            if path.is_dir() and any(place.exists() and place.samefile(path) for place in (real, *real.parents)):
+                raise TrEngineError(f"{output}: this would be read with the input {path}; name a place outside it")
+
+    @cached_property
+    def _all(self) -> set[Identity | None]:
+        return set(self._identities())
+
+    def _identities(self) -> Iterator[Identity | None]:
+        if self.options.mapping:
+            yield _identity(self.options.mapping)
+        for given in self.paths:
+            if str(given) == "-":
+                yield _identity(sys.stdin)
+                continue
+            for path in files_in(given, self.options.format, Report()) if given.is_dir() else [given]:
+                if isinstance(path, Path):
+                    yield from map(_identity, self._with_companions(path))
+
+    def _with_companions(self, path: Path) -> list[Path]:
+        name = self.options.format or format_by_name(path)
+        if name == "brat":
+            suffixes = (".txt", ".TXT", ".ann", ".ANN", remainder.SUFFIX)
+            return [path.with_name(path.stem + suffix) for suffix in suffixes]
+        if name in ("xml", "anafora"):
+            stems = [path.name[:at] for at, letter in enumerate(path.name) if at and letter == "."]
+            return [path, *(path.parent / f"{stem}{suffix}" for stem in stems for suffix in ("", ".txt"))]
+        return [path]
+
+
+def _identity(file: Path | TextIO) -> Identity | None:
+    try:
+        found = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+    except (OSError, ValueError):
+        return None
+    return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None

@@ -1,0 +1,67 @@
+"""The work on one note, which a worker process can do by itself."""
+
+import datetime
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from tr_engine.cache import digest
+from tr_engine.document import Document
+from tr_engine.errors import InputError, TrEngineError
+
+if TYPE_CHECKING:
+    from tr_engine.engine import Engine
+
+
+class Done(NamedTuple):
+    """A finished note: its key, and the note itself or its text in the output format."""
+
+    key: int
+    content: Document | bytes
+
+
+Outcome = Done | TrEngineError
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """Annotate a note if there is an engine, then render it if there is a way to."""
+
+    engine: "Engine | None" = None
+    date: datetime.date | None = None
+    render: Callable[[Document], str] | None = None
+
+    def __call__(self, note: Document | InputError) -> Outcome:
+        if isinstance(note, InputError):
+            return note
+        try:
+            with blamed_on(note.origin):
+                document = self.engine.annotate(note, self.date) if self.engine else note
+                return Done(key_of(note.id, note.text), encode(self.render(document)) if self.render else document)
+        except TrEngineError as error:
+            return error
+
+
+def key_of(note_id: str, text: str) -> int:
+    """The number by which a later run knows a note again."""
+    return int(digest(note_id, text)[:16], 16)
+
+
+def encode(text: str) -> bytes:
+    """Output as UTF-8. An id taken from a file's name can hold what is no character."""
+    return text.encode(errors="backslashreplace")
+
+
+@contextmanager
+def blamed_on(origin: str) -> Iterator[None]:
+    """Turn whatever goes wrong with one note into an InputError that names it and holds none of its text."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error) if str(error).startswith(origin) else f"{origin}: {error}") from None
+    except TrEngineError:
+        raise
+    except Exception as error:
+        # Its message may quote the note.
+        raise InputError(f"{origin}: unexpected {type(error).__name__}; this is a fault in tr-engine") from None

@@ -1,0 +1,21 @@
+"""`tr-engine convert`."""
+
+from argparse import ArgumentParser, Namespace
+
+from tr_engine.batch.destination import Destination
+from tr_engine.batch.guard import Inputs
+from tr_engine.batch.running import Batch
+from tr_engine.cli import options
+from tr_engine.errors import TrEngineError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_batch_arguments(parser)
+    options.add_input_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if not (arguments.format or (arguments.output and arguments.output.suffix)):
+        raise TrEngineError("name the format to write, with --format or with the suffix of -o")
+    destination = Destination.choose(arguments.format, arguments.output)
+    return Batch(Inputs(arguments.inputs, options.read_options(arguments)), destination, resume=arguments.resume).run()

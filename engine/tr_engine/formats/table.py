@@ -1,0 +1,146 @@
+"""The timeline as text, for a terminal or a pipe."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from tr_engine.document import Document, Event, Time
+from tr_engine.formats.chronology import Chronology, dates_of, day_of, extent, is_negated, one_line
+from tr_engine.formats.writing import Shape, StreamWriter
+
+_RULE = re.compile(r"rule (\w+) \(([^()]+:\d+)\)")
+_NARROWEST = 50
+_LONGEST_CELL = 200
+_GAP = "  "
+
+#: A line by itself, or the cells of a row.
+Row = str | Sequence[str | None]
+
+
+def writer(shape: Shape) -> StreamWriter:
+    """The writer for text of a given width."""
+    return StreamWriter(partial(_render, shape))
+
+
+def _render(shape: Shape, document: Document) -> str:
+    page = _Page(max(shape.width, _NARROWEST), shape.bold)
+    page.heading(document.id + (f", written {document.date}" if document.date else ""), "=")
+    if not (document.times or document.events or document.links):
+        page.lines += ["No times or events." if shape.events else "No times.", ""]
+    if document.events:
+        _add_events(page, Chronology(document))
+    names = {mention.id: mention.text for mention in document.mentions()}
+    page.section("Times", (row for time in document.times for row in _time_rows(page, time, names)))
+    page.section(
+        "Links",
+        (
+            (
+                f"{link.from_id} {names.get(link.from_id, '')}",
+                link.type or "?",
+                f"{link.to_id} {names.get(link.to_id, '')}",
+                page.cite(link.source),
+            )
+            for link in document.links
+        ),
+    )
+    page.section("Rules used", sorted(page.rules))
+    return "\n".join(page.lines) + "\n"
+
+
+def _add_events(page: "_Page", chronology: Chronology) -> None:
+    def row(entry: list[Event], when: str, prefix: str = "") -> Row:
+        event = entry[0]
+        sources = dict.fromkeys(filter(None, (page.cite(it.source) for it in entry)))
+        return (
+            " ".join(it.id for it in entry),
+            prefix + event.text,
+            (event.type or "").lower(),
+            when,
+            ", ".join(sources),
+        )
+
+    rows: list[Row] = []
+    for day in chronology.days:
+        known = None if day.value.startswith("X") else day_of(day.value)
+        rows.append(f"{day.value} {known:%a}" if known else day.value)
+        rows += [row(entry, extent(entry[0])) for entry in day.began]
+        rows += [row(entry, "ENDED") for entry in day.ended]
+    page.section("What happened, by day", rows)
+    page.section("Happened, day not fixed", (row(entry, dates_of(entry[0])) for entry in chronology.bounded))
+    page.section("Happened, undated", (row(entry, "") for entry in chronology.undated))
+    for heading, entries in chronology.apart.items():
+        page.section(heading, (row(it, dates_of(it[0]), "no: " if is_negated(it[0]) else "") for it in entries))
+
+
+def _time_rows(page: "_Page", time: Time, names: dict[str, str]) -> Iterable[Row]:
+    value = " ".join(filter(None, (time.value or "?", time.mod and time.mod.lower())))
+    yield time.id, time.text, value, page.cite(time.source)
+    if time.anchor:
+        fixed_by = f" ({time.anchor_id})" if time.anchor_id in names else ""
+        yield "", f"↳ anchor: {time.anchor}{fixed_by}", "", page.cite(time.anchor_source)
+    if time.direction and time.direction_source:
+        yield "", f"↳ direction: {time.direction}", "", page.cite(time.direction_source)
+
+
+class _Page:
+    """Lines of text, in which nothing from a note can act on the terminal."""
+
+    def __init__(self, width: int, bold: bool) -> None:
+        self.lines: list[str] = []
+        self.rules: set[tuple[str, str]] = set()
+        self._width, self._bold = width, bold
+
+    def cite(self, source: str | None) -> str:
+        """A source in short. A rule's file and line are kept for the list at the end."""
+        self.rules.update(_RULE.findall(source or ""))
+        return _RULE.sub(r"\1", source or "")
+
+    def heading(self, text: str, underline: str = "") -> None:
+        for line in textwrap.wrap(_shortened(text), self._width):
+            self.lines.append(f"\x1b[1m{line}\x1b[0m" if self._bold else line)
+        if underline:
+            self.lines.append(underline * (self._width if underline == "=" else min(len(text), self._width)))
+
+    def section(self, heading: str, given: Iterable[Row]) -> None:
+        rows = [row if isinstance(row, str) else [_shortened(cell or "") for cell in row] for row in given]
+        if not rows:
+            return
+        self.heading(heading, "-")
+        widths = _widths([row for row in rows if not isinstance(row, str)], self._width)
+        for row in rows:
+            if isinstance(row, str):
+                self.heading(row)
+                continue
+            cells = [(_wrapped(cell, width), width) for cell, width in zip(row, widths, strict=True) if width]
+            for at in range(max(len(lines) for lines, _ in cells)):
+                parts = ((lines[at] if at < len(lines) else "").ljust(width) for lines, width in cells)
+                self.lines.append((_GAP + _GAP.join(parts)).rstrip())
+        self.lines.append("")
+
+
+def _shortened(text: str) -> str:
+    line = one_line(text)
+    return line if len(line) <= _LONGEST_CELL else f"{line[:_LONGEST_CELL]}…"
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    return [cell] if len(cell) <= width else textwrap.wrap(cell, width, break_on_hyphens=False)
+
+
+def _widths(rows: Sequence[Sequence[str]], room: int) -> list[int]:
+    """Column widths that fit, found by narrowing whichever column breaks the fewest words and then the fewest cells."""
+    columns = [set(column) for column in zip(*rows, strict=True)]
+    widths = [max(map(len, column)) for column in columns]
+    words = [max((len(word) for cell in column for word in cell.split()), default=0) for column in columns]
+    lengths = [[len(cell) for cell in column] for column in zip(*rows, strict=True)]
+
+    def harm(at: int) -> tuple[bool, int]:
+        width = widths[at]
+        if width <= words[at]:
+            return True, -width
+        return False, sum(length // width for length in lengths[at] if length >= width)
+
+    while sum(width + len(_GAP) for width in widths if width) > room:
+        widths[min(range(len(widths)), key=harm)] -= 1
+    return widths
