@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 #: The hashed features of one instance.
 Row = Sequence[int]
+#: The rows of many instances. An array serves where they are all of one length.
+Rows = Sequence[Row] | NDArray[np.uint32]
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -18,8 +20,10 @@ def feature_hash(name: str) -> int:
     return crc32(name.encode("utf-8", "surrogatepass"))
 
 
-def flatten(rows: Sequence[Row]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+def flatten(rows: Rows) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     """All the features in one array, and the length of each row."""
+    if isinstance(rows, np.ndarray):
+        return rows.ravel(), np.full(len(rows), rows.shape[1], np.intp)
     lengths = np.fromiter(map(len, rows), np.intp, len(rows))
     return np.fromiter(chain.from_iterable(rows), np.uint32, int(lengths.sum())), lengths
 
@@ -44,7 +48,7 @@ class LinearModel:
         """The model as plain arrays."""
         return {"hashes": self.hashes, "weights": self.weights.astype(np.float16), "bias": self.bias}
 
-    def scores(self, rows: Sequence[Row], groups: Sequence[int] | None = None) -> NDArray[np.float32]:
+    def scores(self, rows: Rows, groups: Sequence[int] | None = None) -> NDArray[np.float32]:
         """Each row's signed distance from each label's hyperplane."""
         group_of = np.zeros(len(rows), np.intp) if groups is None else np.asarray(groups, np.intp)
         scores: NDArray[np.float32] = self.bias[group_of]

@@ -1,7 +1,6 @@
 """Fitting one linear SVM for each label, over hashed features."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import chi2
 from sklearn.svm import LinearSVC
 
-from tr_learners.linear import LinearModel, Row, flatten
+from tr_learners.linear import LinearModel, Rows, flatten
 
 _NEGLIGIBLE = 1e-3
 #: The score of a label that training never saw, or saw always.
@@ -23,7 +22,7 @@ _CERTAIN = 3.0
 class Samples:
     """Training instances. `targets[row, label]` is 1 for a positive, -1 for a negative and 0 to leave it out."""
 
-    rows: Sequence[Row]
+    rows: Rows
     targets: NDArray[np.int8]
     #: The document of each row. A feature must occur in several, so that no patient's words shape a weight.
     documents: NDArray[np.intp]
@@ -91,9 +90,7 @@ def _fit_one(matrix: Any, target: NDArray[np.int8], importance: NDArray[np.float
         return svm.fit(matrix, target, sample_weight=importance).coef_[0]
 
 
-def feature_matrix(
-    rows: Sequence[Row], documents: NDArray[np.intp], min_documents: int
-) -> tuple[NDArray[np.uint32], Any]:
+def feature_matrix(rows: Rows, documents: NDArray[np.intp], min_documents: int) -> tuple[NDArray[np.uint32], Any]:
     """The features that occur in enough documents, and the rows as a sparse matrix with a column for each."""
     features, lengths = flatten(rows)
     hashes, columns = np.unique(features, return_inverse=True)

@@ -1,0 +1,1 @@
+"""Events: their spans and types, and whether they happened to the patient."""

@@ -1,10 +1,48 @@
+"""The event stage: find the events if none are given, then say whether each happened to the patient."""
+
+from itertools import count
+from typing import TYPE_CHECKING
+
 from tr_engine.analysis.note import Note
+from tr_engine.events import tagger
+from tr_engine.events.assertion import MODALITY, POLARITY, AssertionTask
+from tr_engine.events.facts import placed_events
+from tr_engine.events.finding import EVENT, EventFinder
+from tr_engine.language.batch import Batch
 from tr_engine.stage import Stage
+
+if TYPE_CHECKING:
+    from tr_engine.training import Training
 
 
 class EventStage(Stage):
     name = "events"
-    needs_parser = True
+    tasks = (EVENT, POLARITY, MODALITY)
 
     def annotate(self, note: Note) -> None:
-        pass
+        document, runtime = note.document, self.runtime
+        if not document.has("events"):
+            finder = runtime.built(EventFinder, lambda: EventFinder(runtime, tagger.Tagger.of(runtime)))
+            document.events = finder.find(note)
+            used = {time.id for time in document.times}
+            names = (name for number in count(1) if (name := f"e{number}") not in used)
+            for event in document.events:
+                event.id = next(names)
+        document.layers.add("events")
+        batch = POLARITY.batch(note, note.derived(placed_events))
+        for task in (POLARITY, MODALITY):
+            self._fill(task, batch)
+
+    def _fill(self, task: AssertionTask, batch: Batch) -> None:
+        decisions = self.runtime.cascade(task).decide(batch) if len(batch) else []
+        for placed, decision in zip(batch.instances, decisions, strict=True):
+            if getattr(placed.event, task.name) is None:
+                setattr(placed.event, task.name, decision.label or task.usual)
+                setattr(placed.event, f"{task.name}_source", decision.source)
+
+    @classmethod
+    def train(cls, training: "Training") -> None:
+        training.fit(EVENT)
+        tagger.train(training)
+        POLARITY.train(training)
+        MODALITY.train(training)

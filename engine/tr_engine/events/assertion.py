@@ -1,0 +1,68 @@
+"""Whether an event happened to the patient: its polarity and its modality."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from tr_engine.analysis.note import Note
+from tr_engine.document import Event
+from tr_engine.events.facts import EVENT_FACTS, Placed, placed_events
+from tr_engine.events.tagger import teaches
+from tr_engine.formats.labels import MODALITIES, POLARITIES
+from tr_engine.language.facts import Vocabulary
+from tr_engine.model import Design
+from tr_engine.tasks.task import Place, Task
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Runtime
+    from tr_engine.training import Training
+
+_FACTS = Vocabulary("assertion")
+_FACTS.mount("e", EVENT_FACTS, lambda instance: instance)
+
+
+class AssertionTask(Task):
+    """A choice of the event's field that has the task's name. `usual` is the answer where nothing says otherwise."""
+
+    facts = _FACTS
+    needs_parser = True
+
+    def __init__(self, name: str, labels: Sequence[str], usual: str, design: Design) -> None:
+        self.name = name
+        self.labels = labels
+        self.usual = usual
+        self.design = design
+
+    def instances(self, runtime: "Runtime", note: Note) -> Sequence[Placed]:
+        return note.derived(placed_events)
+
+    def gold(self, note: Note, instance: Placed) -> str | None:
+        label: str | None = getattr(instance.event, self.name)
+        return label
+
+    def places(self, instance: Placed) -> Sequence[Place]:
+        return [(instance.event.start, instance.event.end)]
+
+    def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Any]:
+        """The events in brackets. A bracket needs no type."""
+        document = note.document
+        typed = {(mention.start, mention.end) for mention in document.mentions()}
+        bare = [Event("", start, end, document.text[start:end]) for start, end in marks if (start, end) not in typed]
+        document.events += bare
+        return placed_events(note)
+
+    def train(self, training: "Training") -> None:
+        """Fit the task on fully typed notes, if they use every label.
+
+        A corpus that never marks family history, say, would count each rule for it as wrong, and so switch it off.
+        """
+        from tr_engine.tasks.fitting import fit_cascade
+
+        notes = [note for note, corpus in training.corpus_of.items() if corpus.ranks and teaches(note)]
+        cases = [it for note in notes for it in self.cases(training.runtime, note)]
+        if {label for it in cases for gold in it.gold for label in gold} >= set(self.labels):
+            training.keep_cascade(fit_cascade(training.runtime, self, cases, self.design), cases)
+
+
+# No SVM may deny an event: a real one that is lost does more harm than a denial that is missed.
+POLARITY = AssertionTask("polarity", POLARITIES, "POS", Design("accurate-rules", unproven=True))
+MODALITY = AssertionTask("modality", MODALITIES, "FACTUAL", Design(costs=(0.05,), unproven=True))

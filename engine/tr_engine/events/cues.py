@@ -1,0 +1,65 @@
+"""The lists of cues that deny, doubt or plan an event, and where a note has them."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.words import WordList, engine_words
+
+if TYPE_CHECKING:
+    from tr_engine.pack import Pack
+
+PHRASE = engine_words("PhraseCue", "Cues that reach over the phrase or list after them, under what they say of it.")
+CLAUSE = engine_words("ClauseCue", "Cues that reach to the end of their clause, under what they say of it.")
+SUBJECT = engine_words("SubjectCue", "Cues that reach back to their subject, under what they say of it.")
+NEGATOR = engine_words("VerbNegator", "Words that deny the verb after them.")
+FALSE = engine_words("FalseCue", "Wordings that hold a cue and are none.")
+END = engine_words("ScopeEnd", "Words that end the reach of all cues, of phrase cues, or of one kind of cue.")
+CARRIER = engine_words("CueCarrier", "Wordings that pass a cue on to what follows, as `evidence of` does.")
+LINKING = engine_words("ListWord", "Words that join a list: `closing` ones keep it under a cue, `joining` ones may.")
+AFFIRMING = engine_words("AffirmingWord", "Words which show that an item of a list is no longer under its cue.")
+DENIED_OBJECT = engine_words("DeniesObject", "Verbs whose object did not happen if they are denied.")
+DENIED_SUBJECT = engine_words("DeniesSubject", "Participles and adjectives whose subject did not happen if denied.")
+
+LISTS = (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER, LINKING, AFFIRMING, DENIED_OBJECT, DENIED_SUBJECT)
+
+
+class Cue(NamedTuple):
+    """Tokens `first` up to `last`, and their value in each list that has them."""
+
+    first: int
+    last: int
+    values: dict[str, str]
+
+
+class _CueTable:
+    """The lists that compete for the longest match, as one."""
+
+    def __init__(self, pack: "Pack") -> None:
+        by_tokens: dict[tuple[str, ...], dict[str, str]] = {}
+        for name in (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER):
+            for tokens, value in pack.words(name).spellings.items():
+                by_tokens.setdefault(tokens, {})[name] = str(value)
+        self.values = list(by_tokens.values())
+        self.words = WordList((" ".join(tokens), number) for number, tokens in enumerate(by_tokens))
+
+
+_table_of = lru_cache(maxsize=4)(_CueTable)
+
+
+def find_cues(note: Note) -> dict[int, Cue]:
+    """The cues, scope ends and carriers by their first token, in text order. The longest wording wins."""
+    table, tokens = _table_of(note.pack), note.tokens
+    return {
+        first: Cue(first, last, table.values[int(number)])
+        for start, stop in note.sentences
+        for first, last, number in table.words.find(tokens.lower, start, stop)
+        if not _is_word_part(note, first, last)
+    }
+
+
+def _is_word_part(note: Note, first: int, last: int) -> bool:
+    """Whether a hyphen binds a word to the one after it, as in "no-show" and "in-patient"."""
+    tokens = note.tokens
+    bound = tokens.lower[last : last + 1] == ["-"] and not tokens.gaps[last] and not tokens.gaps[last + 1]
+    return bound and last - first == 1

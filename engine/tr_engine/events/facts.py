@@ -1,0 +1,179 @@
+"""What polarity and modality rules can ask of an event, as `e.FACT`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tr_engine.analysis.note import Note
+from tr_engine.analysis.parse import ROOT, VerbForm
+from tr_engine.document import Event
+from tr_engine.events import cues
+from tr_engine.events.scopes import ABSENT, DENIED, Scopes
+from tr_engine.events.terms import TERM_LISTS
+from tr_engine.language.facts import Vocabulary
+from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
+
+if TYPE_CHECKING:
+    from tr_engine.pack import Pack
+
+EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS])
+
+_SCOPED = {"layer": "parse", "uses": (*cues.LISTS, *TERM_LISTS.values())}
+_NEAR = 40
+
+
+@dataclass(slots=True, eq=False)
+class Placed:
+    """An event, its range of tokens, and its head and governing verb in the parse."""
+
+    event: Event
+    first: int
+    last: int
+    head: int
+    verb: int | None
+
+
+def placed_events(note: Note) -> list[Placed]:
+    """The note's events, but for any that hold only white space."""
+    placed = []
+    for event in note.document.events:
+        first, last = note.tokens.covering(event.start, event.end)
+        if first < last and (head := note.parse.head_of(event.start, event.end)) is not None:
+            placed.append(Placed(event, first, last, head, note.parse.governing_verb(head)))
+    return placed
+
+
+def _kinds(pack: "Pack") -> Iterable[str]:
+    listed = (value for name in (cues.PHRASE, cues.CLAUSE, cues.SUBJECT) for value in pack.words(name).values)
+    return dict.fromkeys([ABSENT, DENIED, *map(str, listed), "none"])
+
+
+@EVENT_FACTS.fact("type", "label", values=lambda pack: [*pack.settings.event_types, "none"], **_SCOPED)
+def event_type(note: Note, it: Placed) -> str | None:
+    """Its type. If it was given without one, the type that the word lists suggest."""
+    return it.event.type or note.derived(Scopes).types[it.head]
+
+
+@EVENT_FACTS.fact("cue", "labels", values=_kinds, **_SCOPED)
+def cue(note: Note, it: Placed) -> tuple[str, ...]:
+    """The kinds of cue that reach it from the left. A verb after "not" is `denied`, and its object `absent`."""
+    scopes = note.derived(Scopes)
+    own = scopes.cues.get(it.first)
+    inner = scopes.before.get(own.last, ()) if own and own.last < it.last and cues.PHRASE in own.values else ()
+    return tuple(sorted({*scopes.before.get(it.first, ()), *inner}))
+
+
+@EVENT_FACTS.fact("cue_after", "labels", values=_kinds, **_SCOPED)
+def cue_after(note: Note, it: Placed) -> tuple[str, ...]:
+    """The kinds of cue whose subject it is: `absent` in "MRI was not done"."""
+    after = note.derived(Scopes).after
+    head = note.tokens.covering(note.parse.start[it.head], note.parse.end[it.head])[0]
+    return tuple(sorted({*after.get(it.last - 1, ()), *after.get(head, ())}))
+
+
+@EVENT_FACTS.fact("next_cue", "label", values=_kinds, **_SCOPED)
+def next_cue(note: Note, it: Placed) -> str | None:
+    """The kind of the next clause cue, if no comma or "and" comes first: `condition` in "CT if pain returns"."""
+    found, links = note.derived(Scopes).cues, note.pack.words(cues.LINKING)
+    for at in range(it.last, min(sentence_around(note, it)[1], it.last + 12)):
+        values = found[at].values if at in found else {}
+        if cues.CLAUSE in values or values.get(cues.END) == "all" or links.get(note.tokens.lower[at]) == "joining":
+            return values.get(cues.CLAUSE)
+    return None
+
+
+@EVENT_FACTS.fact("subject_cue", "labels", values=_kinds, **_SCOPED)
+def subject_cue(note: Note, it: Placed) -> tuple[str, ...]:
+    """For a verb, the kinds of cue that reach its own subject: `absent` in "no mass was found"."""
+    parse = note.parse
+    if it.verb != it.head or (subject := parse.child(it.head, "nsubj", "nsubj:pass")) is None:
+        return ()
+    token = note.tokens.covering(parse.start[subject], parse.end[subject])[0]
+    return tuple(sorted(set(note.derived(Scopes).before.get(token, ()))))
+
+
+@EVENT_FACTS.fact("verb", "word", layer="parse")
+def verb(note: Note, it: Placed) -> str | None:
+    """The lemma of its clause's verb, which may be the event itself."""
+    return None if it.verb is None else note.parse.lemma[it.verb]
+
+
+def _subject_of(note: Note, it: Placed) -> int | None:
+    parse, word = note.parse, it.head
+    for _ in range(_NEAR):
+        subject = parse.child(word, "nsubj", "nsubj:pass")
+        if subject is not None and parse.tag[subject] not in ("WP", "WDT"):
+            return subject
+        if parse.head[word] == ROOT:
+            break
+        if subject is not None:
+            return parse.head[word]
+        word = parse.head[word]
+    return None
+
+
+@EVENT_FACTS.fact("subject", "word", layer="parse", feature=False)
+def subject(note: Note, it: Placed) -> str | None:
+    """The lemma of the subject of its clause, or of the nearest clause above that has one."""
+    word = _subject_of(note, it)
+    return None if word is None else note.parse.lemma[word]
+
+
+@EVENT_FACTS.fact("before", "words", feature=False)
+def before(note: Note, it: Placed) -> tuple[str, ...]:
+    """The tokens before it, back to a semicolon or the start of its sentence; 40 at most."""
+    tokens = note.tokens.lower[max(sentence_around(note, it)[0], it.first - _NEAR) : it.first]
+    return tuple(tokens[len(tokens) - tokens[::-1].index(";") :] if ";" in tokens else tokens)
+
+
+@EVENT_FACTS.fact("opener", "word", layer="parse", feature=False)
+def opener(note: Note, it: Placed) -> str | None:
+    """The first word before it, after any semicolon, that is no article, adjective or mark: "aunt" in "An aunt"."""
+    parse = note.parse
+    start = note.tokens.starts[it.first - len(before(note, it))]
+    words = parse.covering(start, it.event.start)
+    skipped = ("DT", "PRP$", "JJ", "JJR", "CD", "LS", "POS", ":", ",", "NFP", "HYPH")
+    return next((parse.lemma[word] for word in words if parse.tag[word] not in skipped), None)
+
+
+def _forms(note: Note) -> dict[int | None, VerbForm]:
+    return {}
+
+
+def _form(note: Note, it: Placed) -> VerbForm:
+    known = note.derived(_forms)
+    if it.verb not in known:
+        known[it.verb] = note.parse.verb_form(it.head)
+    return known[it.verb]
+
+
+@EVENT_FACTS.fact(
+    "tense", "label", layer="parse", values=("past", "present", "future", "infinitive", "participle", "none")
+)
+def tense(note: Note, it: Placed) -> str:
+    """The tense of its clause. An order ("Start aspirin") and a clause with no verb have `none`."""
+    return _form(note, it).tense
+
+
+@EVENT_FACTS.fact("modal", "word", layer="parse")
+def modal(note: Note, it: Placed) -> str | None:
+    """The modal verb of its clause, such as "should"."""
+    return _form(note, it).modal
+
+
+@EVENT_FACTS.fact("role", "label", layer="parse")
+def role(note: Note, it: Placed) -> str:
+    """Its relation to its head in the parse, or that of the first in its list: `obj`, `nsubj:pass`, `root`."""
+    return note.parse.dep[note.parse.first_conjunct(it.head)]
+
+
+@EVENT_FACTS.fact("marker", "word", layer="parse")
+def marker(note: Note, it: Placed) -> str | None:
+    """The preposition or subordinator that governs it."""
+    return note.parse.marker(it.head)
+
+
+@EVENT_FACTS.fact("tag", "label", layer="parse")
+def tag(note: Note, it: Placed) -> str:
+    """The Penn tag of its head."""
+    return note.parse.tag[it.head]

@@ -1,0 +1,148 @@
+"""Finding events: the rules first, then the parser's own recogniser if it has one, then the tagger."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tr_engine.analysis.note import Note
+from tr_engine.document import Event, Mention
+from tr_engine.events.tagger import PART, Tagger, teaches
+from tr_engine.language.spans import Span
+from tr_engine.tasks.span_task import SpanTask
+from tr_learners.sequence import Tagged
+
+if TYPE_CHECKING:
+    from tr_engine.pack import Pack
+    from tr_engine.runtime import Runtime
+
+
+class EventTask(SpanTask):
+    """Which words are events, and of what type."""
+
+    name = "event"
+    needs_parser = True
+
+    def labels_in(self, pack: "Pack") -> Sequence[str]:
+        return pack.settings.event_types
+
+    def gold_spans(self, note: Note) -> Sequence[Mention] | None:
+        return note.document.events if teaches(note) else None
+
+
+EVENT = EventTask()
+EVENT.capture("widen", "label", "With `widen=yes` the tagger may add the rest of the phrase to the span.", ["yes"])
+
+
+@EVENT.facts.fact("heads_phrase", "flag", layer="parse")
+def heads_phrase(note: Note, span: Span) -> bool:
+    """It is made of whole words, and modifies no word after it: "stroke", but not in "stroke clinic"."""
+    parse = note.parse
+    words = parse.covering(span.start, span.end)
+    if not words or parse.start[words[0]] < span.start or parse.end[words[-1]] > span.end + 1:
+        return False
+    return parse.head[words[-1]] <= words[-1] or parse.dep[words[-1]] not in ("compound", "amod")
+
+
+@EVENT.facts.fact("is_verb", "flag", layer="parse")
+def is_verb(note: Note, span: Span) -> bool:
+    """Its first word is the verb of a clause."""
+    words = note.parse.covering(span.start, span.end)
+    return bool(words) and note.parse.pos[words[0]] == "VERB" and note.parse.is_predicate(words[0])
+
+
+@EVENT.facts.fact("in_heading", "flag")
+def in_heading(note: Note, span: Span) -> bool:
+    """It lies in the heading of a section."""
+    return span.last <= note.section_at(span.first).body
+
+
+class EventFinder:
+    """Finds a note's events. None overlaps another, a time or a blocker."""
+
+    def __init__(self, runtime: "Runtime", tagger: Tagger | None) -> None:
+        self._rules = runtime.finder(EVENT)
+        self._types = runtime.pack.settings.event_types
+        self._tagger = tagger
+
+    def find(self, note: Note) -> list[Event]:
+        """The events in text order, without ids."""
+        taken = bytearray(len(note.document.text))
+        for time in note.document.times:
+            _take(taken, time.start, time.end)
+        candidates = [it for it in self._rules.candidates(note) if it.label == "NONE" or _free(taken, it.start, it.end)]
+        winners, blockers = self._rules.choose(candidates)
+        for blocker in blockers:
+            _take(taken, blocker.start, blocker.end)
+        labels = self._tagger.labels if self._tagger else ()
+        cores, events = [], []
+        for span in winners:
+            if "widen" in span.captures and span.label in labels:
+                cores.append(span)
+            else:
+                events.append(_event(note, span.start, span.end, span.label, span.rule.source))
+                _take(taken, span.start, span.end)
+        claimed = bytearray(taken)
+        for span in cores:
+            _take(claimed, span.start, span.end)
+        for start, end, label in note.parse.entities:
+            if label in self._types and _free(claimed, start, end):
+                events.append(_event(note, start, end, label, "the parser's recogniser"))
+                _take(claimed, start, end)
+                _take(taken, start, end)
+        if self._tagger and len(note.parse):
+            events += _tagged_events(note, self._tagger, taken, cores)
+        return sorted(events, key=lambda event: event.start)
+
+
+def _tagged_events(note: Note, tagger: Tagger, taken: bytearray, cores: list[Span]) -> list[Event]:
+    """What the tagger finds in the characters not `taken`. A span that holds a rule's core is that rule's."""
+    parse, events = note.parse, []
+    barred = {word for word, start in enumerate(parse.start) if taken.find(1, start, parse.end[word]) >= 0}
+    fixed: list[Tagged] = []
+    sources = []
+    for core in cores:
+        words = parse.covering(core.start, core.end)
+        if words and barred.isdisjoint(words) and (not fixed or fixed[-1].last <= words.start):
+            fixed.append(Tagged(words.start, words.stop, tagger.labels.index(core.label)))
+            sources.append(core.rule.source)
+        elif not fixed or parse.end[fixed[-1].last - 1] <= core.start:
+            events.append(_event(note, core.start, core.end, core.label, core.rule.source))
+            barred.update(words)
+    for first, last, label in tagger.tag(note, list(barred), fixed):
+        held = range(bisect_left(fixed, (first,)), bisect_left(fixed, (last,)))
+        # Two rules' spans stay two events, even where the tagger would join them.
+        pieces = [(first, last, sources[held[0]] if held else f"svm {PART}")]
+        if len(held) > 1:
+            pieces = [(first if it == held[0] else fixed[it].first, fixed[it].last, sources[it]) for it in held]
+        for start, stop, source in pieces:
+            words = range(start, stop) if held else _trimmed(note, start, stop)
+            if words:
+                events.append(_event(note, parse.start[words[0]], parse.end[words[-1]], tagger.labels[label], source))
+    return events
+
+
+def _trimmed(note: Note, first: int, last: int) -> range:
+    """The words without marks and small words at either end."""
+    parse = note.parse
+
+    def is_filler(word: int) -> bool:
+        return parse.tag[word] in ("CC", "TO", "DT", "PRP", "PRP$") or not any(map(str.isalnum, parse.lower[word]))
+
+    while first < last and is_filler(first):
+        first += 1
+    while first < last and is_filler(last - 1):
+        last -= 1
+    named = any(letter.isalpha() for word in range(first, last) for letter in parse.lower[word])
+    return range(first, last if named else first)
+
+
+def _event(note: Note, start: int, end: int, label: str, source: str) -> Event:
+    return Event("", start, end, note.document.text[start:end], label, source)
+
+
+def _free(taken: bytearray, start: int, end: int) -> bool:
+    return taken.find(1, start, end) < 0
+
+
+def _take(taken: bytearray, start: int, end: int) -> None:
+    taken[start:end] = b"\1" * (end - start)

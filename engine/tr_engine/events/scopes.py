@@ -1,0 +1,189 @@
+"""How far each cue reaches, by the tokens around it and by the parse."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from tr_engine.analysis.note import Note
+from tr_engine.events import cues
+from tr_engine.events.cues import Cue, find_cues
+from tr_engine.events.terms import term_classes, type_of, word_of_token
+
+#: The kind that a denied verb passes to its object or subject, and the kind that it has itself.
+ABSENT, DENIED = "absent", "denied"
+
+# No cue reaches further, which also keeps a note with no full stop linear.
+_REACH = 70
+_FINITE = frozenset({"VBD", "VBZ", "VBP", "MD"})
+_NEW_CLAUSE = frozenset({"PRP", "WDT", "WP", "WRB", "EX"})
+
+
+@dataclass
+class _Item:
+    """One member of a list: the word that joins it on, and its tokens up to any preposition."""
+
+    link: str
+    tokens: list[int] = field(default_factory=list)
+    #: A verb follows, so it may be the subject of a new clause.
+    has_verb: bool = False
+
+
+class Scopes:
+    """For each token, the kinds of cue that reach it from `before` and from `after`."""
+
+    def __init__(self, note: Note) -> None:
+        self.before: dict[int, list[str]] = {}
+        self.after: dict[int, list[str]] = {}
+        self.cues = find_cues(note)
+        self._note, self._parse, self._lower = note, note.parse, note.tokens.lower
+        self._word_of = note.derived(word_of_token)
+        self._links, self._affirming = note.pack.words(cues.LINKING), note.pack.words(cues.AFFIRMING)
+        #: For each word, the type of the event or term that it lies in.
+        self.types = list(map(type_of, note.derived(term_classes)[0]))
+        for event in note.document.events:
+            for word in self._parse.covering(event.start, event.end) if event.type else ():
+                self.types[word] = event.type
+        for cue in self.cues.values():
+            self._spread(cue)
+
+    def _spread(self, cue: Cue) -> None:
+        stop = min(self._note.sentences[self._note.sentence_of[cue.first]][1], cue.last + _REACH)
+        if kind := cue.values.get(cues.CLAUSE):
+            _mark(self.before, self._clause(cue.last, stop, kind), kind)
+        reached: list[int] = []
+        if kind := cue.values.get(cues.PHRASE):
+            reached = self._phrase(cue.last, stop, kind)
+            _mark(self.before, reached, kind)
+        # "denied pain" looks forwards, and "pain was denied" back.
+        if (kind := cue.values.get(cues.SUBJECT)) and not any(map(self._type, reached)):
+            _mark(self.after, self._subject(cue.first, cue.last - 1), kind)
+        if cues.NEGATOR in cue.values:
+            self._deny_verb(cue, stop)
+
+    def _clause(self, first: int, stop: int, kind: str) -> range:
+        return range(first, next((at for at in range(first, stop) if self._ends(at, "all", kind)), stop))
+
+    def _phrase(self, first: int, stop: int, kind: str) -> list[int]:
+        """The tokens of the list that begins at `first`. After a comma or "and", only an item like the first counts."""
+        items = self._items(first + (self._lower[first : first + 1] == [":"]), stop, kind)
+        closed = max((place for place, item in enumerate(items) if item.link == "closing"), default=0)
+        reached: list[int] = []
+        opening = None
+        for place, item in enumerate(items):
+            own = next(filter(None, map(self._type, reversed(item.tokens))), None)
+            if place > closed and item.tokens:
+                unlike = own and opening and own != opening
+                if unlike or item.has_verb or self._affirms(item):
+                    break
+            opening = opening or own
+            reached += item.tokens
+        return reached
+
+    def _items(self, at: int, stop: int, kind: str) -> list[_Item]:
+        items, paused, first = [_Item("")], False, at
+        while at < stop and not self._ends(at, "all", "phrase", kind):
+            cue, tag, item = self.cues.get(at), self._tag(at), items[-1]
+            if cue and cues.CARRIER in cue.values:
+                item.tokens += () if paused else range(at, cue.last)
+                at = cue.last
+                continue
+            if cue and len(items) > 1 and cue.values.keys() & {cues.PHRASE, cues.NEGATOR, cues.SUBJECT}:
+                item.has_verb = bool(item.tokens) and not paused
+                break
+            if link := self._links.get(self._lower[at]):
+                items.append(_Item(str(link)))
+                paused = False
+            elif tag in _NEW_CLAUSE or (at > first and self._is_verb(at)):
+                item.has_verb = True
+                break
+            elif tag in ("IN", "TO") and self._type(at) is None:
+                paused = True
+            elif not paused:
+                item.tokens.append(at)
+            at += 1
+        return items
+
+    def _affirms(self, item: _Item) -> bool:
+        """Whether an item says something of its own: "mild edema", "potassium 4.1", "tolerating diet"."""
+        opener = item.tokens[0]
+        acts = self._tag(opener) in ("VBG", "VBN") and self._type(opener) in (None, "OCCURRENCE", "EVIDENTIAL")
+        return acts or any(self._lower[at] in self._affirming or self._is_number(at) for at in item.tokens)
+
+    def _deny_verb(self, cue: Cue, stop: int) -> None:
+        parse, pack, at = self._parse, self._note.pack, cue.last
+        while at + 1 < stop and self._is_auxiliary(at):
+            at += 1
+        if at >= stop:
+            return
+        word = self._word_of[at]
+        _mark(self.before, [at], DENIED)
+        for conjunct in parse.children[word]:
+            if parse.dep[conjunct] == "conj" and parse.tag[conjunct] == parse.tag[word] and 0 < conjunct - word < 4:
+                _mark(self.before, self._tokens(conjunct, conjunct), DENIED)
+        if self._lower[at] in pack.words(cues.DENIED_SUBJECT) and not self._has_object(word):
+            _mark(self.after, self._subject(cue.first, at), ABSENT)
+        elif passing := pack.words(cues.DENIED_OBJECT).matches(self._lower, at, stop):
+            _mark(self.before, self._phrase(passing[-1][0], stop, ABSENT), ABSENT)
+        elif parse.pos[word] != "VERB" and self._tag(at) not in ("IN", "TO"):
+            items = self._items(at, stop, ABSENT)
+            # "not febrile or hypotensive", but "not distended, tender on the right".
+            closed = any(item.link == "closing" for item in items) or self._tag(at) == "DT"
+            _mark(self.before, self._phrase(at, stop, ABSENT) if closed else items[0].tokens, ABSENT)
+
+    def _subject(self, first: int, predicate: int) -> Iterator[int]:
+        """The tokens of a predicate's subject, without what prepositions add to it."""
+        parse, word = self._parse, self._word_of[predicate]
+        while word >= 0 and parse.dep[word] in ("aux", "aux:pass", "cop", "compound:prt", "advmod", "xcomp"):
+            word = parse.head[word]
+        subject = parse.child(word, "nsubj", "nsubj:pass")
+        if subject is None and parse.dep[word] == "conj" and self._word_of[first] - parse.head[word] < 5:
+            subject = parse.child(parse.head[word], "nsubj:pass")
+        waiting = [subject] if subject is not None and 0 < self._word_of[first] - subject < _REACH else []
+        for head in waiting:
+            tokens = self._tokens(max(parse.extent[head][0], head - 4), head)
+            yield from tokens
+            carries = (cue := self.cues.get(tokens[-1])) and cues.CARRIER in cue.values
+            deps = ("conj", "appos", "nmod") if carries else ("conj", "appos")
+            waiting += [it for it in parse.children[head] if parse.dep[it] in deps and it < self._word_of[first]]
+        yield from self._just_before(first)
+
+    def _just_before(self, at: int) -> range:
+        """The phrase that ends at a cue or its auxiliaries, unless a preposition governs it."""
+        start = max(self._note.sentences[self._note.sentence_of[at]][0], at - 12)
+        while at > start and (self._is_auxiliary(at - 1) or self._lower[at - 1] in ":-"):
+            at -= 1
+        last = at
+        while at > start and (self._type(at - 1) or self._tag(at - 1)[:2] in ("NN", "JJ", "DT")):
+            at -= 1
+        return range(0) if at > start and self._tag(at - 1) in ("IN", "TO") else range(at, last)
+
+    def _ends(self, at: int, *kinds: str) -> bool:
+        return at in self.cues and self.cues[at].values.get(cues.END) in kinds
+
+    def _is_verb(self, at: int) -> bool:
+        # The parser takes the "rubs" of "no murmurs, rubs or gallops" for a verb.
+        return self._tag(at) in _FINITE and self._type(at) not in ("PROBLEM", "TEST")
+
+    def _is_auxiliary(self, at: int) -> bool:
+        word = self._word_of[at]
+        parse = self._parse
+        return parse.pos[word] == "ADV" or parse.lemma[word] == "be" or parse.dep[word] in ("aux", "aux:pass")
+
+    def _has_object(self, word: int) -> bool:
+        return self._parse.child(word, "obj") is not None and self._parse.child(word, "aux:pass") is None
+
+    def _is_number(self, at: int) -> bool:
+        return self._lower[at][0].isdigit() and bool(self._note.tokens.gaps[at])
+
+    def _tokens(self, first_word: int, last_word: int) -> range:
+        return range(*self._note.tokens.covering(self._parse.start[first_word], self._parse.end[last_word]))
+
+    def _tag(self, at: int) -> str:
+        return self._parse.tag[self._word_of[at]]
+
+    def _type(self, at: int) -> str | None:
+        return self.types[self._word_of[at]]
+
+
+def _mark(kinds: dict[int, list[str]], tokens: Iterable[int], kind: str) -> None:
+    for token in tokens:
+        kinds.setdefault(token, []).append(kind)

@@ -1,0 +1,124 @@
+"""Labelled spans in a sequence of words: linear SVMs over hashed windows, decoded by Viterbi. It needs numpy alone.
+
+Three kinds of SVM share the features: is a word inside a span, does it continue the span of the word before, and
+which label has it. So a rare label learns its boundaries from all the others.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tr_learners.linear import LinearModel, feature_hash
+
+#: The SVMs' outputs: these two, and then one for each label.
+INSIDE, CONTINUES, FIRST_LABEL = 0, 1, 2
+
+_MIXER = np.uint32(0x9E3779B1)
+_NEVER = -1e6
+# Against being inside a span at all, how much a doubtful boundary and a doubtful label count.
+_BOUNDARY_WEIGHT = 0.5
+_LABEL_WEIGHT = 0.3
+# A word that scores below this is outside every span, which spares Viterbi most words.
+_HOPELESS = -0.8
+
+_cached_hash = lru_cache(maxsize=100_000)(feature_hash)
+
+
+class Tagged(NamedTuple):
+    """Words `first` up to but not including `last`, and the number of their label."""
+
+    first: int
+    last: int
+    label: int
+
+
+class Windows:
+    """Feature templates. "word@-1 tag" joins the column `word` of the word before with this word's `tag`."""
+
+    def __init__(self, templates: Iterable[str]) -> None:
+        self._templates = [
+            (feature_hash(text), [(name, int(at or 0)) for name, _, at in (it.partition("@") for it in text.split())])
+            for text in templates
+        ]
+
+    def features(self, columns: Mapping[str, Iterable[str]], sentence: Sequence[int]) -> NDArray[np.uint32]:
+        """A row of hashes for each word. `sentence` numbers the words' sentences, and no window sees past one."""
+        count, numbers = len(sentence), np.asarray(sentence)
+        hashed = {name: np.fromiter(map(_cached_hash, it), np.uint32, count) for name, it in columns.items()}
+        parts = {part for _, parts in self._templates for part in parts}
+        sources = {at: np.clip(np.arange(count) + at, 0, max(count - 1, 0)) for at in {at for _, at in parts}}
+        seen = {at: (numbers[it] == numbers) & (it == np.arange(count) + at) for at, it in sources.items()}
+        shifted = {(name, at): hashed[name][sources[at]] * seen[at] if at else hashed[name] for name, at in parts}
+        table = np.empty((len(self._templates), count), np.uint32)
+        for row, (seed, template) in zip(table, self._templates, strict=True):
+            row[:] = shifted[template[0]] ^ np.uint32(seed)
+            for part in template[1:]:
+                row *= _MIXER
+                row += shifted[part]
+        return table.T
+
+
+@dataclass
+class Constraints:
+    """What is settled before the tagger runs."""
+
+    #: Words that begin a sentence, so that no span reaches back over them.
+    starts: Sequence[int] = ()
+    #: Words that lie in no span.
+    barred: Sequence[int] = ()
+    #: Runs of words that lie in one span of this label, which may be wider.
+    fixed: Sequence[Tagged] = ()
+    #: Labels that only `fixed` spans may have.
+    unwanted: Sequence[int] = ()
+
+
+def tag(model: LinearModel, features: NDArray[np.uint32], given: Constraints, eagerness: float = 0.0) -> list[Tagged]:
+    """The best spans, in order. `eagerness` above 0 trades precision for recall."""
+    scores = model.scores(features).astype(np.float64)
+    inside, continues = scores[:, INSIDE] + eagerness, scores[:, CONTINUES] * _BOUNDARY_WEIGHT
+    labels = scores[:, FIRST_LABEL:]
+    labels[:, list(given.unwanted)] = _NEVER
+    labels = (labels - np.maximum(labels.max(axis=1, keepdims=True), _NEVER / 2)) * _LABEL_WEIGHT
+    opening, joining = -np.maximum(continues, 0), np.minimum(continues, 0)
+    joining[list(given.starts)] = _NEVER
+    inside[list(given.barred)] = _NEVER
+    for first, last, label in given.fixed:
+        inside[first:last], labels[first:last] = 1000.0, _NEVER
+        labels[first:last, label] = 0
+        opening[first + 1 : last], joining[first + 1 : last] = _NEVER, 0
+    words = np.flatnonzero(inside > _HOPELESS)
+    joining[words[np.diff(words, prepend=-2) > 1]] = _NEVER
+    gains = (labels + inside[:, None])[words]
+    return _viterbi(words.tolist(), gains.tolist(), opening[words].tolist(), joining[words].tolist())
+
+
+# A finished span, and the chain of those before it.
+_Chain = tuple[Tagged, "_Chain"] | None
+
+
+def _viterbi(words: list[int], gains: list[list[float]], opening: list[float], joining: list[float]) -> list[Tagged]:
+    """The spans with the highest sum of gains, where a word outside gains nothing."""
+    best: float = 0.0
+    chain: _Chain = None
+    # For each label, the best path that ends inside a span of it: its score, the span's first word, what came before.
+    paths: list[tuple[float, int, _Chain]] = [(_NEVER, 0, None)] * len(gains[0]) if gains else []
+    for word, row, opens, joins in zip(words, gains, opening, joining, strict=True):
+        fresh, before = best + opens, chain
+        for label, gain in enumerate(row):
+            score, first, earlier = paths[label]
+            if score + joins < fresh:
+                score, first, earlier = fresh + gain, word, before
+            else:
+                score += joins + gain
+            paths[label] = score, first, earlier
+            if score > best:
+                best, chain = score, (Tagged(first, word + 1, label), earlier)
+    spans = []
+    while chain:
+        span, chain = chain
+        spans.append(span)
+    return spans[::-1]
