@@ -29,6 +29,8 @@ class Measurement(Struct, array_like=True):
     correct: int
     #: It has an example that passes, and so may decide on too few cases.
     vouched: bool = False
+    #: A hash of the examples that were tried for that; empty if its figures made them needless.
+    examples: str = ""
 
 
 class CorpusRecord(Struct, frozen=True):

@@ -45,10 +45,14 @@ class Pack:
     def read(cls, folder: str | Path | None = None, unsaved: Mapping[Path, str] | None = None) -> "Pack":
         """The pack with its `mistakes`, if any. `unsaved` gives the text of files that an editor holds."""
         path = Path(folder) if folder is not None else SHIPPED_RULES
+        if path.is_file():
+            raise TrEngineError(f"{path}: this is a file; name the folder of the whole pack, since files share words")
         if not path.is_dir():
             raise TrEngineError(f"{path}: no such folder; name a folder of .tr files (`tr-engine init` makes one)")
         if not (files := _read_files(path, unsaved or {})):
             raise TrEngineError(f"{path}: no .tr files in this folder")
+        if (path / "pack.yml").exists() and not (path / "pack.yaml").exists():
+            raise TrEngineError(f"{path / 'pack.yml'}: settings are read from pack.yaml; rename this file")
         return cls(path, read_settings(path / "pack.yaml"), files)
 
     def __reduce__(self) -> tuple[type["Pack"], tuple[Path, PackSettings, list[RuleFile]]]:
@@ -57,7 +61,7 @@ class Pack:
     @property
     def corpus(self) -> Path:
         """The corpus that the pack is ranked on by default."""
-        return self.folder / self.settings.corpus if self.settings.corpus else SHIPPED_CORPUS
+        return self.folder / Path(self.settings.corpus).expanduser() if self.settings.corpus else SHIPPED_CORPUS
 
     def words(self, name: str) -> WordList:
         """The word list with this name, which is empty if the pack has none."""

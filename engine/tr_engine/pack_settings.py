@@ -5,15 +5,23 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-import yaml
 from msgspec import Meta, Struct
 
-from tr_engine.errors import TrEngineError, did_you_mean
-from tr_engine.files import read_text
+from tr_engine.errors import did_you_mean
+from tr_engine.language.source import RuleError
 from tr_engine.locations import SHIPPED_RULES
-from tr_engine.tokens import plain
+from tr_engine.settings_file import SettingsFile
 
 POINT_CONSTRAINT = r"^\s*([AB])\.(start|end)\s*(<=|<|=)\s*([AB])\.(start|end)\s*$"
+
+_WANTED = {
+    "gate": "indented lines such as `accuracy: 0.75` and `cases: 5`, with a space after the colon",
+    "accuracy": "a share from 0 to 1, as in 0.75, or a percentage, as in 75%",
+    "cases": "a whole number, 1 or more",
+    "profiles": "indented lines such as `clinical: Hospital notes.`",
+    "event_types": "a list, as in [PROBLEM, TEST]",
+    "means": "a list of comparisons, as in [A.end < B.start]",
+}
 
 
 class GateSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,40 +48,50 @@ class PackSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_settings(path: Path) -> PackSettings:
     """The settings in `path`. A key that it leaves out, or a missing file, gives the shipped setting."""
-    values = _read_yaml(SHIPPED_RULES / "pack.yaml")
-    if path.exists() and path != SHIPPED_RULES / "pack.yaml":
-        values |= _read_yaml(path)
+    file = shipped = SettingsFile(SHIPPED_RULES / "pack.yaml")
+    if path.exists() and path != shipped.path:
+        file = SettingsFile(path)
+    values = shipped.values | file.values
+    if isinstance(gate := values["gate"], dict) and isinstance(written := gate.get("accuracy"), str):
+        gate["accuracy"] = _fraction(written)
     try:
         settings = msgspec.convert(values, PackSettings, strict=False)
     except msgspec.ValidationError as error:
-        keys = re.findall(r"(?:\.|unknown field `)(\w+)", str(error))
-        raise _located(path, keys, str(error).replace("`$.", "`")) from None
+        raise _explained(file, values, str(error)) from None
     for name, relation in settings.relations.items():
+        keys = ("relations", name, "inverse")
         if (inverse := settings.relations.get(relation.inverse)) is None:
             mend = did_you_mean(relation.inverse, settings.relations)
-            raise _located(path, [name], f"the inverse of {name}, {relation.inverse}, is no relation; {mend}")
+            raise file.error(keys, f"the inverse of {name}, {relation.inverse}, is no relation; {mend}")
         if inverse.inverse != name:
-            raise _located(path, [name], f"{name} and {relation.inverse} must each name the other as inverse")
+            raise file.error(keys, f"{name} and {relation.inverse} must each name the other as inverse")
     return settings
 
 
-def _read_yaml(path: Path) -> dict[str, Any]:
+def _fraction(written: str) -> float | str:
+    """0.75, .75, 0,75 and 75% are one number."""
+    if not (found := re.fullmatch(r"(\d*[.,]?\d+)\s*(%?)", written)):
+        return written
+    return float(found[1].replace(",", ".")) / (100 if found[2] else 1)
+
+
+def _explained(file: SettingsFile, values: dict[str, Any], complaint: str) -> RuleError:
+    """The validator's complaint, in a linguist's terms and at its place."""
+    problem, _, where = complaint.partition(" - at ")
+    keys = re.findall(r"\.(\w+)", where)
+    if "[...]" in where and keys[0] == "relations":
+        keys.insert(1, next(name for name, value in values["relations"].items() if not _is_relation(value)))
+    if unknown := re.search("unknown field `(.*)`", problem):
+        holder = {"gate": GateSettings, "relations": Relation}.get(keys[0], PackSettings) if keys else PackSettings
+        mend = did_you_mean(unknown[1], holder.__struct_fields__)
+        return file.error((*keys, unknown[1]), f"unknown setting {unknown[1]}; {mend}")
+    wanted = _WANTED.get(keys[-1])
+    return file.error(tuple(keys), f"{keys[-1]} takes {wanted}" if wanted else f"{keys[-1]}: {problem.lower()}")
+
+
+def _is_relation(value: object) -> bool:
     try:
-        values = yaml.load(plain(read_text(path)), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        place = f":{mark.line + 1}:{mark.column + 1}" if mark else ""
-        mend = "; indent with spaces, not tabs" if "cannot start any token" in str(error) else ""
-        raise TrEngineError(f"{path}{place}: {error.problem}{mend}") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise TrEngineError(f"{path}: {str(error).splitlines()[0]}") from None
-    if not isinstance(values, dict | None):
-        raise TrEngineError(f"{path}:1: expected settings such as `gate:`, one on a line")
-    return {str(key).lower(): value for key, value in (values or {}).items()}
-
-
-def _located(path: Path, keys: list[str], message: str) -> TrEngineError:
-    """An error on the line of the last of `keys` that the file holds."""
-    lines = read_text(path).splitlines()
-    found = [at for key in keys for at, line in enumerate(lines, 1) if re.match(rf"[^#]*\b{key}\s*:", line)][-1:]
-    return TrEngineError(f"{path}:{found[0] if found else 1}: {message}")
+        msgspec.convert(value, Relation)
+    except msgspec.ValidationError:
+        return False
+    return True

@@ -130,11 +130,12 @@ class Runtime:
     def finder(self, task: SpanTask) -> SpanFinder:
         """A span task's rules. They are not gated: accuracy only settles their ties."""
 
-        def build() -> SpanFinder:
-            ranked = sorted(self.standings(task), key=lambda it: (-(it.tally.accuracy or 0), -it.tally.applied))
-            return SpanFinder([it.rule for it in ranked])
+        def place(it: Standing) -> tuple[float, int, str]:
+            # No data is not 0: such a rule goes behind the accurate ones, and ahead of the poor ones.
+            untried = 1.0 if it.rule.always else self.pack.gate.accuracy
+            return -(untried if it.tally.accuracy is None else it.tally.accuracy), -it.tally.applied, it.rule.name
 
-        return self.built(task, build)
+        return self.built(task, lambda: SpanFinder([it.rule for it in sorted(self.standings(task), key=place)]))
 
     def cascade(self, task: Task) -> Cascade:
         """A task's rules and SVM."""

@@ -8,6 +8,7 @@ from tr_engine.errors import did_you_mean
 from tr_engine.language import syntax
 from tr_engine.language.facts import OPERATORS, Fact, Vocabulary
 from tr_engine.language.pattern_checks import Problem, unknown_name
+from tr_engine.language.predicates import means_none
 from tr_engine.language.ruleset import RuleSet
 
 
@@ -26,6 +27,8 @@ def check_test(test: syntax.Test, facts: Vocabulary, rules: RuleSet, pack: Any) 
             yield test.at, f"{fact.name} must be followed by {' or '.join(OPERATORS[fact.kind])}"
     else:
         for operand in test.operands:
+            if means_none(operand) and test.operator == "is":
+                continue
             if message := _operand_problem(operand, fact, rules, pack):
                 yield operand.at, message
 

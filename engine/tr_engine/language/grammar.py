@@ -74,7 +74,7 @@ def _pattern() -> pp.ParserElement:
     atom = (
         _QUOTED
         | _built(pp.Regex(r"\d{1,12}\.\.\d{1,12}"), lambda at, text: syntax.Range(*text.partition("..")[::2], at))
-        | _built(pp.Regex(r"(?:upper|lower|capital)(?=\()") + group, lambda _, case, part: syntax.Cased(case, part))
+        | _built(pp.Regex(r"(?:upper|lower|capital)(?=\s*\()") + group, lambda _, how, part: syntax.Cased(how, part))
         | _built(pp.Regex(r"[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?"), lambda at, name: syntax.Name(name, at))
         | group
         | _built(_mark("[") - pattern + _mark("]"), lambda at, part: syntax.Marked(part, at))
@@ -110,7 +110,8 @@ def _test(text: str, _: int, results: pp.ParseResults) -> syntax.Condition:
     name = re.sub(r"\s+", "", fact).replace(",", ", ")
     written = " ".join(text[start:end].split())
     if operator == "is not":
-        return syntax.Not(syntax.Test(name, "is", operands, OFFSET.get() + start, written.replace(" not ", " ", 1)))
+        affirmed = re.sub(r" not\b", "", written, count=1, flags=re.IGNORECASE)
+        return syntax.Not(syntax.Test(name, "is", operands, OFFSET.get() + start, affirmed))
     return syntax.Test(name, operator, operands, OFFSET.get() + start, written)
 
 

@@ -2,29 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import msgspec
 import pyparsing as pp
 
 from tr_engine import limits
 from tr_engine.cache import digest
 from tr_engine.errors import did_you_mean
 from tr_engine.language import grammar
-from tr_engine.language.syntax import Block, Entry, Example, Fault, Match, Name, Not, Tree
+from tr_engine.language.syntax import Block, Entry, Example, Fault, Match, Name, Not, Tree, meaning
 
 EXAMPLE_KEYWORDS = ("yes", "no", "todo")
 BODY_KEYWORDS = ("match", "when", "unless", *EXAMPLE_KEYWORDS)
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*"'
-_COMMENT = re.compile(rf"{_QUOTED}|(#.*)")
-_BRACKET = re.compile(rf"{_QUOTED}|([(\[])|([)\]])")
+# The closing quote is optional, or a line of open ones would be scanned again from each.
+_COMMENT = re.compile(rf"{_QUOTED}?|(#.*)")
+_BRACKET = re.compile(rf"{_QUOTED}?|([(\[])|([)\]])")
 _FIRST_WORD = re.compile(r"\s*(\w+|\S)")
 _ENTRY = re.compile(rf"\s*(?:{_QUOTED}|[-\w:.$]+)\s*=")
-_CONTINUES = re.compile(r"\s*(?:\||->|(?:and|or)\b(?!\s*=))", re.IGNORECASE)
+_NO_ENTRY = r"\b(?![-\w:.$]*\s*=)"
+_CONTINUES = re.compile(rf"\s*(?:\||(?P<arrow>->|→)|(?:and|or){_NO_ENTRY})", re.IGNORECASE)
 _IS_CONTINUED = re.compile(r"(?:[|=]|\s(?:and|or))\s*$")
-_EXAMPLE = re.compile(rf"\s*(?:{'|'.join(EXAMPLE_KEYWORDS)})\b(?!\s*=)", re.IGNORECASE)
+_EXAMPLE = re.compile(rf"\s*(?:{'|'.join(EXAMPLE_KEYWORDS)}){_NO_ENTRY}", re.IGNORECASE)
 _CLAUSE = re.compile(r"\s*(?:match|when|unless|words|phrase)\s", re.IGNORECASE)
 _ARROW = re.compile(r"(?<!\\)(?:->|→)")
 
@@ -79,7 +80,8 @@ def parse(text: str) -> Tree:
         if block:
             block.last_line = line.number + line.text.rstrip().count("\n")
     for block in tree.blocks:
-        block.digest = _digest(block)
+        parts = [block.keyword, block.label, block.options, block.entries, block.matches, block.conditions]
+        block.digest = digest(meaning(parts))
     return tree
 
 
@@ -93,25 +95,34 @@ def _is_stray(line: _Line, first: re.Match[str], block: Block) -> bool:
 def _lines(text: str) -> Iterator[_Line]:
     current: _Line | None = None
     comments: list[str] = []
+    continuations: list[str] = []
     skipped, at, open_ended = "", 0, False
     for number, raw in enumerate(text.split("\n"), start=1):
         is_example = bool(_EXAMPLE.match(raw))
         open_ended = open_ended and not _CLAUSE.match(raw)
         code = raw if is_example else _COMMENT.sub(lambda found: " " * len(found[0]) if found[1] else found[0], raw)
         if not code.strip():
-            comments = [*comments, raw.strip().lstrip("#").strip()] if raw.strip() else []
+            if raw.strip():
+                comments.append(raw.strip().lstrip("#").strip())
+            else:
+                comments = []
             skipped += "\n" + code
-        elif current and not is_example and not _EXAMPLE.match(current.text) and (open_ended or _CONTINUES.match(code)):
-            current.text += f"{skipped}\n{code}"
+        elif current and not is_example and _continues(current.text, code, open_ended):
+            continuations.append(f"{skipped}\n{code}")
         else:
             if current:
-                yield current
-            current = _Line(code, at, number, " ".join(comments))
+                yield replace(current, text="".join([current.text, *continuations]))
+            current, continuations = _Line(code, at, number, " ".join(comments)), []
         if code.strip():
             skipped, comments, open_ended = "", [], bool(_IS_CONTINUED.search(code.rstrip()[-5:]))
         at += len(raw) + 1
     if current:
-        yield current
+        yield replace(current, text="".join([current.text, *continuations]))
+
+
+def _continues(above: str, code: str, open_ended: bool) -> bool:
+    found = _CONTINUES.match(code)
+    return bool(found and found["arrow"]) if _EXAMPLE.match(above) else bool(found or open_ended)
 
 
 def _read(element: pp.ParserElement, line: _Line, start: int) -> list[Any]:
@@ -167,13 +178,3 @@ def _add_line(block: Block | None, keyword: str, line: _Line, first: re.Match[st
     else:
         (condition,) = _read(grammar.CONDITION, line, first.end())
         block.conditions.append(condition if keyword == "when" else Not(condition))
-
-
-def _digest(block: Block) -> str:
-    def placeless(item: Any) -> Any:
-        if isinstance(item, dict):
-            return {key: placeless(value) for key, value in item.items() if key not in ("at", "written")}
-        return [placeless(part) for part in item] if isinstance(item, list) else item
-
-    meaning = [block.keyword, block.label, block.options, block.entries, block.matches, block.conditions]
-    return digest(msgspec.json.encode(placeless(msgspec.to_builtins(meaning))))

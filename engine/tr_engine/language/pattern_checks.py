@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from tr_engine import limits
 from tr_engine.errors import did_you_mean
 from tr_engine.language import syntax
+from tr_engine.language.facts import Fact
 from tr_engine.language.patterns import BUILT_IN, Boundary
 from tr_engine.language.ruleset import RuleSet
+from tr_engine.language.words import Value
 
 #: An offset in a file, and what is wrong there.
 Problem = tuple[int, str]
@@ -29,6 +31,8 @@ class _Size(NamedTuple):
     fewest: int
     most: int
     parts: int
+    #: How deep its phrases nest, and how deep its parts of any kind do.
+    phrases: int = 0
     depth: int = 0
 
 
@@ -38,24 +42,31 @@ class PatternChecker:
     def __init__(self, rules: RuleSet, pack: Any) -> None:
         self._rules = rules
         self._pack = pack
-        self._captures = {name: fact for kind in rules.kinds.values() for name, fact in kind.captures.items()}
         self._sizes: dict[str, _Size] = {}
+        self._open: list[str] = []
+        self._recursive: set[str] = set()
 
     def check(self, block: syntax.Block) -> Iterator[Problem]:
         """What is wrong with the block's patterns."""
-        if block.keyword == "phrase" and block.name in self._rules.reach(self._rules.names_in(block)):
-            yield block.at, f"{block.name} uses itself; write a bounded repeat instead, as in Word{{0,3}}"
-            return
+        if block.keyword == "phrase":
+            self._named_size(block.name, 0)
+            if block.name in self._recursive:
+                yield block.at, f"{block.name} uses itself; write a bounded repeat instead, as in Word{{0,3}}"
+                return
         for match in block.matches:
             for node in syntax.walk(match.pattern):
                 yield from self._check_node(node, block)
             for output in match.outputs:
-                yield from self._check_capture(output.name, output.at, block, str(output.value))
+                yield from self._check_capture(output.name, output.at, block, output.value)
             size = self._size(match.pattern, 0)
-            if size.depth > limits.PHRASE_NESTING:
-                yield match.at, f"phrases nest more than {limits.PHRASE_NESTING} deep here"
-            elif size.most > limits.PATTERN_TOKENS or size.parts > limits.PATTERN_PARTS:
-                yield match.at, f"this pattern is too large; it may match {limits.PATTERN_TOKENS} tokens at most"
+            if size.phrases > limits.PHRASE_NESTING:
+                yield match.at, f"phrases nest more than {limits.PHRASE_NESTING} deep here; write some of them out"
+            elif size.depth > limits.PATTERN_DEPTH:
+                yield match.at, f"with its phrases, this nests more than {limits.PATTERN_DEPTH} deep; flatten it"
+            elif size.most > limits.PATTERN_TOKENS:
+                yield match.at, f"this pattern is too long; it may match {limits.PATTERN_TOKENS} tokens at most"
+            elif size.parts > limits.PATTERN_PARTS:
+                yield match.at, f"written out, this has over {limits.PATTERN_PARTS:,} parts; use word lists instead"
             elif size.fewest == 0 and block.keyword != "phrase":
                 yield match.at, "this pattern can match no text at all; make some part of it required"
 
@@ -73,19 +84,28 @@ class PatternChecker:
             case syntax.Capture(name=name):
                 yield from self._check_capture(name, node.at, block)
 
-    def _check_capture(self, name: str, at: int, block: syntax.Block, value: str | None = None) -> Iterator[Problem]:
+    def _check_capture(self, name: str, at: int, block: syntax.Block, value: Value | None = None) -> Iterator[Problem]:
         if name == "value" and block.keyword == "phrase":
             return
-        kind = self._rules.kinds.get(block.keyword)
-        captures = kind.captures if kind and kind.captures else self._captures
-        if (fact := captures.get(name)) is None:
-            yield at, f"unknown capture {name}; {did_you_mean(name, captures)}"
-        elif (
-            value and kind and (known := fact.known_values(self._pack)) and fact.kind == "label" and value not in known
-        ):
-            yield at, f"{name} is never {value}; {did_you_mean(value, known)}"
+        # A phrase may serve rules of any kind, so it may give what any of them takes.
+        own = self._rules.kinds.get(block.keyword)
+        kinds = [own] if own and own.captures else self._rules.kinds.values()
+        facts = [kind.captures[name] for kind in kinds if name in kind.captures]
+        if not facts:
+            yield at, f"unknown capture {name}; {did_you_mean(name, [it for kind in kinds for it in kind.captures])}"
+        elif value is not None and all(problems := [self._value_problem(fact, value) for fact in facts]):
+            yield at, problems[0]
+
+    def _value_problem(self, fact: Fact, value: Value) -> str:
+        if fact.kind == "number" and isinstance(value, str):
+            return f"{fact.name} is a number, and {value} is not; write it in digits"
+        if fact.kind == "label" and (known := fact.known_values(self._pack)) and str(value) not in known:
+            return f"{fact.name} is never {value}; {did_you_mean(str(value), known)}"
+        return ""
 
     def _size(self, node: syntax.Pattern, depth: int) -> _Size:
+        if depth > limits.PATTERN_DEPTH:
+            return _Size(1, 1, 1, 0, depth)
         match node:
             case syntax.Name(name=name):
                 return self._named_size(name, depth)
@@ -95,9 +115,9 @@ class PatternChecker:
                 return _Size(0, 0, 1)
             case syntax.Series(parts=parts) | syntax.Choice(parts=parts):
                 return _combined([self._size(part, depth + 1) for part in parts], isinstance(node, syntax.Series))
-        inner = self._size(node.part, depth + 1)
+        inner = _combined([self._size(node.part, depth + 1)], in_series=True)
         if isinstance(node, syntax.Repeat):
-            return _Size(inner.fewest * node.least, inner.most * node.most, inner.parts * node.most, inner.depth)
+            return _Size(inner.fewest * node.least, inner.most * node.most, inner.parts * node.most, *inner[3:])
         return inner._replace(fewest=0) if isinstance(node, syntax.Absent) else inner
 
     def _named_size(self, name: str, depth: int) -> _Size:
@@ -105,17 +125,17 @@ class PatternChecker:
         if block is None or not block.matches:
             width = 0 if name in BUILT_IN and isinstance(BUILT_IN[name][0], Boundary) else 1
             return _Size(width, width, 1)
-        if depth > 4 * limits.PHRASE_NESTING:
-            return _Size(1, 1, 1, depth)
+        if name in self._open:
+            self._recursive.update(self._open[self._open.index(name) :])
+            return _Size(1, 1, 1)
         if name not in self._sizes:
-            self._sizes[name] = _Size(1, 1, 1)  # what a phrase that uses itself sees
+            self._open.append(name)
             lines = _combined([self._size(match.pattern, depth + 1) for match in block.matches], in_series=False)
-            self._sizes[name] = lines._replace(depth=lines.depth + 1)
+            self._sizes[self._open.pop()] = lines._replace(phrases=lines.phrases + 1)
         return self._sizes[name]
 
 
 def _combined(sizes: list[_Size], in_series: bool) -> _Size:
-    fewest, most, parts, depths = zip(*sizes, strict=True)
-    if in_series:
-        return _Size(sum(fewest), sum(most), sum(parts), max(depths))
-    return _Size(min(fewest), max(most), sum(parts), max(depths))
+    fewest, most, parts, phrases, depths = zip(*sizes, strict=True)
+    widths = (sum(fewest), sum(most)) if in_series else (min(fewest), max(most))
+    return _Size(*widths, sum(parts), max(phrases), max(depths) + 1)

@@ -43,18 +43,16 @@ class PatternCompiler:
             case syntax.Glue():
                 return patterns.GLUE
             case syntax.Series(parts=parts):
-                return patterns.Series([self.compile(part) for part in parts])
+                return patterns.Series([_remembered(part, self.compile(part)) for part in parts])
             case syntax.Choice(parts=parts):
                 return self._choice(parts)
         inner = self.compile(node.part)
         match node:
             case syntax.Repeat(least=least, most=most):
-                optional = patterns.Choice([inner, patterns.NOTHING])
-                return (
-                    optional
-                    if (least, most) == (0, 1)
-                    else patterns.Series([inner] * least + [optional] * (most - least))
-                )
+                if (least, most) == (0, 1):
+                    return patterns.Choice([inner, patterns.NOTHING])
+                inner = _remembered(node.part, inner)
+                return patterns.Series([inner] * least + [patterns.Choice([inner, patterns.NOTHING])] * (most - least))
             case syntax.Capture(name=name):
                 return patterns.Wrapped(inner, partial(_captured, name))
             case syntax.Cased(case=case):
@@ -83,6 +81,14 @@ class PatternCompiler:
             return patterns.Spelt(words, valued=any(entry.value is not None for entry in block.entries))
         lines = patterns.Choice([self.line(match) for match in block.matches])
         return patterns.Phrase(patterns.Wrapped(lines, _phrase_value))
+
+
+def _remembered(node: syntax.Pattern, part: Part) -> Part:
+    """A step that has steps of its own is matched once at each place, or nesting would cost exponential time."""
+    has_steps = any(
+        isinstance(it, syntax.Series) or (isinstance(it, syntax.Repeat) and it.most > 1) for it in syntax.walk(node)
+    )
+    return patterns.Phrase(part) if has_steps else part
 
 
 def _range(low: str, high: str) -> Part:

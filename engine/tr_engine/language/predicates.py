@@ -48,12 +48,19 @@ def compile_condition(condition: syntax.Condition, facts: Vocabulary, lists: Lis
     return all_of
 
 
+def means_none(operand: syntax.Quoted | syntax.Name) -> bool:
+    """Whether the operand is `none`, which stands for no value. In quotes it is the word."""
+    return isinstance(operand, syntax.Name) and operand.name.lower() == "none"
+
+
 def spellings_of(test: syntax.Test, fact: Fact, lists: Lists) -> list[str]:
     """The texts that a test's operands stand for, with word lists spelt out."""
     texts: list[str] = []
     for operand in test.operands:
         if isinstance(operand, syntax.Quoted):
             texts.append(operand.text)
+        elif fact.kind in ("number", "word", "words") and means_none(operand):
+            continue
         elif fact.kind in ("word", "words") and (listed := lists(operand.name)):
             texts += (spelling for spelling, _ in listed.entries)
         else:
@@ -80,19 +87,28 @@ def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
     texts = spellings_of(test, fact, lists)
     if fact.kind == "flag":
         return _where(fact, bool)
+    absent = [() if fact.kind == "words" else None] if any(map(means_none, test.operands)) else []
     if fact.kind == "number":
         compare, bounds = COMPARISONS[test.operator], [float(text) for text in texts]
-        return _where(fact, lambda value: isinstance(value, int | float) and any(compare(value, b) for b in bounds))
+        return _where(
+            fact, lambda it: any(compare(it, b) for b in bounds) if isinstance(it, int | float) else it in absent
+        )
     if fact.kind == "words":
         spellings = list(map(split_words, texts))
         if test.operator == "is":
-            return _among(frozenset(spellings), lambda batch: batch.by_value(fact))
+            return _among(frozenset([*spellings, *absent]), lambda batch: batch.by_value(fact))
         return _holding(fact, test.operator, spellings)
     if test.operator in ("starts", "ends"):
         affixes, has_affix = tuple(texts), str.startswith if test.operator == "starts" else str.endswith
-        return _where(fact, lambda value: value is not None and has_affix(value, affixes))
+        return _where(fact, lambda value: value is not None and has_affix(str(value).lower(), affixes))
+    if fact.kind == "word":
+        return _among(frozenset([*texts, *absent]), lambda batch: batch.by_key(fact, _one_word))
     keys = _each_label if fact.kind == "labels" else _one_label
     return _among(frozenset(texts), lambda batch: batch.by_key(fact, keys))
+
+
+def _one_word(value: object) -> Sequence[str | None]:
+    return (None if value is None else str(value).lower(),)
 
 
 def _one_label(value: object) -> Sequence[str]:

@@ -32,6 +32,12 @@ class BlockKind:
     captures: Mapping[str, Fact] = field(default_factory=dict)
     reversible: bool = False
 
+    def label_for(self, written: str) -> str | None:
+        """The label that a header means, in whatever case it is written."""
+        if written in self.labels:
+            return written
+        return next((label for label in self.labels if label.lower() == written.lower()), None)
+
 
 class Rule:
     """One rule. Its patterns and conditions are compiled when first used."""
@@ -43,7 +49,7 @@ class Rule:
         self._rules = rules
         self.name = block.name
         self.keyword = block.keyword
-        self.label = block.label.name if block.label else NONE
+        self.label = (kind.label_for(block.label.name) if block.label else None) or NONE
         self.line = block.line
         self.examples = block.examples
         self.always = any(option.name == ALWAYS for option in block.options)
@@ -91,6 +97,11 @@ class Rule:
         names = [operand.name for test in self.tests for operand in test.operands if isinstance(operand, syntax.Name)]
         names += [name for fact in self.facts for name in fact.uses]
         return self._rules.reach([*names, *self._rules.names_in(self.block)])
+
+    @property
+    def examples_digest(self) -> str:
+        """A hash of the examples that can vouch for it."""
+        return digest(*(f"{it.text}\n{it.gives}" for it in self.examples if it.kind == "yes"))
 
     @cached_property
     def digest(self) -> str:

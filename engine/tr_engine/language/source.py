@@ -1,7 +1,10 @@
 """A rule file, and the mistakes that point into it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -25,7 +28,7 @@ class Mistake:
 
     def __str__(self) -> str:
         hidden = max(0, self.column - 100)
-        shown = self.source_line.replace("\t", " ")[hidden : hidden + 160]
+        shown = self.source_line[hidden : hidden + 160].replace("\t", " ")
         caret = " " * (self.column - 1 - hidden) + "^"
         return f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message}\n    {shown}\n    {caret}"
 
@@ -52,12 +55,18 @@ class RuleFile:
 
     def mistake(self, at: int, message: str, severity: str = "error") -> Mistake:
         """A mistake at an offset of the text."""
-        start = self.text.rfind("\n", 0, at) + 1
-        end = self.text.find("\n", at)
-        line = self.text[start : end if end >= 0 else None]
-        return Mistake(
-            self.path, self.text.count("\n", 0, at) + 1, at - start + 1, message.rstrip("; "), line, severity
-        )
+        number = bisect_right(self._line_starts, at)
+        column = at - self._line_starts[number - 1] + 1
+        return Mistake(self.path, number, column, message.rstrip("; "), self.lines[number - 1], severity)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Its lines, without their ends."""
+        return self.text.split("\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
 
 def _tree(text: str) -> Tree:

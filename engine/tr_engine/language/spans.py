@@ -64,7 +64,7 @@ class SpanFinder:
     def candidates(self, note: Text) -> list[Span]:
         """Every match whose conditions hold, with blockers and overlaps."""
         matched: dict[Rule, list[Span]] = {}
-        for span in self._matches(note):
+        for span in self.matches(note):
             matched.setdefault(span.rule, []).append(span)
         kept = []
         for rule, spans in matched.items():
@@ -101,7 +101,8 @@ class SpanFinder:
                 winner.rivals.append(span)
         return sorted(winners, key=lambda it: it.first), sorted(blockers, key=lambda it: it.first)
 
-    def _matches(self, note: Text) -> list[Span]:
+    def matches(self, note: Text) -> list[Span]:
+        """Every match of the patterns, before any condition is tested."""
         tokens, breaks = note.tokens, note.breaks
         scan, spans = Scan(tokens, 0), []
         for at, numbers in self._automaton.suspects(tokens.lower):

@@ -1,8 +1,9 @@
 """The syntax tree of a rule file. `at` is an offset into the file's text."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from tr_engine.language.words import Value
@@ -182,3 +183,14 @@ def walk(node: Node) -> Iterator[Node]:
             yield from walk(part)
     elif isinstance(node, Repeat | Capture | Cased | Absent | Marked | Not):
         yield from walk(node.part)
+
+
+def meaning(syntax: object) -> bytes:
+    """Some syntax without its layout and its place in the file, so that equal meanings compare equal."""
+
+    def placeless(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: placeless(value) for key, value in item.items() if key not in ("at", "written")}
+        return [placeless(part) for part in item] if isinstance(item, list) else item
+
+    return msgspec.json.encode(placeless(msgspec.to_builtins(syntax)))

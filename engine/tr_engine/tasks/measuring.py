@@ -25,12 +25,16 @@ def measurements(runtime: "Runtime", rules: Sequence[Rule], tallies: Mapping[str
         untried = (
             rule.name in tallies and not rule.kind.spans and tally.correct == tally.applied < runtime.pack.gate.cases
         )
-        kept[rule.name] = Measurement(rule.digest, tally.applied, tally.correct, untried and runtime.vouches_for(rule))
+        kept[rule.name] = Measurement(rule.digest, tally.applied, tally.correct)
+        if untried:
+            kept[rule.name] = _vouched(runtime, rule, kept[rule.name])
     return kept
 
 
 def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
     """Bring the runtime's model up to date with new and edited rules, and say what was done."""
+    for task in tasks:
+        _retry_examples(runtime, task)
     changes = {task: changed for task in tasks if (changed := _changed(runtime, task))}
     if not changes:
         return
@@ -62,6 +66,23 @@ def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
         notify(f"unproven, since the model was not ranked on the pack's corpus (train again): {_names(unproven)}")
     if stale:
         notify(f"edited since the model was trained, so their figures are stale (train again): {_names(stale)}")
+
+
+def _vouched(runtime: "Runtime", rule: Rule, measured: Measurement) -> Measurement:
+    return replace(measured, vouched=runtime.vouches_for(rule), examples=rule.examples_digest)
+
+
+def _retry_examples(runtime: "Runtime", task: BaseTask) -> None:
+    """Examples are no part of a rule's hash, yet a rule with too few cases decides only while one of them passes."""
+    if (part := runtime.part(task)) is None:
+        return
+    retried = {
+        rule.name: _vouched(runtime, rule, known)
+        for rule in task.rules(runtime.pack, runtime.profile)
+        if (known := part.measurements.get(rule.name)) and known.examples not in ("", rule.examples_digest)
+    }
+    if retried:
+        runtime.revise(task, replace(part, measurements=part.measurements | retried))
 
 
 def _changed(runtime: "Runtime", task: BaseTask) -> list[Rule]:
