@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 
 from tr_engine.document import Document, Event, Time
 
-HAPPENED = "happened"
 #: What is kept apart from the things that happened, with a heading for each.
 APART = {
     "planned": "Planned",
@@ -44,8 +43,8 @@ class Chronology:
         days: dict[str, Day] = {}
         for entry in _entries(document.events):
             event = entry[0]
-            if (state := status(event)) != HAPPENED:
-                apart.setdefault(state, []).append(entry)
+            if not event.happened:
+                apart.setdefault(status(event), []).append(entry)
                 continue
             if event.date:
                 days.setdefault(event.date, Day(event.date)).began.append(entry)
@@ -74,15 +73,14 @@ def _entries(events: Iterable[Event]) -> Iterable[list[Event]]:
 
 def is_negated(event: Event) -> bool:
     """Whether the note denies it."""
-    return (event.polarity or "").upper() == "NEG"
+    return event.polarity == "NEG"
 
 
 def status(event: Event) -> str:
     """`happened`, or why the event cannot be taken to have happened to the patient."""
-    modality = (event.modality or "FACTUAL").lower()
-    if is_negated(event) and modality != "family":
-        return "negated"
-    return HAPPENED if modality == "factual" else modality
+    if event.happened:
+        return "happened"
+    return "negated" if is_negated(event) and event.modality != "FAMILY" else str(event.modality).lower()
 
 
 def extent(event: Event) -> str:

@@ -62,7 +62,6 @@ def _template(name: str) -> Template:
         "relation": wording.relation,
         "kind": wording.kind,
         "short": wording.short,
-        "status": chronology.status,
         "negated": chronology.is_negated,
     }
     return environment.get_template(name)

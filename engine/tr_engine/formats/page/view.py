@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from tr_engine.cache import digest
 from tr_engine.document import Document, Event, Link, Time
-from tr_engine.formats.chronology import HAPPENED, Chronology, status
+from tr_engine.formats.chronology import Chronology
 from tr_engine.formats.page.axis import Axis
 
 
@@ -20,7 +20,7 @@ class View:
         self.by_id = {mention.id: mention for mention in self.mentions}
         self._numbers = {mention.id: number for number, mention in enumerate(self.mentions)}
         self.chronology = Chronology(document)
-        drawn = [event for event in document.events if status(event) == HAPPENED]
+        drawn = [event for event in document.events if event.happened]
         dates = [it.date for it in drawn] + [it.end_date for it in drawn] + [day.value for day in self.chronology.days]
         dates += [bound for it in drawn if not it.date for bound in (it.earliest, it.latest)]
         self.axis = Axis(filter(None, dates))
