@@ -1,0 +1,73 @@
+"""The shipped corpus is large enough, and its labels agree with each other."""
+
+import datetime
+import re
+from collections import Counter
+
+import pytest
+
+from tr_engine import Corpus
+from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
+from tr_engine.pack_settings import read_settings
+from tr_engine.timeline.calendar import day_named
+from tr_engine.timeline.graph import NoteGraph
+
+SETTINGS = read_settings(SHIPPED_RULES / "pack.yaml")
+PERIOD = r"P(?=.)([\dX.]+[YMWD])*(T([\dX.]+[HMS])+)?"
+DATE = r"[\dX]{3,4}(-([\dX]{2}|W[\dX]{2}(-WE)?|Q\d|SP|SU|FA|WI)(-[\dX]{2})?)?"
+VALUES = {
+    "DATE": DATE,
+    "TIME": rf"{DATE}(T([\dX]{{2}}:[\dX]{{2}}|MO|AF|EV|NI))?",
+    "DURATION": PERIOD,
+    "FREQUENCY": rf"R[\dX]*({PERIOD})?",
+}
+WEEKDAY = r"(?:last |this |next )?(mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day)?\b"
+
+
+@pytest.fixture(scope="module")
+def notes():
+    return Corpus.load(SHIPPED_CORPUS).documents
+
+
+def test_there_are_sixty_different_notes_of_200_to_400_words(notes):
+    assert len({note.text for note in notes}) == len(notes) >= 60
+    assert [note.id for note in notes if not 200 <= len(note.text.split()) <= 400] == []
+
+
+def test_each_relation_has_forty_cases(notes):
+    counts = Counter(link.type for note in notes for link in note.links)
+    assert set(counts) == set(SETTINGS.relations)
+    assert min(counts.values()) >= 40
+
+
+def test_every_time_has_a_value_of_its_type(notes):
+    times = [(note.id, time) for note in notes for time in note.times]
+    assert [(name, it.id) for name, it in times if not re.fullmatch(VALUES[it.type], it.value or "")] == []
+
+
+def test_days_exist_and_weekdays_are_right(notes):
+    for note in notes:
+        for time in note.times:
+            if re.match(r"\d{4}-\d\d-\d\d", time.value):
+                weekday = datetime.date.fromisoformat(time.value[:10]).weekday()
+                named = re.match(WEEKDAY, time.text.lower())
+                assert not named or "mon tue wed thu fri sat sun".split()[weekday] == named[1], (note.id, time.id)
+
+
+def test_events_have_a_type_and_a_day_only_if_they_happened(notes):
+    for note in notes:
+        for event in note.events:
+            assert event.type in SETTINGS.event_types, (note.id, event.id)
+            assert event.date is None or event.happened, (note.id, event.id)
+            assert all(day == day_named(day) for day in (event.date, event.end_date)), (note.id, event.id)
+
+
+def test_values_days_and_links_agree(notes):
+    faults = []
+    for note in notes:
+        graph = NoteGraph(note, SETTINGS.relations)
+        faults += [
+            (note.id, it.id) for it in note.events if (graph.calendar.days_between(it.date, it.end_date) or 0) < 0
+        ]
+        faults += [(note.id, it.from_id, it.type, it.to_id) for it in note.links if not graph.link(it)]
+    assert faults == []
