@@ -90,6 +90,12 @@ class Note:
             return is_available(name)
         return name in ("parse", "roles", "discourse") and (self.parser is not None or self.is_parsed)
 
+    def with_document(self, document: Document) -> "Note":
+        """A note for another document with the same text, which shares this one's parse."""
+        other = Note(document, self.pack, self.parser)
+        other.tokens, other._layout, other.parse = self.tokens, self._layout, self.parse
+        return other
+
     def derived(self, build: "Callable[[Note], T]") -> T:
         """What `build` makes of this note. It runs once."""
         if build not in self._derived:

@@ -1,11 +1,22 @@
 """Instances that are judged together. Sets of them are bitsets, so a rule costs a few ANDs."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 from tr_engine.language.facts import Fact, Mount, Vocabulary
 
 Keys = Callable[[Any], Iterable[Hashable]]
+T = TypeVar("T")
+
+_CHUNK = 2000
+
+
+def chunks(instances: Iterable[T]) -> Iterator[list[T]]:
+    """Instances in runs that are short enough for one batch, so that memory and bitsets stay small."""
+    stream = iter(instances)
+    while chunk := list(islice(stream, _CHUNK)):
+        yield chunk
 
 
 class Batch:

@@ -1,0 +1,1 @@
+"""Temporal links: which pairs of events and times are related, and how."""

@@ -1,0 +1,83 @@
+"""The events and times of a note, placed in its parse: the ends that a link can have."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from tr_engine.analysis.note import Note
+from tr_engine.analysis.parse import ROOT
+from tr_engine.document import Event, Time
+from tr_engine.language.words import engine_words
+
+EVENT_CLASS = engine_words("EventClass", "Lemmas of events, by the part that they play in a story.")
+EVENT_ENDING = engine_words("EventEnding", "Endings that give a class to a word which EventClass lacks.")
+
+_ENDING_LENGTHS = range(7, 2, -1)
+
+
+class End:
+    """A mention, with what several facts need of it. `first` and `last` are tokens, and `word` is its head."""
+
+    __slots__ = (
+        "conjunct", "first", "head", "index", "is_time", "kind", "last", "lemma", "marker", "mention", "peers", "place",
+        "section_time", "sentence", "tag", "traces", "verb", "word",
+    )  # fmt: skip
+
+    def __init__(self, note: Note, mention: Time | Event, index: int) -> None:
+        parse = note.parse
+        self.mention = mention
+        #: Its place among the note's mentions, and among its `peers`, which are those of its sentence.
+        self.index, self.place = index, 0
+        self.peers = [self]
+        self.first, self.last = note.tokens.covering(mention.start, mention.end)
+        word = parse.head_of(mention.start, mention.end)
+        if word is None:
+            word = min(parse.covering(mention.start, mention.end).start, len(parse) - 1)
+        self.word = word
+        self.is_time = isinstance(mention, Time)
+        self.sentence = parse.sentence[word]
+        self.head, self.lemma, self.tag = parse.lower[word], parse.lemma[word], parse.tag[word]
+        self.conjunct = parse.first_conjunct(word)
+        self.marker = parse.marker(word)
+        self.verb = parse.governing_verb(word)
+        self.kind = (mention.type or "time").lower() if self.is_time else class_of(note, word)
+        self.traces = _traces(note, word)
+        self.section_time: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<{self.mention.id}>"
+
+
+def ends_of(note: Note, mentions: Iterable[Time | Event]) -> list[End]:
+    """The ends for mentions that are in text order. A note with no words has none."""
+    if not len(note.parse):
+        return []
+    ends = [End(note, mention, index) for index, mention in enumerate(mentions)]
+    for _, group in groupby(ends, key=lambda end: end.sentence):
+        peers = list(group)
+        for place, end in enumerate(peers):
+            end.peers, end.place = peers, place
+    return ends
+
+
+def class_of(note: Note, word: int) -> str | None:
+    """The class that the pack gives a word of the parse, by its spelling, lemma or ending."""
+    classes, lemma = note.pack.words(EVENT_CLASS), note.parse.lemma[word]
+    if listed := classes.get(note.parse.lower[word]) or classes.get(lemma):
+        return str(listed)
+    endings = note.pack.words(EVENT_ENDING)
+    for length in _ENDING_LENGTHS:
+        if listed := endings.get(lemma[-length:]):
+            return str(listed)
+    return None
+
+
+def _traces(note: Note, word: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The prepositions, and the tags of the verbs, on the way from a word to its root."""
+    parse, prepositions, verbs = note.parse, [], []
+    while word != ROOT:
+        if (case := parse.child(word, "case")) is not None:
+            prepositions.append(parse.lower[case])
+        if parse.pos[word] == "VERB":
+            verbs.append(parse.tag[word])
+        word = parse.head[word]
+    return tuple(prepositions), tuple(verbs)

@@ -1,0 +1,136 @@
+"""Training a linker: build each note's cases once with `linked_note`, then call `fit_linker` for any design."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from tr_engine.analysis.note import Note
+from tr_engine.model import Design
+from tr_engine.relations.ends import End
+from tr_engine.relations.identifier import Identifier, tree_of
+from tr_engine.relations.link_tasks import IDENTIFICATION, RELATED, RELATION, labelled_ends
+from tr_engine.relations.linker import Linker
+from tr_engine.relations.pairs import GROUPS, Pair
+from tr_engine.relations.settings import LinkSettings
+from tr_engine.relations.thresholds import THRESHOLDS, Trials, tuned_thresholds
+from tr_engine.tasks.cascade import Cascade, Decision
+from tr_engine.tasks.fitting import fit_cascade, folds, samples_of
+from tr_engine.tasks.task import Cases
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Runtime
+
+#: Fifths of the corpus are held out in turn until thresholds can be tuned on this many links.
+_TUNING_LINKS = 1000
+
+
+@dataclass
+class LinkedNote:
+    """A labelled note with its cases for both tasks. Their facts are computed once, whatever the design."""
+
+    note: Note
+    ends: list[End]
+    relation: list[Cases]
+    identification: list[Cases]
+
+    def classified(self, linker: Linker) -> list[tuple[Pair, Decision]]:
+        """The first setting: the linker's answer for each gold-linked pair."""
+        return [
+            answer
+            for it in self.relation
+            for answer in zip(it.batch.instances, linker.relation.decide(it.batch), strict=True)
+        ]
+
+    def found(self, linker: Linker) -> list[tuple[Pair, Decision]]:
+        """The second setting: the links that the linker finds among the gold mentions."""
+        return list(linker.find(self.note, self.ends))
+
+
+def linked_note(runtime: "Runtime", note: Note, candidates: str = "wide", ranks: bool = True) -> LinkedNote:
+    """The cases of a labelled note. `ranks=False` keeps them from the measuring of rules."""
+    ends = labelled_ends(runtime, note)
+    linked = LinkedNote(
+        note, ends, RELATION.cases_among(note, ends), IDENTIFICATION.cases_among(note, ends, candidates)
+    )
+    for cases in (*linked.relation, *linked.identification):
+        cases.ranks = ranks
+    return linked
+
+
+def fit_linker(
+    runtime: "Runtime", notes: Sequence[LinkedNote], design: Design, settings: LinkSettings | None = None
+) -> Linker:
+    """A linker trained on these notes. `design` is the relation task's, such as a changed `RELATION.design`.
+
+    The identifier takes its architecture, fact groups and layers from it. With no complete note it has only rules.
+    """
+    settings = settings or LinkSettings()
+    relation = fit_cascade(runtime, RELATION, [cases for it in notes for cases in it.relation], design)
+    shared = {name: getattr(design, name) for name in ("architecture", "feature_groups", "rule_groups", "layers")}
+    identifier = _fit_identifier(runtime, notes, replace(IDENTIFICATION.design, **shared), settings)
+    if identifier.cascade.svm or identifier.kernels:
+        identifier.thresholds = tuned_thresholds(_trials(runtime, notes, relation, identifier), settings.threshold)
+    identifier.cascade.part.extra = {**asdict(settings), "thresholds": identifier.thresholds}
+    return Linker(relation, identifier)
+
+
+def _fit_identifier(
+    runtime: "Runtime", notes: Sequence[LinkedNote], design: Design, settings: LinkSettings
+) -> Identifier:
+    all_cases = [cases for it in notes for cases in it.identification]
+    if settings.identifier == "flat" or design.architecture in ("rules", "accurate-rules") or not all_cases:
+        return Identifier(fit_cascade(runtime, IDENTIFICATION, all_cases, design), settings)
+    from tr_learners.kernel_svm import KernelSVM
+
+    cascade = fit_cascade(runtime, IDENTIFICATION, all_cases, design)
+    cascade.svm = None
+    samples = samples_of(cascade, all_cases)
+    trees = [tree_of(pair) for cases in all_cases for pair in cases.batch.instances]
+    kernels = []
+    for group in range(len(GROUPS)):
+        places = np.flatnonzero(samples.groups == group)
+        some = samples.take(places)
+        related = some.targets[:, cascade.labels.index(RELATED)] > 0
+        rows = some.rows if settings.identifier == "composite" else None
+        kernels.append(KernelSVM.fit([trees[place] for place in places], related, rows, documents=some.documents))
+    return Identifier(cascade, settings, kernels)
+
+
+def _trials(runtime: "Runtime", notes: Sequence[LinkedNote], relation: Cascade, identifier: Identifier) -> Trials:
+    """What linkers of the same design make of notes that they were not trained on."""
+    trials = Trials()
+    for _, held_out in folds([cases for it in notes for cases in it.identification], 5):
+        unseen = {cases.batch.note for cases in held_out}
+        seen = [it for it in notes if it.note not in unseen]
+        linker = Linker(
+            fit_cascade(runtime, RELATION, [cases for it in seen for cases in it.relation], relation.part.design),
+            _fit_identifier(runtime, seen, identifier.cascade.part.design, identifier.settings),
+        )
+        for linked in notes:
+            if linked.note in unseen:
+                _try(linker, linked, trials)
+        if trials.gold.total() >= _TUNING_LINKS:
+            break
+    return trials
+
+
+def _try(linker: Linker, linked: LinkedNote, trials: Trials) -> None:
+    gold = {}
+    for cases in linked.relation:
+        gold |= {(pair.e1, pair.e2): right for pair, right in zip(cases.batch.instances, cases.gold, strict=True)}
+        trials.gold.update(label for taught in cases.taught or () for label in taught)
+    margins = {
+        pair: float(margin)
+        for cases in linked.identification
+        for pair, margin in zip(cases.batch.instances, linker.identifier.margins(cases.batch), strict=True)
+        if margin >= min(THRESHOLDS)
+    }
+    for pair, decision in linker.classify(linked.note, list(margins)):
+        if decision.label:
+            trials.margins.append(margins[pair])
+            trials.groups.append(pair.group)
+            trials.labels.append(decision.label)
+            trials.right.append(decision.label in gold.get((pair.e1, pair.e2), ()))

@@ -1,0 +1,153 @@
+"""How each event lies to the time of its section: the admission, the discharge or the day of writing."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from tr_engine.analysis.note import Note
+from tr_engine.document import DOCUMENT_TIMES, Event, Time
+from tr_engine.language.batch import chunks
+from tr_engine.language.facts import Vocabulary
+from tr_engine.language.words import engine_words
+from tr_engine.model import Design
+from tr_engine.relations.end_facts import END_FACTS
+from tr_engine.relations.ends import End
+from tr_engine.relations.gold import filled_ends
+from tr_engine.tasks import span_facts
+from tr_engine.tasks.cascade import Decision
+from tr_engine.tasks.task import Cases, Place, Task
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Runtime
+
+SECTION_CLOCK = engine_words("SectionClock", "Sections that are written as of the ADMISSION or the DISCHARGE.")
+CLOCK_LABEL = engine_words("ClockLabel", "Header labels that introduce the date of the ADMISSION or the DISCHARGE.")
+
+SECTION_LABELS = ("BEFORE", "OVERLAP", "AFTER")
+_OPPOSITE = {"BEFORE": "AFTER", "AFTER": "BEFORE"}
+_LABEL_REACH = 5
+_DAY = len("2000-01-01")
+
+
+class Timing(NamedTuple):
+    """A mention, and the time of the document that it is held against."""
+
+    end: End
+    clock: str
+
+
+TIMING_FACTS = Vocabulary("section_time")
+TIMING_FACTS.mount("e", END_FACTS, attrgetter("end"))
+
+
+@TIMING_FACTS.fact("clock", "label", values=DOCUMENT_TIMES, uses=[SECTION_CLOCK, CLOCK_LABEL])
+def clock(note: Note, timing: Timing) -> str:
+    """The time that the event is held against: ADMISSION, DISCHARGE, or DCT for the day of writing."""
+    return timing.clock
+
+
+@TIMING_FACTS.fact("setting", "label", uses=[SECTION_CLOCK, CLOCK_LABEL])
+def setting(note: Note, timing: Timing) -> str:
+    """The clock and the section together, as in "ADMISSION history"."""
+    return f"{timing.clock} {note.section_at(timing.end.first).name}"
+
+
+def header_dates(note: Note) -> dict[str, Time]:
+    """The dates that follow a label such as "Admission date:", under the clock that each sets."""
+    labels, tokens = note.pack.words(CLOCK_LABEL), note.tokens
+    dates: dict[str, Time] = {}
+    for time in note.document.times:
+        first = tokens.covering(time.start, time.end)[0]
+        for _, last, name in labels.find(tokens.lower, max(0, first - _LABEL_REACH), first):
+            if first - last <= 1 and time.type in ("DATE", "TIME"):
+                dates.setdefault(str(name), time)
+    return dates
+
+
+def timings(note: Note, ends: Sequence[End]) -> list[Timing]:
+    """Each event with its section's clock. That is DCT unless the header dates the section's own."""
+    clocks, dated = note.pack.words(SECTION_CLOCK), header_dates(note)
+    events = [end for end in ends if not end.is_time]
+    named = [str(clocks.get(span_facts.section(note, end))) for end in events]
+    return [Timing(end, name if name in dated else "DCT") for end, name in zip(events, named, strict=True)]
+
+
+def linked_clocks(note: Note) -> dict[tuple[str, str], str]:
+    """The merged label of each gold link between a mention and a clock, by the mention's id and the clock."""
+    relations, found = note.pack.settings.relations, {}
+    clocks = {time.id: name for name, time in header_dates(note).items()} | {name: name for name in DOCUMENT_TIMES}
+    for link in note.document.links:
+        if link.type in relations:
+            merged = relations[link.type].merge
+            if link.to_id in clocks:
+                found[link.from_id, clocks[link.to_id]] = merged
+            elif link.from_id in clocks:
+                found[link.to_id, clocks[link.from_id]] = _OPPOSITE.get(merged, merged)
+    return {key: label for key, label in found.items() if label in SECTION_LABELS}
+
+
+def clock_days(note: Note) -> dict[str, str]:
+    """The day of each clock that the note fixes."""
+    days = {name: time.value[:_DAY] for name, time in header_dates(note).items() if time.value}
+    return days | ({"DCT": note.document.date.isoformat()} if note.document.date else {})
+
+
+def by_days(day: str | None, other: str | None) -> str | None:
+    """How one day lies to another, if both are known."""
+    if not day or not other or len(day) < _DAY or len(other) < _DAY or "X" in day[4:_DAY] + other[4:_DAY]:
+        return None
+    if day.startswith("X") != other.startswith("X"):
+        return None
+    return "OVERLAP" if day[:_DAY] == other[:_DAY] else "BEFORE" if day < other else "AFTER"
+
+
+class SectionTime(Task):
+    """BEFORE, OVERLAP or AFTER, for an event and a time of the document."""
+
+    name = "section_time"
+    labels = SECTION_LABELS
+    facts = TIMING_FACTS
+    needs_parser = True
+    design = Design(feature_groups=("", "extended"), costs=(0.01,), unproven=True)
+
+    def instances(self, runtime: "Runtime", note: Note) -> Sequence[Timing]:
+        return timings(note, filled_ends(runtime, note))
+
+    def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
+        known = list(self._labelled(runtime, note)) if note.document.events else []
+        return [Cases(self.batch(note, [it for it, _ in known]), [(label,) for _, label in known])] if known else []
+
+    def _labelled(self, runtime: "Runtime", note: Note) -> Iterator[tuple[Timing, str]]:
+        linked, days = linked_clocks(note), clock_days(note)
+        for end in filled_ends(runtime, note):
+            if isinstance(event := end.mention, Event):
+                for name in DOCUMENT_TIMES:
+                    label = linked.get((event.id, name)) or by_days(event.date, days.get(name))
+                    if name == "DCT" and not label:
+                        stated = str(event.extra.get("docTimeRel")).upper()
+                        label = "OVERLAP" if "OVERLAP" in stated else stated
+                    if label in SECTION_LABELS:
+                        yield Timing(end, name), label
+
+    def places(self, instance: Timing) -> Sequence[Place]:
+        return [(instance.end.mention.start, instance.end.mention.end)]
+
+    def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Timing]:
+        return timings(note, filled_ends(runtime, note, marks))
+
+
+SECTION_TIME = SectionTime()
+
+
+def set_section_times(runtime: "Runtime", note: Note, ends: Sequence[End]) -> list[tuple[Timing, Decision]]:
+    """Decide how each event lies to its section's time, and keep the verdict on its end."""
+    decided = list(decide_timings(runtime, note, timings(note, ends)))
+    for timing, decision in decided:
+        timing.end.section_time = decision.label
+    return decided
+
+
+def decide_timings(runtime: "Runtime", note: Note, asked: Sequence[Timing]) -> Iterator[tuple[Timing, Decision]]:
+    """Each timing with its verdict."""
+    for chunk in chunks(asked):
+        yield from zip(chunk, runtime.cascade(SECTION_TIME).decide(SECTION_TIME.batch(note, chunk)), strict=True)
