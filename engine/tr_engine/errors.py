@@ -19,6 +19,11 @@ class SetupError(TrEngineError):
     """A parser or an optional dependency that is not installed."""
 
 
+def unexpected(error: Exception, origin: str) -> InputError:
+    """What to report of an exception that no input should cause. Its own message may quote a note."""
+    return InputError(f"{origin}: unexpected {type(error).__name__}; this is a fault in tr-engine")
+
+
 def did_you_mean(wrong: str, known: Iterable[str]) -> str:
     """The mend for a mistyped name: the nearest known one, or the choices if they are few."""
     from difflib import get_close_matches

@@ -71,7 +71,8 @@ class Destination:
     def writer(self, columns: Sequence[str], events: bool, options: ReadOptions) -> StreamWriter:
         """The writer for a destination that is one file."""
         if self.format in FILE_FORMATS:
-            return StreamWriter(partial(_only_file, FileWriter(self.format, options), self.path and self.path.stem))
+            stem = self.path.stem if self.path else None
+            return StreamWriter(partial(_only_file, FileWriter(self.format, options), stem))
         shape = Shape(
             columns=tuple(columns),
             events=events,

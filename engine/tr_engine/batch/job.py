@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.cache import digest
 from tr_engine.document import Document
-from tr_engine.errors import InputError, TrEngineError
+from tr_engine.errors import InputError, TrEngineError, unexpected
 
 if TYPE_CHECKING:
     from tr_engine.engine import Engine
@@ -63,5 +63,4 @@ def blamed_on(origin: str) -> Iterator[None]:
     except TrEngineError:
         raise
     except Exception as error:
-        # Its message may quote the note.
-        raise InputError(f"{origin}: unexpected {type(error).__name__}; this is a fault in tr-engine") from None
+        raise unexpected(error, origin) from None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tr_engine import limits
 from tr_engine.document import Document
-from tr_engine.errors import InputError, did_you_mean
+from tr_engine.errors import InputError, did_you_mean, unexpected
 from tr_engine.files import decode
 from tr_engine.formats import jsonl, markup
 from tr_engine.formats.discovery import files_in, format_by_name
@@ -59,6 +59,8 @@ def read(paths: Paths, options: ReadOptions = _DEFAULTS) -> Results:
                 yield error
             except OSError as error:
                 yield InputError(f"{error.filename or path}: {error.strerror}")
+            except Exception as error:
+                yield unexpected(error, str(path))
             report.end_document(str(path))
 
 
