@@ -99,7 +99,7 @@ class Engine:
 
         if architecture not in ARCHITECTURES:
             raise TrEngineError(f"unknown architecture {architecture}; {did_you_mean(architecture, ARCHITECTURES)}")
-        runtime = Runtime(self.runtime.pack, self.runtime.model, self.runtime.parser, self.runtime.options)
+        runtime = self.runtime.copy()
         training = Training(runtime, self.corpora(corpora), architecture, tuple(layers), settings or {})
         for stage in self.stages:
             if stages is None or stage.name in stages:

@@ -54,6 +54,10 @@ class Runtime:
     def __reduce__(self) -> tuple[type["Runtime"], tuple[Any, ...]]:
         return Runtime, (self.pack, self.model, self.parser, self.options)
 
+    def copy(self) -> "Runtime":
+        """A runtime whose model can be trained without changing this one's."""
+        return Runtime(self.pack, self.model, self.parser, self.options)
+
     def built(self, key: Hashable, build: Callable[[], T]) -> T:
         """What `build` gives, made once and again only after the model changes."""
         if key not in self._built:

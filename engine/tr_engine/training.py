@@ -62,7 +62,7 @@ class Training:
             return
         # Ties between span rules depend on the ranking, so measuring starts from none.
         name, rules = self.runtime.part_name(task), task.rules(self.runtime.pack, self.runtime.profile)
-        unranked = Runtime(self.runtime.pack, self.runtime.model, self.runtime.parser, self.runtime.options)
+        unranked = self.runtime.copy()
         unranked.install(name, Part(), {})
         notes = [note for note, corpus in self.corpus_of.items() if corpus.ranks]
         tallies = task.measure(unranked, unranked.usable(rules), notes)

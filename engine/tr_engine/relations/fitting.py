@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 #: Fifths of the corpus are held out in turn until thresholds can be tuned on this many links.
-_TUNING_LINKS = 1000
+TUNING_LINKS = 1000
 
 
 @dataclass
@@ -63,18 +63,24 @@ def linked_note(runtime: "Runtime", note: Note, candidates: str = "wide", ranks:
 def fit_linker(
     runtime: "Runtime", notes: Sequence[LinkedNote], design: Design, settings: LinkSettings | None = None
 ) -> Linker:
-    """A linker trained on these notes. `design` is the relation task's, such as a changed `RELATION.design`.
+    """A linker trained on these notes, with its thresholds tuned."""
+    linker = fit_untuned(runtime, notes, design, settings or LinkSettings())
+    identifier = linker.identifier
+    if identifier.cascade.svm or identifier.kernels:
+        trials = _trials(runtime, notes, linker.relation, identifier)
+        identifier.thresholds = tuned_thresholds(trials, identifier.settings.threshold)
+    identifier.cascade.part.extra = {**asdict(identifier.settings), "thresholds": identifier.thresholds}
+    return linker
+
+
+def fit_untuned(runtime: "Runtime", notes: Sequence[LinkedNote], design: Design, settings: LinkSettings) -> Linker:
+    """A linker whose thresholds are 0. `design` is the relation task's, such as a changed `RELATION.design`.
 
     The identifier takes its architecture, fact groups and layers from it. With no complete note it has only rules.
     """
-    settings = settings or LinkSettings()
     relation = fit_cascade(runtime, RELATION, [cases for it in notes for cases in it.relation], design)
     shared = {name: getattr(design, name) for name in ("architecture", "feature_groups", "rule_groups", "layers")}
-    identifier = _fit_identifier(runtime, notes, replace(IDENTIFICATION.design, **shared), settings)
-    if identifier.cascade.svm or identifier.kernels:
-        identifier.thresholds = tuned_thresholds(_trials(runtime, notes, relation, identifier), settings.threshold)
-    identifier.cascade.part.extra = {**asdict(settings), "thresholds": identifier.thresholds}
-    return Linker(relation, identifier)
+    return Linker(relation, _fit_identifier(runtime, notes, replace(IDENTIFICATION.design, **shared), settings))
 
 
 def _fit_identifier(
@@ -112,7 +118,7 @@ def _trials(runtime: "Runtime", notes: Sequence[LinkedNote], relation: Cascade, 
         for linked in notes:
             if linked.note in unseen:
                 _try(linker, linked, trials)
-        if trials.gold.total() >= _TUNING_LINKS:
+        if trials.gold.total() >= TUNING_LINKS:
             break
     return trials
 
