@@ -1,16 +1,29 @@
 """`tr-engine check`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from tr_engine.cli import options
 from tr_engine.pack import Pack
+from tr_engine.workbench.lint import WARNING, review
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_rules_argument(parser)
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
 
 
 def run(arguments: Namespace) -> int:
-    pack = Pack.load(arguments.rules)
-    print(f"{len(pack.rules())} rules in {len(pack.files)} files, no mistakes")
-    return 0
+    pack = Pack.read(arguments.rules)
+    found = review(pack)
+    for mistake in found:
+        print(mistake, file=sys.stderr)
+    warnings = sum(it.severity == WARNING for it in found)
+    errors = len(found) - warnings
+    rules, files = _counted(len(pack.rules()), "rule"), _counted(len(pack.files), "file")
+    print(f"{rules} in {files}: {_counted(errors, 'mistake')}, {_counted(warnings, 'warning')}")
+    return 1 if errors or (warnings and arguments.strict) else 0
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"

@@ -5,20 +5,32 @@ from collections import Counter
 
 from tr_engine.cli import options
 from tr_engine.tasks.examples import run_examples
+from tr_engine.workbench.testing import chosen_rules, remarks
+from tr_engine.workbench.watch import watch
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_rules_argument(parser)
-    parser.add_argument("--file", default="", help="only rules in files whose path holds this text")
+    parser.add_argument("--file", metavar="TEXT", help="only rules in files whose path holds this text")
+    parser.add_argument("--rule", metavar="NAME", help="only this rule")
+    parser.add_argument("--todo", action="store_true", help="say why each todo still fails")
+    parser.add_argument("--watch", action="store_true", help="run again whenever a rule file is saved")
     options.add_engine_options(parser, rules=False)
 
 
 def run(arguments: Namespace) -> int:
+    return watch(arguments.rules, lambda: _test(arguments)) if arguments.watch else _test(arguments)
+
+
+def _test(arguments: Namespace) -> int:
     runtime = options.load_engine(arguments, measure=False).runtime
     counts: Counter[str] = Counter()
-    for result in run_examples(runtime, [it for it in runtime.pack.rules() if arguments.file in it.file.name]):
+    for result in run_examples(runtime, chosen_rules(runtime.pack, arguments.file, arguments.rule)):
         counts[result.status] += 1
-        if result.status == "failed":
-            print(result.rule.file.mistake(result.example.at, f"{result.rule.name}: {result.reason}"))
+        for remark in remarks(runtime, result, todos=arguments.todo):
+            print(remark)
+    others = {"todo": "still to do", "done": "to do and now passing", "skipped": "skipped for a missing layer"}
+    if listed := [f"{counts[status]} {words}" for status, words in others.items() if counts[status]]:
+        print(", ".join(listed))
     print(f"{counts['passed']} passed, {counts['failed']} failed")
     return 1 if counts["failed"] else 0

@@ -73,7 +73,7 @@ def _pattern() -> pp.ParserElement:
     group = _mark("(") - pattern + _mark(")")
     atom = (
         _QUOTED
-        | _built(pp.Regex(r"\d{1,12}\.\.\d{1,12}"), lambda at, text: syntax.Range(*text.partition("..")[::2], at))
+        | _built(pp.Regex(r"\d{1,12}\.\.\d{1,12}"), _range)
         | _built(pp.Regex(r"(?:upper|lower|capital)(?=\s*\()") + group, lambda _, how, part: syntax.Cased(how, part))
         | _built(pp.Regex(r"[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?"), lambda at, name: syntax.Name(name, at))
         | group
@@ -97,6 +97,11 @@ def _pattern() -> pp.ParserElement:
     series = _built(pp.OneOrMore(item), lambda _, *parts: _one_or(syntax.Series, parts))
     pattern <<= _joined(series, _mark("|"), syntax.Choice)
     return pattern
+
+
+def _range(at: int, text: str) -> syntax.Range:
+    low, high = text.split("..")
+    return syntax.Range(low, high, at)
 
 
 def _bounds(at: int, text: str) -> tuple[int, int, int]:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -55,9 +55,13 @@ class RuleFile:
 
     def mistake(self, at: int, message: str, severity: str = "error") -> Mistake:
         """A mistake at an offset of the text."""
-        number = bisect_right(self._line_starts, at)
+        number = self.line_of(at)
         column = at - self._line_starts[number - 1] + 1
         return Mistake(self.path, number, column, message.rstrip("; "), self.lines[number - 1], severity)
+
+    def line_of(self, at: int) -> int:
+        """The number of the line that holds an offset."""
+        return bisect_right(self._line_starts, at)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -69,6 +73,7 @@ class RuleFile:
         return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
 
+@lru_cache(maxsize=32)  # an editor's open files, of which one changes at a time
 def _tree(text: str) -> Tree:
     from tr_engine.language.parsing import parse
 

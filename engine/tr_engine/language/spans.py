@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from tr_engine.language.automaton import Automaton
-from tr_engine.language.batch import Batch
+from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.patterns import SPAN_END, SPAN_START, Scan
 from tr_engine.language.rule import NONE, Rule
 from tr_engine.language.words import Value
 from tr_engine.tokens import Tokens
 from tr_learners.bitsets import members
-
-_BATCH_SIZE = 2000
 
 
 class Text(Protocol):
@@ -71,9 +69,8 @@ class SpanFinder:
             if not rule.block.conditions:
                 kept += spans
                 continue
-            for start in range(0, len(spans), _BATCH_SIZE):
-                batch = Batch(rule.kind.facts, note, spans[start : start + _BATCH_SIZE])
-                kept += (spans[start + place] for place in members(rule.holds(batch)))
+            for chunk in chunks(spans):
+                kept += (chunk[place] for place in members(rule.holds(Batch(rule.kind.facts, note, chunk))))
         return kept
 
     def choose(self, candidates: list[Span]) -> tuple[list[Span], list[Span]]:

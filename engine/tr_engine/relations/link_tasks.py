@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
-from tr_engine.language.batch import chunks
+from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.rule import NONE, BlockKind, Rule
 from tr_engine.model import Design
 from tr_engine.relations.candidates import candidates
@@ -14,6 +14,7 @@ from tr_engine.relations.gold import accepted, filled_ends, gold_links
 from tr_engine.relations.pairs import GROUPS, Pair
 from tr_engine.relations.section_time import set_section_times
 from tr_engine.relations.settings import LinkSettings
+from tr_engine.tasks.cascade import Decision
 from tr_engine.tasks.task import Cases, Place, Task
 
 if TYPE_CHECKING:
@@ -120,6 +121,15 @@ class Identification(LinkTask):
 
     def verdict(self, label: str) -> str:
         return NONE if label == NONE else RELATED
+
+    def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
+        from tr_engine.relations.identifier import Identifier
+
+        related = Identifier.of(runtime).related(batch)
+        return [
+            it._replace(label=RELATED if place in related else NONE) if it.label else it
+            for place, it in enumerate(super().decide(runtime, batch))
+        ]
 
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         if not (note.document.links and note.document.links_complete):

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from tr_engine.document import Document, Time
 from tr_engine.errors import InputError
 from tr_engine.formats.dates import parse_date
-from tr_engine.formats.inline import MarkupError, mention_of, parse_inline
+from tr_engine.formats.inline import mention_of, parse_inline
 from tr_engine.language.rule import Rule
 from tr_engine.language.syntax import Example
 from tr_engine.tasks.registry import task_of
 from tr_engine.tasks.task import Place
 
 if TYPE_CHECKING:
+    from tr_engine.analysis.note import Note
     from tr_engine.runtime import Runtime
 
 
@@ -39,20 +40,30 @@ def marked_document(markup: str) -> tuple[Document, list[Place]]:
     return document, [(mark.start, mark.end) for mark in marks]
 
 
-def run_example(runtime: "Runtime", rule: Rule, example: Example) -> ExampleResult:
-    """Try one example. `written=DATE` after its arrow sets the day that its note was written."""
-    if not runtime.usable([rule]):
-        return ExampleResult(rule, example, "skipped", f"it needs {' and '.join(sorted(rule.layers))}")
+def example_note(
+    runtime: "Runtime", rule: Rule, example: Example
+) -> tuple["Runtime", "Note", list[Place], dict[str, str]]:
+    """The runtime of the rule's profile, and the example's note, marks and expected values.
+
+    `written=DATE` after its arrow sets the day that the note was written.
+    """
     if rule.profiles and runtime.profile not in rule.profiles:
         runtime = runtime.for_profile(rule.profiles[0])
     expected = example.expected()
+    document, marks = marked_document(example.text)
+    if written := expected.pop("written", None):
+        document.date = parse_date(written, "written")
+    return runtime, runtime.corpus_notes([document])[0], marks, expected
+
+
+def run_example(runtime: "Runtime", rule: Rule, example: Example) -> ExampleResult:
+    """Try one example."""
+    if not runtime.usable([rule]):
+        return ExampleResult(rule, example, "skipped", f"it needs {' and '.join(sorted(rule.layers))}")
     try:
-        document, marks = marked_document(example.text)
-        if written := expected.pop("written", None):
-            document.date = parse_date(written, "written")
-    except (MarkupError, InputError) as error:
+        runtime, note, marks, expected = example_note(runtime, rule, example)
+    except InputError as error:
         return ExampleResult(rule, example, "failed", str(error))
-    (note,) = runtime.corpus_notes([document])
     fault = task_of(rule).example_fault(runtime, rule, note, marks, None if example.kind == "no" else expected)
     if example.kind == "todo":
         return ExampleResult(rule, example, "todo" if fault else "done", fault or "")

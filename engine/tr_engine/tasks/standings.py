@@ -19,6 +19,12 @@ class Standing(NamedTuple):
     stale: bool = False
 
     @property
+    def figures(self) -> str:
+        """Its accuracy in words."""
+        accuracy = self.tally.accuracy
+        return "no data" if accuracy is None else f"{self.tally.correct} of {self.tally.applied} right, {accuracy:.0%}"
+
+    @property
     def confidence(self) -> float:
         """Its accuracy, drawn towards 0.8 where its cases are few."""
         return (self.tally.correct + 1.6) / (self.tally.applied + 2)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
     from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
+    from tr_engine.tasks.cascade import Decision
 
 #: The start and end of some characters of a note.
 Place = tuple[int, int]
@@ -127,6 +128,10 @@ class Task(BaseTask):
     def choose(self, scores: Mapping[str, float]) -> str:
         """The SVM's answer, given its score for each label that is allowed."""
         return max(scores, key=scores.__getitem__)
+
+    def decide(self, runtime: "Runtime", batch: Batch) -> Sequence["Decision"]:
+        """The answers as its stage gives them, for `explain`. Override it where the stage adds to the cascade."""
+        return runtime.cascade(self).decide(batch)
 
     def block_kind(self, pack: "Pack") -> BlockKind:
         return BlockKind(self.keyword, self.labels_in(pack), self.facts, reversible=self.reversible)

@@ -1,0 +1,85 @@
+"""`tr-engine explain`."""
+
+import os
+import re
+from argparse import ArgumentParser, Namespace
+
+from tr_engine import formats
+from tr_engine.cli import options
+from tr_engine.document import Document
+from tr_engine.engine import Engine
+from tr_engine.errors import InputError
+from tr_engine.formats.dates import parse_date
+from tr_engine.formats.inline import MarkupError
+from tr_engine.pack import Pack
+from tr_engine.stages import STAGES
+from tr_engine.tasks.examples import marked_document
+from tr_engine.tasks.registry import all_tasks, task_of
+from tr_engine.tasks.task import BaseTask, Place
+from tr_engine.tokens import plain
+from tr_engine.workbench.explaining import explain
+from tr_engine.workbench.testing import chosen_rules
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="a sentence, with [brackets] round a span or pair; a file; or -")
+    parser.add_argument(
+        "--at",
+        action="append",
+        default=[],
+        metavar="WORDS",
+        help="pick a span by its words, or as START:END; twice for a pair",
+    )
+    parser.add_argument("--id", help="the document to explain, in a file that holds several")
+    parser.add_argument("--rule", metavar="NAME", help="say only what became of this rule")
+    parser.add_argument("--task", action="append", default=[], choices=[it.name for it in all_tasks()])
+    parser.add_argument("--date", metavar="YYYY-MM-DD", help="the day of writing, if the note has none")
+    options.add_engine_options(parser)
+    options.add_input_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    rules = chosen_rules(Pack.load(arguments.rules), name=arguments.rule) if arguments.rule else []
+    tasks = [task for task in all_tasks() if task.name in arguments.task]
+    engine = options.load_engine(arguments, only=_last_stage([*tasks, *map(task_of, rules)]))
+    document, marks = _read(arguments, engine)
+    if arguments.date:
+        document.date = document.date or parse_date(arguments.date, "--date")
+    for number, words in enumerate(arguments.at, start=1):
+        marks.append(_place(document.text, words, marks[-1][1] if marks else 0, number))
+    print(explain(engine, document, marks, rules=rules, tasks=tasks))
+    return 0
+
+
+def _last_stage(tasks: list[BaseTask]) -> str | None:
+    """The stage at which the engine can stop, so that a question about times needs no parser."""
+    numbers = [next((n for n, stage in enumerate(STAGES) if task in stage.tasks), len(STAGES) - 1) for task in tasks]
+    return STAGES[max(numbers)].name if numbers else None
+
+
+def _read(arguments: Namespace, engine: Engine) -> tuple[Document, list[Place]]:
+    text: str = arguments.text
+    # Unlike Path.exists, this takes a sentence that is too long for a file's name.
+    if not (text == "-" or os.path.exists(text) or re.fullmatch(r"[^\s\[]+\.[a-z]{3,5}", text)):  # noqa: PTH110
+        try:
+            return marked_document(text)
+        except MarkupError as error:
+            raise InputError(f"character {error.offset + 1} of the text: {error}") from None
+    documents = formats.read_corpus([text], options.read_options(arguments, engine))
+    chosen = [document for document in documents if arguments.id in (None, document.id)]
+    if len(chosen) != 1:
+        named = f" with the id {arguments.id}" if arguments.id else ""
+        raise InputError(f"{text}: this holds {len(chosen)} documents{named}; pick one with --id")
+    # Labels in the file would be kept, and then there would be no answer of the engine's to explain.
+    return Document(chosen[0].id, chosen[0].text, chosen[0].date), []
+
+
+def _place(text: str, words: str, after: int, number: int) -> Place:
+    """Where these words next stand after an offset or, failing that, first stand."""
+    offsets = re.fullmatch(r"(\d{1,9}):(\d{1,9})", words)
+    spelt = re.compile(r"\s+".join(map(re.escape, plain(words).split())).join([r"(?<!\w)", r"(?!\w)"]), re.IGNORECASE)
+    if words.strip() and (found := spelt.search(plain(text), after) or spelt.search(plain(text))):
+        return found.span()
+    if offsets and int(offsets[1]) < int(offsets[2]) <= len(text):
+        return int(offsets[1]), int(offsets[2])
+    raise InputError(f"--at number {number}: the note has no such words; give whole words, or START:END")
