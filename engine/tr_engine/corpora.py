@@ -1,8 +1,11 @@
 """Labelled documents, with where they came from."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+
+import msgspec
 
 from tr_engine import cache, formats
 from tr_engine.document import Document
@@ -39,6 +42,12 @@ class Corpus:
         if Path(path).resolve() == SHIPPED_CORPUS:
             return cls("tr-engine corpus (model-written, model-labelled)", documents, "Apache-2.0", ranks, shipped=True)
         return cls(Path(path).resolve().name, documents, licence or cls.licence, ranks)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of its texts and labels."""
+        documents = [replace(document, origin="") for document in self.documents]
+        return cache.digest(repr(msgspec.to_builtins(documents, order="deterministic", enc_hook=repr)))
 
     def record(self) -> CorpusRecord:
         """What a model remembers of it."""

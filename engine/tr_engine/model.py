@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -123,6 +124,10 @@ class Model:
                 return dict(stored)
         except (ValueError, OSError, EOFError, TypeError, zipfile.BadZipFile):
             raise ModelError(f"{self.origin}: {name}.npz is damaged or holds more than plain arrays") from None
+
+    def checksum(self, name: str) -> int:
+        """A number that changes with the arrays of a part."""
+        return zlib.crc32(self._packed[name])
 
     def put(self, name: str, part: Part, arrays: Arrays) -> None:
         """Add or replace a part."""

@@ -71,6 +71,12 @@ class Runtime:
         options = replace(self.options, profile=profile)
         return self.built(options, lambda: Runtime(self.pack, self.model, self.parser, options))
 
+    def with_pack(self, pack: Pack) -> "Runtime":
+        """The same model and options with another pack. A missing layer is not reported a second time."""
+        other = Runtime(pack, self.model, self.parser, self.options)
+        other._missing = self._missing
+        return other
+
     def note(self, document: Document) -> Note:
         """A document, ready to be analysed."""
         return Note(document, self.pack, self.parser)
@@ -93,7 +99,10 @@ class Runtime:
     def revise(self, task: BaseTask, part: Part) -> None:
         """Replace a task's measurements or settings, and keep its arrays."""
         name = self.part_name(task)
-        self.install(name, part, self.model.arrays(name) if name in self.model.parts else {})
+        if name not in self.model.parts:
+            self.model.put(name, part, {})
+        self.model.parts[name] = part
+        self._built.clear()
 
     def install(self, name: str, part: Part, arrays: Arrays) -> None:
         """Put a part into the model, for all that is built from now on."""
@@ -132,14 +141,18 @@ class Runtime:
         return standings(self.usable(task.rules(self.pack, self.profile), part.design), part, self.pack.gate)
 
     def finder(self, task: SpanTask) -> SpanFinder:
-        """A span task's rules. They are not gated: accuracy only settles their ties."""
+        """A span task's rules, ready to run."""
+        return self.built(task, lambda: SpanFinder(self.tie_order(task)))
+
+    def tie_order(self, task: SpanTask) -> list[Rule]:
+        """A span task's rules, most accurate first. They are not gated: accuracy only settles their ties."""
 
         def place(it: Standing) -> tuple[float, int, str]:
             # No data is not 0: such a rule goes behind the accurate ones, and ahead of the poor ones.
             untried = 1.0 if it.rule.always else self.pack.gate.accuracy
             return -(untried if it.tally.accuracy is None else it.tally.accuracy), -it.tally.applied, it.rule.name
 
-        return self.built(task, lambda: SpanFinder([it.rule for it in sorted(self.standings(task), key=place)]))
+        return [it.rule for it in sorted(self.standings(task), key=place)]
 
     def cascade(self, task: Task) -> Cascade:
         """A task's rules and SVM."""

@@ -52,7 +52,7 @@ class Training:
             for cases in task.cases(self.runtime, note):
                 cases.ranks = cases.ranks and corpus.ranks
                 found.append(cases)
-        return found
+        return list(task.lessons(found))
 
     def fit(self, task: BaseTask) -> None:
         """Rank a task's rules and fit its SVM, if the corpora have labels for it."""

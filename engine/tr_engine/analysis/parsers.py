@@ -30,6 +30,13 @@ def load_parser(spec: str = "spacy") -> Parser:
     raise SetupError(f"no parser is called {backend}; {did_you_mean(backend, ['spacy', 'stanza'])}")
 
 
+def parser_version(parser: Parser) -> str:
+    """A key that changes with the parser's model and code."""
+    files = parser.files() if isinstance(parser, Backend) and parser.installed() else []
+    weights = repr([(file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+    return cache.digest(parser.name, weights, cache.code_digest(*_PARSING_CODE))
+
+
 class CachedParser:
     """A parser whose results are kept on disk. They hold the notes' words, so use it for training corpora only."""
 
@@ -49,9 +56,7 @@ class CachedParser:
         """One parse for each note, from the disk if the same words were parsed before."""
         from msgspec import DecodeError, msgpack
 
-        files = self.parser.files() if isinstance(self.parser, Backend) else []
-        weights = repr([(file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-        version = cache.digest(self.name, weights, cache.code_digest(*_PARSING_CODE))
+        version = parser_version(self.parser)
         parses = []
         for note in notes:
             lists = [note.pack.words(name).entries for name in _PARSING_LISTS]

@@ -10,7 +10,7 @@ from tr_engine.events.tagger import teaches
 from tr_engine.formats.labels import MODALITIES, POLARITIES
 from tr_engine.language.facts import Vocabulary
 from tr_engine.model import Design
-from tr_engine.tasks.task import Place, Task
+from tr_engine.tasks.task import Cases, Place, Task
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
@@ -50,16 +50,19 @@ class AssertionTask(Task):
         document.events += bare
         return placed_events(note)
 
-    def train(self, training: "Training") -> None:
-        """Fit the task on fully typed notes, if they use every label.
+    def lessons(self, cases: Sequence[Cases]) -> Sequence[Cases]:
+        """The cases of fully typed notes, if they use every label.
 
         A corpus that never marks family history, say, would count each rule for it as wrong, and so switch it off.
         """
+        typed = [it for it in cases if it.ranks and teaches(it.batch.note)]
+        return typed if {label for it in typed for gold in it.gold for label in gold} >= set(self.labels) else []
+
+    def train(self, training: "Training") -> None:
+        """Fit the task with its own design, whatever the architecture of the run."""
         from tr_engine.tasks.fitting import fit_cascade
 
-        notes = [note for note, corpus in training.corpus_of.items() if corpus.ranks and teaches(note)]
-        cases = [it for note in notes for it in self.cases(training.runtime, note)]
-        if {label for it in cases for gold in it.gold for label in gold} >= set(self.labels):
+        if cases := training.cases(self):
             training.keep_cascade(fit_cascade(training.runtime, self, cases, self.design), cases)
 
 

@@ -34,7 +34,9 @@ class EventStage(Stage):
             self._fill(task, batch)
 
     def _fill(self, task: AssertionTask, batch: Batch) -> None:
-        decisions = self.runtime.cascade(task).decide(batch) if len(batch) else []
+        if all(getattr(placed.event, task.name) for placed in batch.instances):
+            return
+        decisions = self.runtime.cascade(task).decide(batch)
         for placed, decision in zip(batch.instances, decisions, strict=True):
             if getattr(placed.event, task.name) is None:
                 setattr(placed.event, task.name, decision.label or task.usual)

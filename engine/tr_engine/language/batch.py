@@ -47,6 +47,10 @@ class Batch:
             self._columns[fact] = column
         return column
 
+    def meeting(self, fact: Fact, test: Callable[["Batch"], int]) -> int:
+        """The instances that meet a test of one fact."""
+        return test(self)
+
     def part(self, mount: Mount) -> tuple["Batch", list[int]]:
         """The distinct parts under a mount, and which of them each instance has."""
         if mount not in self._parts:

@@ -77,7 +77,7 @@ def _remembered(key: tuple[Fact, str], build: Callable[[], Predicate]) -> Predic
         if mask is None:
             if not compiled:
                 compiled.append(build())
-            mask = batch.memo[key] = compiled[0](batch)
+            mask = batch.memo[key] = batch.meeting(key[0], compiled[0])
         return mask
 
     return holds

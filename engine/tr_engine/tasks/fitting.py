@@ -19,17 +19,17 @@ from tr_learners.ranking import Status
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
-_UNPROVEN_FOLDS = 3
+_CHECKING_FOLDS = 3
 
 
 def fit_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
     """A cascade trained on these cases. The design in its part records what was chosen."""
     has_svm = ARCHITECTURES[design.architecture].has_classifier
-    if len(design.costs) > 1:
-        design = replace(design, costs=(_best_cost(runtime, task, cases, design) if has_svm else design.costs[0],))
     if design.unproven is None:
         harmful = design.architecture == "hybrid" and _unproven_gain(runtime, task, cases, design) < 0
         design = replace(design, unproven=not harmful)
+    if len(design.costs) > 1:
+        design = replace(design, costs=(_best_cost(runtime, task, cases, design) if has_svm else design.costs[0],))
     cascade = _ranked_cascade(runtime, task, cases, design)
     if has_svm and cases:
         cascade.svm = _fit_svm(samples_of(cascade, cases), design)
@@ -96,21 +96,34 @@ def _best_cost(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: D
     return design.costs[0]
 
 
+def held_out_answers(
+    runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design
+) -> list[dict[int, list[str]]]:
+    """For each fold, what a features-only SVM that has not seen it answers, by the `id` of each of its `Cases`."""
+    cascade = _ranked_cascade(runtime, task, [], replace(design, architecture="features"))
+    answers = []
+    for training, held_out in folds(cases, _CHECKING_FOLDS):
+        cascade.svm = _fit_svm(samples_of(cascade, training), design)
+        scores = {id(it): cascade.scores(it.batch).tolist() for it in held_out}
+        answers.append(
+            {key: [task.choose(dict(zip(cascade.labels, row, strict=True))) for row in scores[key]] for key in scores}
+        )
+    return answers
+
+
 def _unproven_gain(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> int:
-    """How many more held-out cases the unproven rules get right than the SVM would."""
-    gain = 0
-    for training, held_out in folds(cases, _UNPROVEN_FOLDS):
+    """How many more held-out cases the unproven rules get right than a features-only SVM would."""
+    contested = []
+    for fold, (training, held_out) in enumerate(folds(cases, _CHECKING_FOLDS)):
         cascade = _ranked_cascade(runtime, task, training, replace(design, unproven=True))
         unproven = {it.rule for it in cascade.standings if it.status is Status.UNPROVEN}
-        contested = [
-            (it, place, decision.label)
+        contested += [
+            (fold, it, place, decision.label)
             for it in held_out
             for place, decision in enumerate(cascade.ruled(it.batch))
             if decision and decision.rule in unproven
         ]
-        if contested:
-            cascade.svm = _fit_svm(samples_of(cascade, training), design)
-        for it, place, label in contested:
-            scores = dict(zip(cascade.labels, cascade.scores(it.batch, [place])[0].tolist(), strict=True))
-            gain += (label in it.gold[place]) - (task.choose(scores) in it.gold[place])
-    return gain
+    svm = held_out_answers(runtime, task, cases, design) if contested else []
+    return sum(
+        (label in it.gold[place]) - (svm[fold][id(it)][place] in it.gold[place]) for fold, it, place, label in contested
+    )

@@ -1,10 +1,12 @@
 """Keeping a model's measurements in step with the rules of a pack."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tr_engine.cache import digest
+from tr_engine.corpora import Corpus, identity
 from tr_engine.language.rule import Rule
 from tr_engine.model import Measurement, Part
 from tr_engine.notices import notify
@@ -13,22 +15,42 @@ from tr_engine.tasks.task import BaseTask
 from tr_learners.ranking import Tally
 
 if TYPE_CHECKING:
-    from tr_engine.analysis.note import Note
     from tr_engine.runtime import Runtime
 
+#: For each rule, whether it has an example that passes.
+Vouches = Callable[[Sequence[Rule]], list[bool]]
 
-def measurements(runtime: "Runtime", rules: Sequence[Rule], tallies: Mapping[str, Tally]) -> dict[str, Measurement]:
+
+def measurements(
+    runtime: "Runtime", rules: Sequence[Rule], tallies: Mapping[str, Tally], vouches: Vouches | None = None
+) -> dict[str, Measurement]:
     """What a model keeps of each rule. One with no tally was switched off."""
+    untried = [
+        rule
+        for rule in rules
+        if (tally := tallies.get(rule.name)) and not rule.kind.spans
+        if tally.correct == tally.applied < runtime.pack.gate.cases
+    ]
+    vouched = dict(zip(untried, vouches(untried) if vouches else map(runtime.vouches_for, untried), strict=True))
     kept = {}
     for rule in rules:
         tally = tallies.get(rule.name, Tally())
-        untried = (
-            rule.name in tallies and not rule.kind.spans and tally.correct == tally.applied < runtime.pack.gate.cases
-        )
-        kept[rule.name] = Measurement(rule.digest, tally.applied, tally.correct)
-        if untried:
-            kept[rule.name] = _vouched(runtime, rule, kept[rule.name])
+        tried = rule.examples_digest if rule in vouched else ""
+        kept[rule.name] = Measurement(rule.digest, tally.applied, tally.correct, vouched.get(rule, False), tried)
     return kept
+
+
+def remembered_vouches(runtime: "Runtime", task: BaseTask) -> Vouches:
+    """`Runtime.vouches_for` for a task's rules, kept on disk so that their examples need no parser next time."""
+    from tr_engine.tasks.ledger import Ledger
+
+    ledger = Ledger(runtime, task)
+
+    def vouches(rules: Sequence[Rule]) -> list[bool]:
+        keyed = {f"{rule.name} {rule.digest} {rule.examples_digest} {rule.profiles}": rule for rule in rules}
+        return ledger.remember_each(f"{task.name} examples", bool, keyed, ledger.runtime.vouches_for)
+
+    return vouches
 
 
 def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
@@ -38,17 +60,16 @@ def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
     changes = {task: changed for task in tasks if (changed := _changed(runtime, task))}
     if not changes:
         return
-    own_identity = ""
-    notes: list[Note] = []
+    own: Corpus | None = None
     measured: set[Rule] = set()
     unproven: set[Rule] = set()
     stale: set[Rule] = set()
     for task, changed in changes.items():
         part = runtime.part(task) or Part()
-        if part.ranked_on and not own_identity:
-            own_identity, notes = _own_corpus(runtime)
-        if part.ranked_on and part.ranked_on == own_identity:
-            renewed, tallies = changed, task.measure(runtime, changed, notes)
+        if part.ranked_on and own is None:
+            own = Corpus.load(runtime.pack.corpus)
+        if own and part.ranked_on == identity([own]):
+            renewed, tallies = changed, _measured(runtime, task, changed, own)
             measured.update(changed)
         else:
             renewed = [rule for rule in changed if rule.name not in part.measurements]
@@ -58,7 +79,7 @@ def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
         layers = tuple(
             sorted({*part.design.layers, *(layer for rule in renewed for layer in rule.layers & OPTIONAL_LAYERS)})
         )
-        kept = part.measurements | measurements(runtime, renewed, tallies)
+        kept = part.measurements | measurements(runtime, renewed, tallies, remembered_vouches(runtime, task))
         runtime.revise(task, replace(part, measurements=kept, design=replace(part.design, layers=layers)))
     if measured:
         notify(f"measured on the pack's corpus, being new or edited: {_names(measured)}")
@@ -68,21 +89,21 @@ def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
         notify(f"edited since the model was trained, so their figures are stale (train again): {_names(stale)}")
 
 
-def _vouched(runtime: "Runtime", rule: Rule, measured: Measurement) -> Measurement:
-    return replace(measured, vouched=runtime.vouches_for(rule), examples=rule.examples_digest)
-
-
 def _retry_examples(runtime: "Runtime", task: BaseTask) -> None:
     """Examples are no part of a rule's hash, yet a rule with too few cases decides only while one of them passes."""
     if (part := runtime.part(task)) is None:
         return
     retried = {
-        rule.name: _vouched(runtime, rule, known)
+        rule: known
         for rule in task.rules(runtime.pack, runtime.profile)
         if (known := part.measurements.get(rule.name)) and known.examples not in ("", rule.examples_digest)
     }
     if retried:
-        runtime.revise(task, replace(part, measurements=part.measurements | retried))
+        renewed = {
+            rule.name: replace(retried[rule], vouched=vouched, examples=rule.examples_digest)
+            for rule, vouched in zip(retried, remembered_vouches(runtime, task)(list(retried)), strict=True)
+        }
+        runtime.revise(task, replace(part, measurements=part.measurements | renewed))
 
 
 def _changed(runtime: "Runtime", task: BaseTask) -> list[Rule]:
@@ -92,11 +113,16 @@ def _changed(runtime: "Runtime", task: BaseTask) -> list[Rule]:
     return runtime.usable([it for it in rules if it.name not in known or known[it.name].digest != it.digest])
 
 
-def _own_corpus(runtime: "Runtime") -> tuple[str, list["Note"]]:
-    from tr_engine.corpora import Corpus, identity
+def _measured(runtime: "Runtime", task: BaseTask, rules: Sequence[Rule], corpus: Corpus) -> dict[str, Tally]:
+    from tr_engine.tasks.ledger import Ledger
 
-    corpus = Corpus.load(runtime.pack.corpus)
-    return identity([corpus]), runtime.corpus_notes(corpus.documents)
+    ledger = Ledger(runtime, task, [corpus])
+    # The rules are measured all at once, so they are one item.
+    item = {digest(*(f"{rule.name} {rule.digest}" for rule in rules)): rules}
+    (tallies,) = ledger.remember_each(
+        f"{task.name} tallies", dict[str, Tally], item, lambda it: task.measure(ledger.runtime, it, list(ledger.notes))
+    )
+    return tallies
 
 
 def _names(rules: set[Rule]) -> str:

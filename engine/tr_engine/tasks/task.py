@@ -101,6 +101,10 @@ class Task(BaseTask):
         known = [(it, (gold,) if isinstance(gold, str) else gold) for it, gold in answers if gold is not None]
         return [Cases(self.batch(note, [it for it, _ in known]), [gold for _, gold in known])] if known else []
 
+    def lessons(self, cases: Sequence[Cases]) -> Sequence[Cases]:
+        """Those of a corpus's cases that training uses. With none, the model keeps the part that it has."""
+        return cases
+
     def batch(self, note: "Note", instances: Sequence[Any]) -> Batch:
         """Instances, ready to be judged together."""
         return Batch(self.facts, note, instances)

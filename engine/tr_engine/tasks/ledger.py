@@ -1,0 +1,166 @@
+"""Results on a corpus, kept on disk together with a record of all that they were made from.
+
+The work is done on a pack that notes each word list and each kind of rule that is read. An entry is used again only
+while these are unchanged, so it cannot go stale, and an edit to anything else leaves it in use.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct, msgpack
+
+from tr_engine import cache
+from tr_engine.analysis.note import Note
+from tr_engine.analysis.parsers import parser_version
+from tr_engine.corpora import Corpus
+from tr_engine.document import Document
+from tr_engine.language.facts import Fact
+from tr_engine.language.rule import Rule
+from tr_engine.language.words import WordList
+from tr_engine.pack import Pack
+from tr_engine.runtime import Runtime
+from tr_engine.tasks.registry import all_tasks
+from tr_engine.tasks.standings import OPTIONAL_LAYERS
+from tr_engine.tasks.task import BaseTask
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+_CODE = ("**/*.py", "../tr_learners/*.py", "../../learners/tr_learners/*.py")
+#: An edit that is undone, or an old pack beside a new one, finds its results still there.
+_VERSIONS_KEPT = 3
+_SPARE_ITEMS = 1000
+
+
+class _Entry(Struct, array_like=True):
+    #: The digest of each thing that was read, by its name.
+    reads: dict[str, str]
+    value: Raw
+
+
+class _WatchedPack(Pack):
+    """A pack that notes what is read of it."""
+
+    def __init__(self, pack: Pack, reads: set[str]) -> None:
+        self._pack = pack
+        self._reads = reads
+        self.folder, self.settings, self.gate = pack.folder, pack.settings, pack.gate
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._pack, name)
+        self._reads.add("everything")
+        return found
+
+    def words(self, name: str) -> WordList:
+        self._reads.add(f"words {name.partition('.')[0]}")
+        return self._pack.words(name)
+
+    def rules(self, keyword: str | None = None, profile: str | None = None) -> list[Rule]:
+        self._reads.add(f"rules {keyword}" if keyword else "everything")
+        return self._pack.rules(keyword, profile)
+
+
+class Ledger:
+    """Remembers what is worked out for a task from `runtime` and `notes`. Use no other runtime for that work."""
+
+    def __init__(self, runtime: Runtime, task: BaseTask, corpora: Sequence[Corpus] = ()) -> None:
+        self.corpora = corpora
+        self._pack = runtime.pack
+        self._reads = {"setting"}
+        self._digests: dict[str, str] = {}
+        self.runtime = runtime.with_pack(_WatchedPack(runtime.pack, self._reads))
+        # Nothing tells when code from outside the package changes.
+        self._keeps = _is_own(task) and all(map(_has_own_facts, all_tasks()))
+
+    @cached_property
+    def notes(self) -> dict[Note, Corpus]:
+        """Every labelled note, and the corpus that it is from."""
+        return {note: corpus for corpus in self.corpora for note in self.runtime.corpus_notes(corpus.documents)}
+
+    def remember(self, name: str, kind: Any, compute: Callable[[], T]) -> T:
+        """What `compute` gives, which has the type `kind`, from the disk if nothing that it read has changed."""
+        value: T | None = self._fetch(name, kind)
+        if value is None:
+            self.store(name, value := compute())
+        return value
+
+    def remember_each(self, name: str, kind: Any, items: Mapping[str, Item], compute: Callable[[Item], T]) -> list[T]:
+        """Like `remember`, for items under keys that change when they do. Only the new ones are computed."""
+        known: dict[str, T] = (self._fetch(name, dict[str, kind]) if items else None) or {}
+        current = {key: known[key] if key in known else compute(item) for key, item in items.items()}
+        if not current.keys() <= known.keys():
+            spare = islice((key for key in known if key not in current), _SPARE_ITEMS)
+            self.store(name, current | {key: known[key] for key in spare})
+        return list(current.values())
+
+    def store(self, name: str, value: object) -> None:
+        """Keep a value for `remember`. One that is no plain data is simply worked out again next time."""
+        if self._keeps:
+            with suppress(TypeError, OverflowError, UnicodeEncodeError):
+                entry = _Entry({read: self._digest(read) for read in self._reads}, Raw(msgpack.encode(value)))
+                setting = self._digest("setting")
+                others = [it for it in self._entries(name) if it.reads["setting"] == setting and not self._holds(it)]
+                cache.store("results", self._key(name), msgpack.encode([entry, *others][:_VERSIONS_KEPT]))
+
+    def _fetch(self, name: str, kind: Any) -> Any:
+        for entry in filter(self._holds, self._entries(name)):
+            with suppress(msgspec.DecodeError):
+                value = msgpack.decode(entry.value, type=kind)
+                self._reads.update(entry.reads)  # what is made from the value depends on these too
+                return value
+        return None
+
+    def _entries(self, name: str) -> list[_Entry]:
+        stored = cache.fetch("results", self._key(name)) if self._keeps else None
+        try:
+            return msgpack.decode(stored or b"", type=list[_Entry])
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return []
+
+    def _key(self, name: str) -> str:
+        return cache.digest(name, repr(self.runtime.options), *(f"{it.ranks} {it.digest}" for it in self.corpora))
+
+    def _holds(self, entry: _Entry) -> bool:
+        return all(self._digest(read) == digest for read, digest in entry.reads.items())
+
+    def _digest(self, read: str) -> str:
+        if read not in self._digests:
+            self._digests[read] = cache.digest(*self._content(*read.partition(" ")[::2]))
+        return self._digests[read]
+
+    def _content(self, kind: str, name: str) -> Iterable[str | bytes]:
+        runtime, pack = self.runtime, self._pack
+        if kind == "words":
+            return [block.digest] if (block := pack.ruleset.definitions.get(name)) else []
+        if kind == "setting":
+            probe, model = runtime.note(Document("", "")), runtime.model
+            return [
+                cache.code_digest(*_CODE),
+                parser_version(runtime.parser) if runtime.parser else "",
+                repr([layer for layer in sorted(OPTIONAL_LAYERS) if probe.has_layer(layer)]),
+                repr(msgspec.structs.replace(pack.settings, gate=None)),
+                *(f"{it} {model.checksum(it)} {part.labels} {part.extra}" for it, part in sorted(model.parts.items())),
+            ]
+        parts = [runtime.part(task) for task in all_tasks() if name in ("", task.keyword)]
+        ranking = [repr(pack.gate), *(msgpack.encode(part and (part.design, part.measurements)) for part in parts)]
+        if kind == "rules":
+            return [*ranking, *(f"{rule.name} {rule.digest} {rule.profiles}" for rule in pack.rules(name))]
+        return [*ranking, *(file.text for file in pack.files)]
+
+
+def _is_own(thing: object) -> bool:
+    module = getattr(thing, "__module__", None) or type(thing).__module__
+    return module.partition(".")[0] in ("tr_engine", "operator", "functools")
+
+
+def _has_own_facts(task: BaseTask) -> bool:
+    """Whether a task of the package has no fact that was added from outside it."""
+
+    def is_own(fact: Fact) -> bool:
+        return is_own(fact.inner) if fact.inner else _is_own(fact.compute)
+
+    return not _is_own(task) or all(map(is_own, task.facts))
