@@ -50,7 +50,10 @@ class SettingsFile:
         if isinstance(event, yaml.ScalarEvent):
             return "" if event.value in ("~", "null") else event.value
         if isinstance(event, yaml.AliasEvent) or len(keys) > limits.SETTINGS_NESTING:
-            raise self._error_at(event.start_mark, "write the setting out, with no alias and no deep nesting")
+            raise self._error_at(
+                event.start_mark,
+                f"write the setting out, with no alias and at most {limits.SETTINGS_NESTING} levels of nesting",
+            )
         if isinstance(event, yaml.SequenceStartEvent):
             return [self._value(item, events, (*keys, "")) for item in _items(events)]
         values = {}

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from tr_engine import limits
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
 from tr_engine.document import Event, Time
+from tr_engine.errors import InputError
 from tr_engine.language.words import engine_words
 
 EVENT_CLASS = engine_words("EventClass", "Lemmas of events, by the part that they play in a story.")
@@ -54,6 +56,8 @@ def ends_of(note: Note, mentions: Iterable[Time | Event]) -> list[End]:
     ends = [End(note, mention, index) for index, mention in enumerate(mentions)]
     for _, group in groupby(ends, key=lambda end: end.sentence):
         peers = list(group)
+        if len(peers) > limits.MENTIONS_IN_SENTENCE:
+            raise InputError(f"a sentence has more than {limits.MENTIONS_IN_SENTENCE:,} times and events; mark fewer")
         for place, end in enumerate(peers):
             end.peers, end.place = peers, place
     return ends
