@@ -19,8 +19,7 @@ INSIDE, CONTINUES, FIRST_LABEL = 0, 1, 2
 
 _MIXER = np.uint32(0x9E3779B1)
 _NEVER = -1e6
-# Against being inside a span at all, how much a doubtful boundary and a doubtful label count.
-_BOUNDARY_WEIGHT = 0.5
+# Against being inside a span at all, how much a doubtful label counts.
 _LABEL_WEIGHT = 0.3
 # A word that scores below this is outside every span, which spares Viterbi most words.
 _HOPELESS = -0.8
@@ -76,10 +75,15 @@ class Constraints:
     unwanted: Sequence[int] = ()
 
 
-def tag(model: LinearModel, features: NDArray[np.uint32], given: Constraints, eagerness: float = 0.0) -> list[Tagged]:
-    """The best spans, in order. `eagerness` above 0 trades precision for recall."""
+def tag(
+    model: LinearModel,
+    features: NDArray[np.uint32],
+    given: Constraints,
+    eagerness: float | NDArray[np.float64] = 0.0,
+) -> list[Tagged]:
+    """The best spans, in order. `eagerness`, for all words or for each, trades precision for recall above 0."""
     scores = model.scores(features).astype(np.float64)
-    inside, continues = scores[:, INSIDE] + eagerness, scores[:, CONTINUES] * _BOUNDARY_WEIGHT
+    inside, continues = scores[:, INSIDE] + eagerness, scores[:, CONTINUES]
     labels = scores[:, FIRST_LABEL:]
     labels[:, list(given.unwanted)] = _NEVER
     labels = (labels - np.maximum(labels.max(axis=1, keepdims=True), _NEVER / 2)) * _LABEL_WEIGHT

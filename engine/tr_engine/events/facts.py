@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT, VerbForm
 from tr_engine.document import Event
-from tr_engine.events import cues
+from tr_engine.events import cues, outlook
+from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import TERM_LISTS
 from tr_engine.language.facts import Vocabulary
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS])
 
-_SCOPED = {"layer": "parse", "uses": (*cues.LISTS, *TERM_LISTS.values())}
+_SCOPED: dict[str, Any] = {"layer": "parse", "uses": (*cues.LISTS, *TERM_LISTS.values())}
+_OUTLOOK: dict[str, Any] = {"layer": "parse", "uses": outlook.LISTS}
 _NEAR = 40
 
 
@@ -57,10 +59,7 @@ def event_type(note: Note, it: Placed) -> str | None:
 @EVENT_FACTS.fact("cue", "labels", values=_kinds, **_SCOPED)
 def cue(note: Note, it: Placed) -> tuple[str, ...]:
     """The kinds of cue that reach it from the left. A verb after "not" is `denied`, and its object `absent`."""
-    scopes = note.derived(Scopes)
-    own = scopes.cues.get(it.first)
-    inner = scopes.before.get(own.last, ()) if own and own.last < it.last and cues.PHRASE in own.values else ()
-    return tuple(sorted({*scopes.before.get(it.first, ()), *inner}))
+    return tuple(sorted(set(note.derived(Scopes).before.get(it.first, ()))))
 
 
 @EVENT_FACTS.fact("cue_after", "labels", values=_kinds, **_SCOPED)
@@ -98,25 +97,34 @@ def verb(note: Note, it: Placed) -> str | None:
     return None if it.verb is None else note.parse.lemma[it.verb]
 
 
-def _subject_of(note: Note, it: Placed) -> int | None:
-    parse, word = note.parse, it.head
-    for _ in range(_NEAR):
-        subject = parse.child(word, "nsubj", "nsubj:pass")
-        if subject is not None and parse.tag[subject] not in ("WP", "WDT"):
-            return subject
-        if parse.head[word] == ROOT:
-            break
-        if subject is not None:
-            return parse.head[word]
-        word = parse.head[word]
-    return None
+def _subjects(note: Note) -> list[int | None]:
+    """For each word, the subject of the nearest clause above it that has one. "Who" stands for its noun."""
+    parse = note.parse
+    own = {parse.head[word]: word for word, dep in enumerate(parse.dep) if dep in ("nsubj", "nsubj:pass")}
+    subjects: list[int | None] = [None] * len(parse)
+    for word in parse.top_down:
+        head = parse.head[word]
+        if word in own:
+            subjects[word] = head if parse.tag[own[word]] in ("WP", "WDT") and head != ROOT else own[word]
+        elif head != ROOT:
+            subjects[word] = subjects[head]
+    return subjects
 
 
 @EVENT_FACTS.fact("subject", "word", layer="parse", feature=False)
 def subject(note: Note, it: Placed) -> str | None:
     """The lemma of the subject of its clause, or of the nearest clause above that has one."""
-    word = _subject_of(note, it)
+    word = note.derived(_subjects)[it.head]
     return None if word is None else note.parse.lemma[word]
+
+
+@EVENT_FACTS.fact("since_subject", "words", layer="parse", feature=False)
+def since_subject(note: Note, it: Placed) -> tuple[str, ...]:
+    """The tokens from its subject up to it; 40 at most."""
+    if (word := note.derived(_subjects)[it.head]) is None:
+        return ()
+    first = note.tokens.covering(note.parse.start[word], note.parse.end[word])[1]
+    return tuple(note.tokens.lower[max(first, it.first - _NEAR) : it.first])
 
 
 @EVENT_FACTS.fact("before", "words", feature=False)
@@ -177,3 +185,52 @@ def marker(note: Note, it: Placed) -> str | None:
 def tag(note: Note, it: Placed) -> str:
     """The Penn tag of its head."""
     return note.parse.tag[it.head]
+
+
+@EVENT_FACTS.fact("has_value", "flag")
+def has_value(note: Note, it: Placed) -> bool:
+    """A number that is no time follows it, at most one word on: "sodium was 131"."""
+    tokens = note.tokens
+    for at in range(it.last, min(it.last + 2, sentence_around(note, it)[1])):
+        if tokens.lower[at][0].isdigit() and tokens.gaps[at]:
+            return tokens.starts[at] not in note.derived(_timed_characters)
+    return False
+
+
+def _timed_characters(note: Note) -> set[int]:
+    return {at for time in note.document.times for at in range(time.start, time.end)}
+
+
+@EVENT_FACTS.fact("timing", "label", values=TIMINGS, **_OUTLOOK)
+def timing(note: Note, it: Placed) -> str:
+    """How the nearest date of its clause stands to the day of writing: `earlier`, `same_day`, `later` or `unknown`."""
+    dated = note.derived(Outlook).nearest(it.first, it.last)
+    return note.derived(Outlook).timing(dated) if dated else "none"
+
+
+@EVENT_FACTS.fact("date_words", "words", **_OUTLOOK)
+def date_words(note: Note, it: Placed) -> tuple[str, ...]:
+    """The words of the nearest date of its clause, with the one before: "in", "weeks" for "in 2 weeks"."""
+    dated = note.derived(Outlook).nearest(it.first, it.last)
+    return tuple(filter(str.isalpha, note.tokens.lower[max(dated.first - 1, 0) : dated.last])) if dated else ()
+
+
+@EVENT_FACTS.fact("mood", "label", values=MOODS, **_OUTLOOK)
+def mood(note: Note, it: Placed) -> str:
+    """How its sentence reads: `past`, `ahead`, `order`, `present` or `verbless`."""
+    return note.derived(Outlook).moods[note.sentence_of[it.first]]
+
+
+@EVENT_FACTS.fact("plans_nearby", "number", **_OUTLOOK)
+def plans_nearby(note: Note, it: Placed) -> int:
+    """How many of the three sentences on each side look ahead or give an order."""
+    moods, number = note.derived(Outlook).moods, note.sentence_of[it.first]
+    return sum(one in ("ahead", "order") for one in moods[max(number - 3, 0) : number] + moods[number + 1 : number + 4])
+
+
+@EVENT_FACTS.fact("setting", "labels", **_OUTLOOK)
+def setting(note: Note, it: Placed) -> tuple[str, ...]:
+    """Its type joined with each of its mood, timing, section and cues, as in `TEST:order`."""
+    kind, mood_of, when = event_type(note, it), mood(note, it), timing(note, it)
+    parts = (mood_of, when, note.section_at(it.first).name, *cue(note, it))
+    return *(f"{kind}:{part}" for part in parts), f"{mood_of}:{when}"

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Event, Mention
+from tr_engine.events.phrases import joined, names_something, trimmed
+from tr_engine.events.terms import TERM_LISTS, term_classes
 from tr_engine.events.tagger import PART, Tagger, teaches
 from tr_engine.language.spans import Span
 from tr_engine.tasks.span_task import SpanTask
@@ -43,11 +45,23 @@ def heads_phrase(note: Note, span: Span) -> bool:
     return parse.head[words[-1]] <= words[-1] or parse.dep[words[-1]] not in ("compound", "amod")
 
 
-@EVENT.facts.fact("is_verb", "flag", layer="parse")
-def is_verb(note: Note, span: Span) -> bool:
-    """Its first word is the verb of a clause."""
+@EVENT.facts.fact("pos", "label", layer="parse")
+def pos(note: Note, span: Span) -> str | None:
+    """The part of speech of its last word, such as NOUN, PROPN or VERB."""
     words = note.parse.covering(span.start, span.end)
-    return bool(words) and note.parse.pos[words[0]] == "VERB" and note.parse.is_predicate(words[0])
+    return note.parse.pos[words[-1]] if words else None
+
+
+@EVENT.facts.fact("is_listed", "flag", layer="parse", uses=tuple(TERM_LISTS.values()))
+def is_listed(note: Note, span: Span) -> bool:
+    """One of its words is in a list of terms, or has the ending of a term."""
+    return any(note.derived(term_classes)[0][word] for word in note.parse.covering(span.start, span.end))
+
+
+@EVENT.facts.fact("opens_sentence", "flag")
+def opens_sentence(note: Note, span: Span) -> bool:
+    """It begins its sentence."""
+    return note.sentences[note.sentence_of[span.first]][0] == span.first
 
 
 @EVENT.facts.fact("in_heading", "flag")
@@ -108,32 +122,17 @@ def _tagged_events(note: Note, tagger: Tagger, taken: bytearray, cores: list[Spa
         elif not fixed or parse.end[fixed[-1].last - 1] <= core.start:
             events.append(_event(note, core.start, core.end, core.label, core.rule.source))
             barred.update(words)
-    for first, last, label in tagger.tag(note, list(barred), fixed):
+    for first, last, label in joined(note, tagger.tag(note, list(barred), fixed), fixed):
         held = range(bisect_left(fixed, (first,)), bisect_left(fixed, (last,)))
         # Two rules' spans stay two events, even where the tagger would join them.
         pieces = [(first, last, sources[held[0]] if held else f"svm {PART}")]
         if len(held) > 1:
             pieces = [(first if it == held[0] else fixed[it].first, fixed[it].last, sources[it]) for it in held]
         for start, stop, source in pieces:
-            words = range(start, stop) if held else _trimmed(note, start, stop)
-            if words:
+            words = trimmed(note, start, stop)
+            if words and (held or names_something(note, words)):
                 events.append(_event(note, parse.start[words[0]], parse.end[words[-1]], tagger.labels[label], source))
     return events
-
-
-def _trimmed(note: Note, first: int, last: int) -> range:
-    """The words without marks and small words at either end."""
-    parse = note.parse
-
-    def is_filler(word: int) -> bool:
-        return parse.tag[word] in ("CC", "TO", "DT", "PRP", "PRP$") or not any(map(str.isalnum, parse.lower[word]))
-
-    while first < last and is_filler(first):
-        first += 1
-    while first < last and is_filler(last - 1):
-        last -= 1
-    named = any(letter.isalpha() for word in range(first, last) for letter in parse.lower[word])
-    return range(first, last if named else first)
 
 
 def _event(note: Note, start: int, end: int, label: str, source: str) -> Event:

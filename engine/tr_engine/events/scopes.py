@@ -161,7 +161,7 @@ class Scopes:
 
     def _is_verb(self, at: int) -> bool:
         # The parser takes the "rubs" of "no murmurs, rubs or gallops" for a verb.
-        return self._tag(at) in _FINITE and self._type(at) not in ("PROBLEM", "TEST")
+        return self._tag(at) in _FINITE and self._type(at) not in ("PROBLEM", "TEST", "TREATMENT")
 
     def _is_auxiliary(self, at: int) -> bool:
         word = self._word_of[at]

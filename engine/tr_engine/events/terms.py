@@ -39,7 +39,7 @@ class Lexicon:
 
     def _guess(self, word: str, lemma: str) -> str:
         """The class of a word that is not listed as it stands: that of its lemma or its ending, or else ""."""
-        if known := self.terms.get(lemma) or (len(word) > 3 and self.terms.get(word.removesuffix("s"))):
+        if known := self.terms.get(lemma) or (len(word) > 4 and self.terms.get(word.removesuffix("s"))):
             return str(known)
         for form in (word, word.removesuffix("s")):
             for size in range(min(_LONGEST_ENDING, len(form) - 2), 1, -1):
@@ -74,6 +74,7 @@ def term_classes(note: Note) -> tuple[list[str], list[str]]:
     return classes, places
 
 
+@lru_cache(maxsize=1000)
 def type_of(term_class: str) -> str | None:
     """The type of event that a class of term names, if any."""
     kind = term_class.partition(".")[0]

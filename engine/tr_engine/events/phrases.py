@@ -1,0 +1,53 @@
+"""Mending the tagger's spans, so that each is a whole phrase that names something."""
+
+from collections.abc import Sequence
+
+from tr_engine.analysis.note import Note
+from tr_engine.events.terms import term_classes, type_of
+from tr_engine.events.word_features import phrase_heads_of
+from tr_learners.sequence import Tagged
+
+_FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT"})
+
+
+def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list[Tagged]:
+    """The spans, with each that only modifies the next made one with it. A `fixed` run keeps its label."""
+    heads, settled = note.derived(phrase_heads_of), {word for it in fixed for word in range(it.first, it.last)}
+    whole: list[Tagged] = []
+    for span in reversed(spans):
+        modifies = whole and span.last == whole[-1].first <= heads[span.last - 1] < whole[-1].last
+        if modifies and settled.isdisjoint(range(span.first, span.last)) and not _is_verb(note, span.last - 1):
+            whole[-1] = whole[-1]._replace(first=span.first)
+        else:
+            whole.append(span)
+    return whole[::-1]
+
+
+def trimmed(note: Note, first: int, last: int) -> range:
+    """The words without marks and small words at either end, unless these are part of a term."""
+    parse, places = note.parse, note.derived(term_classes)[1]
+
+    def is_filler(word: int) -> bool:
+        return not places[word] and (parse.tag[word] in _FILLERS or not any(map(str.isalnum, parse.lower[word])))
+
+    while first < last and is_filler(first):
+        first += 1
+    while first < last and is_filler(last - 1):
+        last -= 1
+    return range(first, last)
+
+
+def names_something(note: Note, words: range) -> bool:
+    """Whether the words may be an event: no number, stray adjective, body part or everyday word."""
+    parse, classes = note.parse, note.derived(term_classes)[0]
+    if any(type_of(classes[word]) for word in words):
+        return True
+    final = words[-1]
+    if note.derived(phrase_heads_of)[final] != final and parse.pos[final] == "ADJ":
+        return False
+    described = len(words) > 1 and classes[words[0]] == "other.quality"
+    return described or any(not classes[word] and any(map(str.isalpha, parse.lower[word])) for word in words)
+
+
+def _is_verb(note: Note, word: int) -> bool:
+    return type_of(note.derived(term_classes)[0][word]) == "EVIDENTIAL"
