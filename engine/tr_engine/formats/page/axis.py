@@ -7,29 +7,28 @@ fit on one axis.
 import calendar
 import datetime
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tr_engine.document import Event
 from tr_engine.formats.chronology import day_of, in_order
+from tr_engine.formats.page.wording import DATE
 
 _LONGEST_GAP_DRAWN = 3
-_MOST_LABELS = 18
+_MOST_LABELS = 15
 _MOST_LINES = 60
 # In columns: the room at each end for a bound that is open.
 _MARGIN = 0.4
-# In percent: the room that "Dec 2023" needs.
-_ROOM_FOR_MONTH = 13
 
 
 @dataclass(frozen=True, slots=True)
 class Tick:
-    """A column's labels: its day, under its month where that is new."""
+    """A column's labels. Its year and month are left out where they are those of the tick before."""
 
     x: float
-    upper: str
-    lower: str
+    year: str
+    month: str
+    day: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +56,8 @@ class Axis:
             columns.append(value)
         width = 100 / (len(columns) + 2 * _MARGIN)
         self.x = {value: round((_MARGIN + at + 0.5) * width, 2) for at, value in enumerate(columns)}
-        #: Where time is left out.
+        self.is_to_scale = not cuts
+        #: Where time is left out, unless there are too many columns to show it.
         self.cuts = [round((_MARGIN + at) * width, 2) for at in cuts] if len(columns) <= _MOST_LINES else []
         self.ticks = self._ticks(columns[:: math.ceil(len(columns) / _MOST_LABELS) or 1])
         self.lines = list(self.x.values()) if len(columns) <= _MOST_LINES else [tick.x for tick in self.ticks]
@@ -73,28 +73,27 @@ class Axis:
         return Figure(None, end, (earliest or 0, last or 100), earliest is None, last is None)
 
     def _ticks(self, labelled: list[str]) -> list[Tick]:
-        ticks, shown, free_from = [], "", 0.0
+        ticks, earlier = [], ("", "")
         for value in labelled:
-            upper, lower = _labels(value)
-            x = self.x[value]
-            if upper and upper != shown and x >= free_from:
-                shown, free_from = upper, x + _ROOM_FOR_MONTH
-                ticks.append(Tick(x, upper, lower))
-            elif upper and upper != shown and ticks:
-                # With no room for its month, a day must not pass for one of the month before.
-                ticks.append(Tick(x, "", "·"))
-            else:
-                ticks.append(Tick(x, "", lower))
+            year, month, day = _labels(value)
+            is_new = (year, month) != earlier
+            ticks.append(
+                Tick(
+                    self.x[value],
+                    year if year != earlier[0] or not month else "",
+                    month if is_new or not day else "",
+                    day,
+                )
+            )
+            earlier = (year, month)
         return ticks
 
 
-def _labels(value: str) -> tuple[str, str]:
-    if day := day_of(value):
-        return f"{day:%b} {value[:4].strip('X')}".strip(), str(day.day)
-    if month := re.fullmatch(r"(\d{4}|XXXX)-(0[1-9]|1[0-2])", value):
-        return month[1].strip("X"), calendar.month_abbr[int(month[2])]
+def _labels(value: str) -> tuple[str, str, str]:
+    if date := DATE.fullmatch(value):
+        return date[1].replace("XXXX", "year?"), calendar.month_abbr[int(date[2])], (date[3] or "").lstrip("0")
     year, _, rest = value.partition("-")
-    return (year, rest[:5]) if rest else ("", year[:5])
+    return year[:5], rest[:3], ""
 
 
 def _days_between(first: str, second: str) -> list[str] | None:

@@ -6,7 +6,7 @@ import re
 from tr_engine.document import Event, Mention, Time
 from tr_engine.formats.chronology import dates_of, day_of, extent, one_line
 
-_DATE = re.compile(r"(\d{4}|XXXX)-(0[1-9]|1[0-2])(?:-(\d\d))?")
+DATE = re.compile(r"(\d{4}|XXXX)-(0[1-9]|1[0-2])(?:-(\d\d))?")
 _PARTS_OF_DAY = {"MO": "morning", "AF": "afternoon", "EV": "evening", "NI": "night"}
 _LABELS = {
     "CLINICAL_DEPT": "department",
@@ -35,7 +35,7 @@ _LONGEST = 120
 def spoken_date(value: str | None) -> str:
     """A date or time in full, such as Sat 30 Dec 2023. Any other value is left as it is."""
     date, _, clock = (value or "").partition("T")
-    if not _DATE.fullmatch(date):
+    if not DATE.fullmatch(date):
         return (
             "date unknown" + (f", {_PARTS_OF_DAY.get(clock, clock)}" if clock else "") if _blank(date) else value or ""
         )
@@ -67,7 +67,7 @@ def _short_dates(text: str) -> str:
         year, month, day = found.groups()
         return " ".join(filter(None, (day and day.lstrip("0"), calendar.month_abbr[int(month)], year.strip("X"))))
 
-    return _DATE.sub(spoken, text)
+    return DATE.sub(spoken, text)
 
 
 def label(name: str | None) -> str:
