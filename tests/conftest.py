@@ -1,8 +1,11 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -56,3 +59,70 @@ def browser():
         launched = driver.chromium.launch(executable_path=program)
         yield launched
         launched.close()
+
+
+@pytest.fixture
+def cli(capsys, caplog):
+    """Run `tr-engine` in this process, which is quicker. Notices are added to `err`."""
+    from tr_engine.cli import main
+
+    def run(*arguments):
+        caplog.clear()
+        status = main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err + "\n".join(caplog.messages))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def write_pack(tmp_path_factory):
+    """Make a folder whose my.tr holds these rules."""
+
+    def write(rules, settings=None):
+        folder = tmp_path_factory.mktemp("pack")
+        (folder / "my.tr").write_bytes(rules if isinstance(rules, bytes) else dedent(rules).lstrip("\n").encode())
+        if settings is not None:
+            (folder / "pack.yaml").write_bytes(settings if isinstance(settings, bytes) else settings.encode())
+        return folder
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def own_tasks():
+    """Two tasks of a developer's own: `dose` finds spans, and `mood` labels lines. Events in a corpus carry their gold."""
+    from tr_engine.language.facts import Vocabulary
+    from tr_engine.tasks import registry
+    from tr_engine.tasks.span_facts import SPAN_FACTS
+    from tr_engine.tasks.span_task import SpanTask
+    from tr_engine.tasks.task import Task
+
+    class Dose(SpanTask):
+        name, labels = "dose", ("MASS", "COUNT")
+
+        def gold_spans(self, note):
+            return [it for it in note.document.events if it.extra.get("dose")] or None
+
+    class Mood(Task):
+        name, labels, facts = "mood", ("GOOD", "BAD"), Vocabulary("mood", extends=[SPAN_FACTS])
+
+        def instances(self, runtime, note):
+            places = [line.span() for line in re.finditer(".+", note.document.text)]
+            ranges = [(*place, *note.tokens.covering(*place)) for place in places]
+            return [SimpleNamespace(start=a, end=b, first=c, last=d) for a, b, c, d in ranges]
+
+        def gold(self, note, line):
+            return next((it.extra.get("mood") for it in note.document.events if it.start == line.start), None)
+
+    dose, mood = Dose(), Mood()
+    dose.capture("amount", "number", "How much.")
+    dose.capture("unit", "label", "Of what.", ["mg", "g"])
+    dose.capture("drug", "word", "The drug.")
+    mood.facts.fact("length", "number")(lambda note, line: line.last - line.first)
+    mood.facts.fact("opener", "word")(lambda note, line: note.tokens.lower[line.first])
+    mood.facts.fact("shouts", "flag")(lambda note, line: note.tokens.lower[line.last - 1] == "!")
+    mood.facts.fact("pulse", "flag", layer="telemetry")(lambda note, line: True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(registry, "_TASKS", {})
+        yield SimpleNamespace(dose=registry.register(dose), mood=registry.register(mood))

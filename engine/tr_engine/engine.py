@@ -20,6 +20,7 @@ from tr_engine.runtime import Options, Runtime
 from tr_engine.stage import Stage
 from tr_engine.stages import STAGES
 from tr_engine.tasks.measuring import renew
+from tr_engine.tasks.registry import added_tasks
 
 if TYPE_CHECKING:
     from tr_engine.evaluation.report import Evaluation
@@ -64,7 +65,7 @@ class Engine:
         engine = cls(Runtime(pack, model, load_parser(parser or recorded), Options(profile, day_first)), only)
         if measure:
             engine._warn_of_other_parsers()
-            renew(engine.runtime, [task for stage in engine.stages for task in stage.tasks])
+            renew(engine.runtime, [*(task for stage in engine.stages for task in stage.tasks), *added_tasks()])
         return engine
 
     @property
@@ -104,6 +105,9 @@ class Engine:
         for stage in self.stages:
             if stages is None or stage.name in stages:
                 stage.train(training)
+        for task in added_tasks():
+            if stages is None or task.name in stages:
+                training.fit(task)
         if not training.fitted:
             raise InputError("the corpus has no labels to train on: it needs times with values, events or links")
         notify(f"fitted: {', '.join(training.fitted)}")

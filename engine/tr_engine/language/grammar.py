@@ -113,6 +113,7 @@ def _test(text: str, _: int, results: pp.ParseResults) -> syntax.Condition:
     start, (fact, *rest), end = results
     operator, operands = (rest[0], rest[1:]) if rest else ("", [])
     name = re.sub(r"\s+", "", fact).replace(",", ", ")
+    start = text.index(fact, start)  # past any white space
     written = " ".join(text[start:end].split())
     if operator == "is not":
         affirmed = re.sub(r" not\b", "", written, count=1, flags=re.IGNORECASE)

@@ -21,7 +21,7 @@ def statement(fact: Fact, value: Any) -> str:
     if value is None or value == ():
         return f"{fact.name} is none"
     if fact.kind == "labels":
-        return " and ".join(f"{fact.name} has {_label(label)}" for label in value)
+        return " and ".join(f"{fact.name} has {_label(label)}" for label in dict.fromkeys(value))
     return f"{fact.name} is {quoted(str(value)) if fact.kind == 'word' else _label(str(value))}"
 
 

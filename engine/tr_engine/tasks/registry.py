@@ -22,8 +22,16 @@ def register(task: AnyTask) -> AnyTask:
 
 def all_tasks() -> list[BaseTask]:
     """The tasks of the stages, in the order that data flows, and then any others."""
-    staged = [task for stage in import_module("tr_engine.stages").STAGES for task in stage.tasks]
-    return staged + [task for task in _TASKS.values() if task not in staged]
+    return _staged() + added_tasks()
+
+
+def added_tasks() -> list[BaseTask]:
+    """The tasks that a developer has registered, and that belong to no stage."""
+    return [task for task in _TASKS.values() if task not in _staged()]
+
+
+def _staged() -> list[BaseTask]:
+    return [task for stage in import_module("tr_engine.stages").STAGES for task in stage.tasks]
 
 
 def task_of(rule: Rule) -> BaseTask:

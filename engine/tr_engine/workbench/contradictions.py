@@ -1,5 +1,6 @@
 """Conditions that cannot hold. Facts are taken to be independent, so every contradiction found is a real one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import Any
 from tr_engine.language import syntax
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Fact, Vocabulary
-from tr_engine.language.predicates import compile_condition, spellings_of
+from tr_engine.language.predicates import compile_condition, means_none, spellings_of
 from tr_engine.language.rule import Rule
 from tr_engine.pack import Pack
 from tr_engine.tokens import split_words
@@ -50,6 +51,8 @@ def _ways(condition: syntax.Condition, wanted: bool) -> list[list[Demand]]:
 
 
 def _can(fact: Fact, demands: Sequence[Demand], pack: Pack) -> bool:
+    if any(_overflows(fact, test, pack) for test, wanted in demands if wanted):
+        return False
     if len(demands) == 1 and demands[0][0].operator in ("", "is"):
         return True
     values = _telling_values(fact, demands, pack)
@@ -59,6 +62,14 @@ def _can(fact: Fact, demands: Sequence[Demand], pack: Pack) -> bool:
     trial.add(replace(fact, name=demands[0][0].fact, compute=lambda _, value: value, mount=None, inner=None))
     asked: list[syntax.Condition] = [test if wanted else syntax.Not(test) for test, wanted in demands]
     return bool(compile_condition(syntax.AllOf(asked), trial, pack.ruleset.find_words)(Batch(trial, None, values)))
+
+
+def _overflows(fact: Fact, test: syntax.Test, pack: Pack) -> bool:
+    """Whether each spelling has more tokens than the fact can hold, as in `left(1) has "due to"`."""
+    window = re.search(r"\b(?:left|right)\((\d+)\)$", fact.name)
+    if window is None or any(map(means_none, test.operands)):
+        return False
+    return all(len(split_words(text)) > int(window[1]) for text in spellings_of(test, fact, pack.ruleset.find_words))
 
 
 def _telling_values(fact: Fact, demands: Sequence[Demand], pack: Pack) -> list[Any] | None:

@@ -42,8 +42,7 @@ def remarks(runtime: Runtime, result: ExampleResult, *, todos: bool = False) -> 
     if result.status == "done":
         yield rule.file.mistake(example.at, f"{rule.name}: this todo now passes; make it a yes line", "note")
     elif result.status == "failed" or (todos and result.status == "todo"):
-        cause = _cause(runtime, result)
-        message = f"{rule.name}: {result.reason}" + (f": {cause}" if cause else "")
+        message = f"{rule.name}: {_cause(runtime, result) or result.reason}"
         yield rule.file.mistake(example.at, message, "error" if result.status == "failed" else "todo")
     elif result.status == "passed" and example.kind == "yes" and isinstance(task := task_of(rule), SpanTask):
         runtime, note, marks, _ = example_note(runtime, rule, example)
