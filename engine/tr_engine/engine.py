@@ -23,6 +23,7 @@ from tr_engine.tasks.measuring import renew
 from tr_engine.tasks.registry import added_tasks
 
 if TYPE_CHECKING:
+    from tr_engine.evaluation.ranking import Ranking
     from tr_engine.evaluation.report import Evaluation
 
 CorpusLike = str | Path | Corpus
@@ -120,6 +121,13 @@ class Engine:
         from tr_engine.evaluation.report import evaluate
 
         return evaluate(self, self.corpora([corpus])[0])
+
+    def rank(self, *corpora: CorpusLike, tasks: Sequence[str] | None = None, svm: bool = True) -> "Ranking":
+        """How each rule does on these corpora, or on the pack's own. `svm=False` skips the comparison with the SVM."""
+        from tr_engine.evaluation.ranking import Ranker
+
+        staged = [task.name for stage in self.stages for task in stage.tasks] if self.only else None
+        return Ranker(self.runtime, self.corpora(corpora), svm=svm).rank(staged if tasks is None else tasks)
 
     def save(self, folder: str | Path) -> None:
         """Write the engine's model to a folder, for `Engine.load(model=folder)`."""

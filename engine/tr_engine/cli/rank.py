@@ -1,42 +1,88 @@
 """`tr-engine rank`."""
 
 import json
+import os
+import shutil
+import sys
 from argparse import ArgumentParser, Namespace
-from itertools import groupby
 from pathlib import Path
 
-from tr_engine.cli import options
-from tr_engine.corpora import Corpus
-from tr_engine.evaluation.ranking import rank
-from tr_engine.tasks.registry import all_tasks
+from tr_engine.cli import ranking_options
+from tr_engine.errors import TrEngineError
+from tr_engine.evaluation.ranking import Ranking
+from tr_engine.evaluation.ranking.comparison import Change, compare
+from tr_engine.files import write_atomically
+from tr_engine.pack import Pack
+from tr_engine.workbench.rank_report.data import changes_record, ranking_record
+from tr_engine.workbench.rank_report.selection import Selection
+from tr_engine.workbench.rank_report.text import TextReport
+
+_CASES_SHOWN = 10
+_SUFFIXES = {".json": "json", ".html": "html", ".htm": "html"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_rules_argument(parser)
-    parser.add_argument("--corpus", action="append", type=Path, metavar="PATH", help="default: the pack's corpus")
-    parser.add_argument("--task", action="append", choices=[it.name for it in all_tasks()], help="this task only")
-    parser.add_argument("--format", choices=("table", "json"), default="table")
-    options.add_engine_options(parser, rules=False)
-    options.add_input_options(parser)
+    ranking_options.add_arguments(parser)
+    parser.add_argument("--file", action="append", default=[], help="only rules in files whose path holds this text")
+    parser.add_argument("--rule", action="append", default=[], metavar="NAME", help="this rule's cases; * is any text")
+    parser.add_argument("--format", choices=("table", "json", "html"), help="default: table, or as OUT's suffix tells")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="a file (default: standard output)")
+    parser.add_argument("--all", action="store_true", help="show every rule and case, however many there are")
+    parser.add_argument("--against", type=Path, metavar="OLD_RULES", help="list what changed; fail if an answer broke")
+    parser.add_argument("--allow-broken", type=int, default=0, metavar="N", help="with --against, pass up to N")
+    parser.add_argument("--no-svm", action="store_true", help="skip the comparison with the SVM, for a quick first run")
+    parser.add_argument("--watch", action="store_true", help="rank again whenever a rule file is saved")
 
 
 def run(arguments: Namespace) -> int:
-    engine = options.load_engine(arguments, measure=False)
-    reading = options.read_options(arguments, engine)
-    corpora = [Corpus.load(path, reading) for path in arguments.corpus or [engine.runtime.pack.corpus]]
-    rows = rank(engine.runtime, corpora, [it for it in all_tasks() if it.name in (arguments.task or [it.name])])
-    if arguments.format == "json":
-        records = [
-            {"name": it.rule.name, "task": it.task, "file": it.rule.file.name, "line": it.rule.line}
-            | {"applied": it.tally.applied, "correct": it.tally.correct, "accuracy": it.tally.accuracy}
-            | {"active": it.active}
-            for it in rows
-        ]
-        print(json.dumps({"rules": records}))
-        return 0
-    for task, group in groupby(rows, lambda it: it.task):
-        print(f"\n{task:<42}{'right':>6}{'cases':>7}{'accuracy':>10}  status")
-        for it in group:
-            accuracy = "no data" if it.tally.accuracy is None else f"{it.tally.accuracy:.0%}"
-            print(f"  {it.rule.name:<40}{it.tally.correct:>6}{it.tally.applied:>7}{accuracy:>10}  {it.status}")
-    return 0
+    if (output := arguments.output) and (output.is_dir() or not output.parent.is_dir()):
+        raise TrEngineError(f"{output}: name a file in a folder that exists")
+    if output and output.exists() and output.suffix.lower() not in (*_SUFFIXES, ".txt"):
+        raise TrEngineError(f"{output}: this exists and is no report; name a new file, or one ending in .html or .json")
+    if arguments.watch:
+        from tr_engine.workbench.watch import watch
+
+        return watch(arguments.rules, lambda: _rank(arguments))
+    return _rank(arguments)
+
+
+def _rank(arguments: Namespace) -> int:
+    selection = Selection(arguments.task, arguments.file, arguments.rule)
+    packs = [Pack.load(arguments.rules), *([Pack.load(arguments.against)] if arguments.against else [])]
+    tasks = selection.task_names(*packs)
+    ranking, *old = ranking_options.rank(arguments, packs, tasks, svm=not arguments.no_svm)
+    changes = None
+    if old:
+        names = {rule.name for pack in packs for rule in pack.rules() if selection.has(rule)}
+        changes = [it for it in compare(old[0], ranking) if {it.case.decided_by, it.was_decided_by} & names]
+    report = _render(arguments, ranking, selection, changes)
+    if arguments.output:
+        # A report may quote the corpus.
+        write_atomically(arguments.output, report.encode("utf-8", "backslashreplace"), mode=0o600)
+    else:
+        sys.stdout.write(report)
+    return int(sum(not change.mended for change in changes or ()) > arguments.allow_broken)
+
+
+def _render(arguments: Namespace, ranking: Ranking, selection: Selection, changes: list[Change] | None) -> str:
+    chosen = arguments.format or (arguments.output and _SUFFIXES.get(arguments.output.suffix.lower()))
+    cases = None if arguments.all else _CASES_SHOWN
+    if chosen == "html":
+        from tr_engine.workbench.rank_report.page import render_page
+
+        return render_page(ranking, selection, changes, cases)
+    if chosen == "json":
+        record = ranking_record(ranking, selection, None if selection.rules else 0)
+        return json.dumps(record | ({} if changes is None else changes_record(changes)), indent=1) + "\n"
+    on_screen = sys.stdout.isatty() and not arguments.output
+    text = TextReport(
+        width=max(40, min(120, shutil.get_terminal_size().columns)) if on_screen else 80,
+        colour=on_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb",
+        brief=on_screen and not arguments.all and selection == Selection([], [], []),
+        cases=cases,
+    )
+    if changes is None:
+        text.add_ranking(ranking, selection)
+    else:
+        text.add_changes(changes, str(arguments.against))
+    return str(text)

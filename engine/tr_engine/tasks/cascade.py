@@ -64,6 +64,11 @@ class Cascade:
         self.feature_rules = [it.rule for it in standings] if architecture.rules_are_features else []
         self._deciding = {it.rule: it for it in standings if architecture.lets_decide(it.status)}
 
+    @property
+    def deciding(self) -> list[Rule]:
+        """The rules that go before the SVM, in their order."""
+        return list(self._deciding)
+
     def decide(self, batch: Batch, allowed: Allowed = None) -> list[Decision]:
         """An answer for each instance."""
         ruled = self.ruled(batch, allowed)

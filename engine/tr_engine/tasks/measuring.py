@@ -53,7 +53,7 @@ def remembered_vouches(runtime: "Runtime", task: BaseTask) -> Vouches:
     return vouches
 
 
-def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
+def renew(runtime: "Runtime", tasks: Sequence[BaseTask], *, quiet: bool = False) -> None:
     """Bring the runtime's model up to date with new and edited rules, and say what was done."""
     for task in tasks:
         _retry_examples(runtime, task)
@@ -81,6 +81,8 @@ def renew(runtime: "Runtime", tasks: Sequence[BaseTask]) -> None:
         )
         kept = part.measurements | measurements(runtime, renewed, tallies, remembered_vouches(runtime, task))
         runtime.revise(task, replace(part, measurements=kept, design=replace(part.design, layers=layers)))
+    if quiet:
+        return
     if measured:
         notify(f"measured on the pack's corpus, being new or edited: {_names(measured)}")
     if unproven:

@@ -1,0 +1,84 @@
+"""The facts of all the cases of a corpus, kept on disk so that a new rule needs no parse."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from tr_engine.document import Document
+from tr_engine.language.batch import Batch
+from tr_engine.language.facts import Fact
+from tr_engine.tasks.ledger import Ledger
+from tr_engine.tasks.task import Task
+from tr_learners.bitsets import flags_of, mask_of_flags
+
+# A batch keeps a bitset for each value, so its memory grows with the square of its size.
+_VALUES_TESTED_TOGETHER = 2000
+
+
+class Column(Struct, dict=True):
+    """A value for each case, as the distinct values and the one that each case has."""
+
+    values: list[bool | int | float | str | tuple[str, ...] | None]
+    packed_codes: bytes
+
+    @classmethod
+    def of(cls, values: Iterable[Any]) -> "Column":
+        """The column of these values."""
+        values = list(values)
+        code_of = {value: code for code, value in enumerate(dict.fromkeys(values))}
+        codes = np.fromiter(map(code_of.__getitem__, values), np.min_scalar_type(len(code_of)), len(values))
+        return cls(list(code_of), codes.tobytes())
+
+    @cached_property
+    def codes(self) -> NDArray[Any]:
+        """The place in `values` of each case's value."""
+        return np.frombuffer(self.packed_codes, np.min_scalar_type(len(self.values)))
+
+    def __getitem__(self, case: int) -> Any:
+        return self.values[self.codes[case]]
+
+    def where(self, accepted: Sequence[bool] | NDArray[np.bool_]) -> int:
+        """The cases whose value is accepted, given a flag for each of `values`."""
+        return mask_of_flags(np.asarray(accepted, np.bool_).take(self.codes))
+
+
+class _Values(Batch):
+    """Values of one fact, standing in for the instances that have them."""
+
+    def column(self, fact: Fact) -> list[Any]:
+        return list(self.instances)
+
+
+class CorpusBatch(Batch):
+    """The cases of a whole corpus as one batch. A test looks at each distinct value of its fact once."""
+
+    def __init__(self, ledger: Ledger, name: str, task: Task, count: int, live: Callable[[], Iterable[Batch]]) -> None:
+        super().__init__(task.facts, ledger.runtime.note(Document("", "")), range(count))
+        self._ledger = ledger
+        self._name = name
+        self._live = live
+        self._stored: dict[Fact, Column] = {}
+        self._distinct: dict[Fact, list[Batch]] = {}
+
+    def stored(self, fact: Fact) -> Column:
+        """The fact's value for each case."""
+
+        def compute() -> Column:
+            return Column.of(chain.from_iterable(batch.column(fact) for batch in self._live()))
+
+        if fact not in self._stored:
+            self._stored[fact] = self._ledger.remember(f"{self._name} fact {fact.name}", Column, compute)
+        return self._stored[fact]
+
+    def meeting(self, fact: Fact, test: Callable[[Batch], int]) -> int:
+        column, size = self.stored(fact), _VALUES_TESTED_TOGETHER
+        if fact not in self._distinct:
+            chunks = (column.values[at : at + size] for at in range(0, len(column.values), size))
+            self._distinct[fact] = [_Values(self.facts, self.note, chunk) for chunk in chunks]
+        accepted = [flags_of(test(batch), len(batch)) for batch in self._distinct[fact]]
+        return column.where(np.concatenate(accepted)) if accepted else 0

@@ -1,0 +1,125 @@
+"""The cases of one task in a corpus. Notes are analysed only for what the ledger does not hold."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from tr_engine.document import Document
+from tr_engine.evaluation.ranking.columns import Column, CorpusBatch
+from tr_engine.evaluation.ranking.evidence import Baseline, Evidence, Use
+from tr_engine.evaluation.ranking.sites import Sites
+from tr_engine.language.facts import Fact
+from tr_engine.language.rule import Rule
+from tr_engine.model import Design
+from tr_engine.runtime import Runtime
+from tr_engine.tasks.firing import fire, swapped
+from tr_engine.tasks.ledger import Ledger
+from tr_engine.tasks.standings import OPTIONAL_LAYERS
+from tr_engine.tasks.task import Cases, Task
+from tr_learners.bitsets import mask_of_flags
+
+#: A rule's verdicts, each with its compressed bitset.
+_Verdicts = list[tuple[str, bytes]]
+
+
+class _Index(Struct):
+    sites: Sites
+    gold: Column
+    #: Training on the corpus would fit this task.
+    trains: bool
+
+
+class CaseTable:
+    """A task's cases, their facts, and the verdicts of rules and of the features-only SVM on them."""
+
+    def __init__(self, runtime: Runtime, ledger: Ledger, task: Task) -> None:
+        self.task = task
+        self._runtime = runtime
+        self._ledger = ledger
+        index = ledger.remember(f"{task.name} cases", _Index, self._index)
+        self.sites, self.gold, self.trains = index.sites, index.gold, index.trains
+        count = self.sites.count
+        self.batch = CorpusBatch(ledger, task.name, task, count, lambda: (it.batch for it in self._ranked))
+        self.batch.memo["swapped"] = CorpusBatch(
+            ledger, f"{task.name} swapped", task, count, lambda: (swapped(task, it.batch) for it in self._ranked)
+        )
+        self._right: dict[str, int] = {}
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """The facts that any rule may use with nothing more installed."""
+        probe = self._runtime.note(Document("", ""))
+        layered = (fact for fact in self.task.facts.concrete() if fact.layer not in OPTIONAL_LAYERS)
+        return [fact for fact in layered if not fact.layer or probe.has_layer(fact.layer)]
+
+    def right(self, label: str) -> int:
+        """The cases where a label is right."""
+        if label not in self._right:
+            self._right[label] = self.gold.where([isinstance(it, tuple) and label in it for it in self.gold.values])
+        return self._right[label]
+
+    def evidence(self, rules: Sequence[Rule]) -> Evidence:
+        """The verdicts of these rules. Only those that are new or edited are run."""
+        keyed = {f"{rule.name} {rule.digest}": rule for rule in rules}
+        stored = self._ledger.remember_each(f"{self.task.name} verdicts", _Verdicts, keyed, self._verdicts)
+        uses = {}
+        for rule, verdicts in zip(rules, stored, strict=True):
+            masks = [(label, int.from_bytes(zlib.decompress(packed), "little")) for label, packed in verdicts]
+            uses[rule] = [Use(label, mask, mask & self.right(label)) for label, mask in masks]
+        if "_lessons" in vars(self):
+            # The notes are analysed now, and the next edit may ask about any fact.
+            for fact in self.facts:
+                self.batch.stored(fact)
+        return Evidence(self.sites, self.gold, uses, self.sites.count)
+
+    def baseline(self, design: Design) -> Baseline | None:
+        """The cross-validated features-only SVM, unless there are too few documents for one."""
+        if len(set(self.sites.documents.tolist())) < 2:
+            return None
+        name = f"{self.task.name} svm {design}"
+        answers, folds = self._ledger.remember(name, tuple[Column, Column], lambda: self._held_out(design))
+        right = 0
+        for code, label in enumerate(answers.values):
+            right |= mask_of_flags(answers.codes == code) & self.right(str(label))
+        return Baseline(answers, right, [mask_of_flags(folds.codes == code) for code in np.unique(folds.codes)])
+
+    @cached_property
+    def _lessons(self) -> tuple[Sequence[Cases], bool]:
+        found = []
+        for note, corpus in self._ledger.notes.items():
+            for cases in self.task.cases(self._ledger.runtime, note):
+                cases.ranks = cases.ranks and corpus.ranks
+                found.append(cases)
+        lessons = self.task.lessons(found)
+        return lessons or found, bool(lessons)
+
+    @cached_property
+    def _ranked(self) -> list[Cases]:
+        return [cases for cases in self._lessons[0] if cases.ranks]
+
+    def _index(self) -> _Index:
+        number = {note: number for number, note in enumerate(self._ledger.notes)}
+        batches = [cases.batch for cases in self._ranked]
+        sites = Sites.of([(number[it.note], self.task.places(one)) for it in batches for one in it.instances])
+        gold = Column.of(tuple(sorted(right)) for cases in self._ranked for right in cases.gold)
+        return _Index(sites, gold, self._lessons[1])
+
+    def _verdicts(self, rule: Rule) -> _Verdicts:
+        return [
+            (label, zlib.compress(mask.to_bytes((mask.bit_length() + 7) // 8, "little"), 1))
+            for _, label, mask in fire(self.task, [rule], self.batch)
+        ]
+
+    def _held_out(self, design: Design) -> tuple[Column, Column]:
+        from tr_engine.tasks.fitting import held_out_answers
+
+        folds = held_out_answers(self._runtime, self.task, self._lessons[0], design)
+        answers = {key: (fold, labels) for fold, held_out in enumerate(folds) for key, labels in held_out.items()}
+        ordered = [answers[id(cases)] for cases in self._ranked]
+        return (
+            Column.of(label for _, labels in ordered for label in labels),
+            Column.of(fold for fold, labels in ordered for _ in labels),
+        )

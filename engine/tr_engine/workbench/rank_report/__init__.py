@@ -1,0 +1,1 @@
+"""The report of `rank`: as text, as JSON and as a web page."""

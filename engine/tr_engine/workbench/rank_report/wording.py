@@ -1,0 +1,42 @@
+"""Sentences that the text and the page share."""
+
+from tr_engine.evaluation.ranking.reports import Ranking, TaskReport
+from tr_engine.tasks.span_task import SpanTask
+
+
+def counted(count: int, noun: str) -> str:
+    """A number with its noun."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    """A share in whole percent. It is rounded down, so that 100% means all, and 75% passes a gate of 0.75."""
+    return "-" if share is None else f"{int(share * 100 + 1e-9)}%"
+
+
+def setting(ranking: Ranking) -> str:
+    """What the rules were measured on."""
+    gate, names = ranking.runtime.pack.gate, " and ".join(corpus.name for corpus in ranking.corpora)
+    return (
+        f"Measured on {counted(len(ranking.documents), 'document')} of {names}, under the {ranking.runtime.profile} "
+        f"profile. The gate is {gate.accuracy * 100:g}% over {counted(gate.cases, 'case')}."
+    )
+
+
+def task_summary(report: TaskReport) -> str:
+    """What the task's rules achieve together."""
+    total, (decided, right) = report.evidence.total, map(int.bit_count, report.answered)
+    if not report.evidence.sites.count and not total:
+        return "The corpus has no labels for this task, so the rules stand as the model has them."
+    accuracy = f", {percent(right / decided)} of them rightly" if decided else ""
+    if isinstance(report.task, SpanTask):
+        return f"The corpus marks {counted(total, 'span')}. Rules find {decided:,}{accuracy}."
+    sentences = [f"Rules decide {decided:,} of {counted(total, 'case')}{accuracy}."]
+    if report.svm:
+        alone, both = (mask.bit_count() / total for mask in (report.svm.right, report.right))
+        sentences.append(f"The SVM gets {alone:.1%} right alone, and {both:.1%} with the rules before it.")
+    if not report.trains:
+        sentences.append("Training would not use this corpus here, so the rules stand as the model has them.")
+    elif report.unproven_off:
+        sentences.append("Unproven rules do harm on held-out cases, so they do not decide.")
+    return " ".join(sentences)
