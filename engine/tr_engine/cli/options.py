@@ -61,9 +61,11 @@ def read_options(arguments: Namespace, engine: Engine | None = None) -> ReadOpti
     )
 
 
-def load_engine(arguments: Namespace, *, only: str | None = None, measure: bool = True) -> Engine:
+def load_engine(
+    arguments: Namespace, *, only: str | None = None, measure: bool = True, pack: Pack | None = None
+) -> Engine:
     """The engine that the options ask for. The parser's model is fetched if this is its first use."""
-    pack = Pack.load(arguments.rules)
+    pack = pack or Pack.load(arguments.rules)
     choices = {"profile": arguments.profile, "parser": arguments.parser, "day_first": arguments.day_first}
     engine = Engine.load(pack, arguments.model, only=only, measure=False, **choices)
     parser = engine.runtime.parser

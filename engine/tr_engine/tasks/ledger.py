@@ -146,10 +146,10 @@ class Ledger:
                 *(f"{it} {model.checksum(it)} {part.labels} {part.extra}" for it, part in sorted(model.parts.items())),
             ]
         parts = [runtime.part(task) for task in all_tasks() if name in ("", task.keyword)]
-        ranking = [repr(pack.gate), *(msgpack.encode(part and (part.design, part.measurements)) for part in parts)]
+        ranking = msgpack.encode([pack.gate, *(part and (part.design, part.measurements) for part in parts)])
         if kind == "rules":
-            return [*ranking, *(f"{rule.name} {rule.digest} {rule.profiles}" for rule in pack.rules(name))]
-        return [*ranking, *(file.text for file in pack.files)]
+            return [ranking, *(f"{rule.name} {rule.digest} {rule.profiles}" for rule in pack.rules(name))]
+        return [ranking, *(file.text for file in pack.files)]
 
 
 def _is_own(thing: object) -> bool:

@@ -61,7 +61,8 @@ def cases_of(ranking: Ranking, report: TaskReport, rule: Rule, right: bool, limi
 
 def in_context(document: Document, places: Sequence[Place]) -> list[str]:
     """The places with some text round them, as context and places in turn."""
-    text, pieces, position = document.text, [], 0
+    text, position = document.text, 0
+    pieces: list[str] = []
     for start, end in sorted(places):
         start = max(start, position)
         before = _ending(text, position, start)

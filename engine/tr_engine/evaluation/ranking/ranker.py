@@ -56,7 +56,9 @@ class Ranker:
             if task not in later and (task in with_rules or task.keyword in needed)
         ]
         for report in reports:
-            report.wider = next((it for it in reports if it is not report and it.task.keyword == report.task.keyword), None)
+            report.wider = next(
+                (it for it in reports if it is not report and it.task.keyword == report.task.keyword), None
+            )
         documents = [document for corpus in self._corpora for document in corpus.documents]
         return Ranking([it for it in reports if it.task in chosen], self._corpora, documents, self._runtime)
 

@@ -53,7 +53,9 @@ class Selection:
 
 
 def _lies_in(rule: Rule, name: str) -> bool:
-    return name in rule.file.name or (Path(name).exists() and rule.file.path.resolve().is_relative_to(Path(name).resolve()))
+    return name in rule.file.name or (
+        Path(name).exists() and rule.file.path.resolve().is_relative_to(Path(name).resolve())
+    )
 
 
 def _is_named(rule: Rule, pattern: str) -> bool:

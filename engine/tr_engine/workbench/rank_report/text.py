@@ -97,7 +97,9 @@ class TextReport:
     def _summary(self, rows: Sequence[RuleReport]) -> None:
         self._heading("Needs attention")
         for concern in (found := concerns(rows)):
-            named = [f"{it.rule.name} ({why})" if why else it.rule.name for it, why in concern.items[:_NAMED_IN_SUMMARY]]
+            named = [
+                f"{it.rule.name} ({why})" if why else it.rule.name for it, why in concern.items[:_NAMED_IN_SUMMARY]
+            ]
             rest = len(concern.items) - len(named)
             self._say(f"{concern.heading}: {len(concern.items):,}")
             self._say(", ".join(named) + (f" and {rest:,} more" if rest else ""), 4)
@@ -136,12 +138,17 @@ class TextReport:
         figures = [" ".join(line) + "  " + status for *line, status in zip(*columns, statuses, strict=True)]
         names = ["rule", *(row.rule.name for row in rows)]
         room = max(12, min(max(map(len, names)), self.width - 3 - max(map(len, figures))))
-        styles = ["dim", *("red" if {Flag.POOR, Flag.LOSES} & {*it.flags} else "" if it.active else "dim" for it in rows)]
+        styles = [
+            "dim",
+            *("red" if {Flag.POOR, Flag.LOSES} & {*it.flags} else "" if it.active else "dim" for it in rows),
+        ]
         self._lines.append("")
         for name, line, style in zip(names, figures, styles, strict=True):
             # A long name uses the blanks before its first figure, or else has a line of its own.
             blanks = room + len(line) - len(line.lstrip())
-            parts = [name.ljust(blanks) + " " + line.lstrip()] if len(name) <= blanks else [name, " " * room + " " + line]
+            parts = (
+                [name.ljust(blanks) + " " + line.lstrip()] if len(name) <= blanks else [name, " " * room + " " + line]
+            )
             self._lines += (self._styled(f"  {part}".rstrip(), style) for part in parts)
 
     def _rule(self, ranking: Ranking, report: TaskReport, row: RuleReport) -> None:
@@ -149,7 +156,9 @@ class TextReport:
         self._heading(f"{rule.name} ({rule.file.name}:{rule.line})")
         self._say(rule.block.comment, 2, style="dim")
         if row.candidates:
-            self._say(f"It applies to {row.candidates.applied:,} candidate pairs; {row.candidates.correct:,} are right.", 2)
+            self._say(
+                f"It applies to {row.candidates.applied:,} candidate pairs; {row.candidates.correct:,} are right.", 2
+            )
         for it in row.overlaps[:_CONFLICTS]:
             scores = f"; they differ in {it.disputed}, where it is right in {it.winner_right} against {it.loser_right}"
             self._say(f"{it.winner.name} decides {it.cases:,} of its cases{scores if it.disputed else ''}.", 2, 2)
@@ -176,7 +185,9 @@ class TextReport:
 
     def _say(self, text: str, indent: int = 0, hanging: int = 0, style: str = "") -> None:
         first, rest = " " * indent, " " * (indent + hanging)
-        lines = textwrap.wrap(one_line(text), self.width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+        lines = textwrap.wrap(
+            one_line(text), self.width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+        )
         self._lines += (self._styled(line, style) for line in lines)
 
     def _styled(self, text: str, style: str) -> str:
