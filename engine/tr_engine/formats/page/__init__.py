@@ -37,10 +37,11 @@ def notebook_view(document: Document) -> str:
 @cache
 def _header() -> str:
     style, script = ((_FOLDER / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
-    return _template("head.html").render(style=style, script=script, hashed=_hashed)
+    return _template("head.html").render(style=style, script=script, hashed=policy_hash)
 
 
-def _hashed(source: str) -> str:
+def policy_hash(source: str) -> str:
+    """The hash by which a content security policy allows an inline style or script."""
     return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
 
 

@@ -10,7 +10,7 @@ from tr_engine.evaluation.ranking.reports import NOT_GATED, Flag, Ranking, RuleR
 from tr_engine.formats.chronology import one_line
 from tr_engine.workbench.rank_report.attention import concerns, conflicts
 from tr_engine.workbench.rank_report.selection import Selection
-from tr_engine.workbench.rank_report.wording import counted, percent, setting, task_summary
+from tr_engine.workbench.rank_report.wording import counted, headline, percent, setting, task_summary
 from tr_learners.ranking import Status
 
 _NAMED_IN_SUMMARY = 3
@@ -63,8 +63,7 @@ class TextReport:
         """The summary and a table for each task, or the cases of the rules that were named."""
         chosen = [(it, [row for row in it.rules if selection.has(row.rule)]) for it in ranking.tasks]
         everything = [row for _, rows in chosen for row in rows]
-        active = sum(row.active for row in everything)
-        self._say(f"{counted(len(everything), 'rule')}, {active:,} active. {setting(ranking)}")
+        self._say(f"{headline(everything)} {setting(ranking)}")
         if not selection.rules:
             self._summary(everything)
         for report, rows in chosen:

@@ -1,6 +1,8 @@
 """Sentences that the text and the page share."""
 
-from tr_engine.evaluation.ranking.reports import Ranking, TaskReport
+from collections.abc import Sequence
+
+from tr_engine.evaluation.ranking.reports import Ranking, RuleReport, TaskReport
 from tr_engine.tasks.span_task import SpanTask
 
 
@@ -12,6 +14,11 @@ def counted(count: int, noun: str) -> str:
 def percent(share: float | None) -> str:
     """A share in whole percent. It is rounded down, so that 100% means all, and 75% passes a gate of 0.75."""
     return "-" if share is None else f"{int(share * 100 + 1e-9)}%"
+
+
+def headline(rows: Sequence[RuleReport]) -> str:
+    """How many rules there are."""
+    return f"{counted(len(rows), 'rule')}, {sum(row.active for row in rows):,} active."
 
 
 def setting(ranking: Ranking) -> str:

@@ -1,0 +1,94 @@
+"""A beam search for short conjunctions that are accurate, and right where the cascade is not."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tr_engine.workbench.suggestions.clauses import Clause
+from tr_learners.ranking import Gate
+
+_LONGEST = 3
+_BEAM = 6
+_RULES_PER_LABEL = 6
+#: A further clause must raise the score by more than a tenth.
+_SHORTER_IS_BETTER = 0.9
+#: Wrong cases that every rule is taken to have besides its own, so that few cases count for little.
+_DOUBT = 1.5
+#: What it is worth to decide a case that the SVM already gets right, where mending one is worth 1.
+EXPLAINING = 0.15
+
+Bits = NDArray[np.uint64]
+
+
+class Goal(NamedTuple):
+    """What a rule for one label could do, as bitsets of cases."""
+
+    #: Where the label is right, and of those, where the cascade is wrong and where the SVM is left to be right.
+    right: int
+    mends: int
+    explains: int
+    #: Where the label is wrong and the SVM is left to be right.
+    breaks: int
+
+
+class Miner:
+    """Searches among some clauses. Conjunctions are tuples of places in `clauses`."""
+
+    def __init__(self, clauses: Sequence[Clause], count: int, gate: Gate) -> None:
+        self._clauses = clauses
+        self._gate = gate
+        self._words = (count + 63) // 64
+        self._matrix = np.array([self._bits(clause.cases) for clause in clauses]).reshape(-1, self._words)
+
+    def mine(self, goal: Goal, within: int) -> Iterator[tuple[int, ...]]:
+        """Conjunctions found on the cases `within`. Each is sought among the cases that those before it leave."""
+        for _ in range(_RULES_PER_LABEL):
+            if (best := self._best(goal, within)) is None:
+                return
+            yield best
+            left = ~self.cases(best)
+            goal = goal._replace(mends=goal.mends & left, explains=goal.explains & left, breaks=goal.breaks & left)
+
+    def cases(self, conjunction: Sequence[int]) -> int:
+        """The bitset of cases that meet all its clauses."""
+        cases = -1
+        for place in conjunction:
+            cases &= self._clauses[place].cases
+        return cases
+
+    def _best(self, goal: Goal, within: int) -> tuple[int, ...] | None:
+        masks = np.array([self._bits(mask & within) for mask in goal])
+        useful = np.flatnonzero(np.bitwise_count(self._matrix & (masks[1] | masks[2])).sum(axis=1) >= 3)
+        best: tuple[float, tuple[int, ...] | None] = 0.0, None
+        beam: list[tuple[int, ...]] = [()]
+        for length in range(_LONGEST):
+            promising: dict[int, tuple[float, tuple[int, ...]]] = {}
+            for start in beam:
+                scores, passes = self._scores(self._bits(self.cases(start) & within), useful, masks)
+                scores *= _SHORTER_IS_BETTER**length
+                for at in np.argsort(-scores, kind="stable")[:_BEAM]:
+                    longer = (*start, int(useful[at]))
+                    if scores[at] > 0:
+                        promising.setdefault(self.cases(longer) & within, (scores[at], longer))
+                if passes.any() and scores[at := np.argmax(scores * passes)] > best[0] and passes[at]:
+                    best = scores[at], (*start, int(useful[at]))
+            beam = [it for _, it in sorted(promising.values(), key=lambda it: -it[0])[:_BEAM]]
+        return best[1] and tuple(sorted(best[1]))
+
+    def _scores(
+        self, start: Bits, useful: NDArray[np.intp], masks: Bits
+    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """For each useful clause added to `start`: its promise, and whether it would make a rule as it is."""
+        words = np.flatnonzero(start)
+        met = self._matrix[np.ix_(useful, words)] & start[words]
+        applied = np.bitwise_count(met).sum(axis=1, dtype=np.intp)
+        right, mends, explains, breaks = (np.bitwise_count(met & it[words]).sum(axis=1, dtype=np.intp) for it in masks)
+        accuracy = right / (applied + _DOUBT)
+        narrows = (applied < np.bitwise_count(start).sum()) & (right >= self._gate.cases)
+        passes = narrows & (accuracy >= self._gate.accuracy) & (mends > breaks)
+        return (mends + EXPLAINING * explains) * accuracy**3 * narrows, passes
+
+    def _bits(self, cases: int) -> Bits:
+        return np.frombuffer(cases.to_bytes(self._words * 8, "little"), np.uint64)
