@@ -95,7 +95,9 @@ def _candidates(report: TaskReport, table: CaseTable) -> Iterator[_Candidate]:
             ):
                 used = [tests[place] for place in conjunction]
                 yield _Candidate(
-                    cases, _within_reach(report, goal, whole), Suggestion(report, label, used, cases & gold, whole, documents, held_out, 0, 0)
+                    cases,
+                    _within_reach(report, goal, whole),
+                    Suggestion(report, label, used, cases & gold, whole, documents, held_out, 0, 0),
                 )
 
 
