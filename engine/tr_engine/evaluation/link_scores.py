@@ -25,6 +25,11 @@ class Example(NamedTuple):
     source: str | None
 
 
+def own_places(document: Document) -> dict[str, Place]:
+    """The place of each of a document's mentions, by id."""
+    return {it.id: (it.start, it.end, it.id) for it in document.mentions()}
+
+
 def in_text_order(
     links: Iterable[Link], places: Mapping[str, Place], relations: Mapping[str, Relation]
 ) -> dict[Pair, tuple[str, Link]]:
@@ -44,24 +49,32 @@ class LinkScores:
 
     relations: Mapping[str, Relation] = field(repr=False)
     confusion: Confusion = field(default_factory=Confusion)
+    #: The same for each document in turn.
+    by_document: list[Confusion] = field(default_factory=list, repr=False)
     closure: Closure = field(default_factory=Closure)
     #: A few pairs for each cell of the confusion matrix that is an error.
     examples: dict[tuple[str | None, str | None], list[Example]] = field(default_factory=dict, repr=False)
 
     def add(
-        self, gold: Document, system: Document, gold_places: Mapping[str, Place], system_places: Mapping[str, Place]
+        self,
+        gold: Document,
+        system: Iterable[Link],
+        gold_places: Mapping[str, Place],
+        system_places: Mapping[str, Place],
     ) -> None:
         """Count one document. Against coarse gold, the system's labels are merged first."""
         wanted = in_text_order(gold.links, gold_places, self.relations)
-        given = in_text_order(system.links, system_places, self.relations)
-        merges = self.merges
+        given = in_text_order(system, system_places, self.relations)
+        merges, confusion = self.merges, Confusion()
         for pair in wanted | given:
             truth = wanted[pair][0] if pair in wanted else None
             label, link = given.get(pair, (None, None))
             cell = truth, merges[label] if label and gold.coarse else label
-            self.confusion[cell] += 1
+            confusion[cell] += 1
             if cell[0] != cell[1] and len(examples := self.examples.setdefault(cell, [])) < _EXAMPLES:
                 examples.append(Example(gold.id, _excerpt(gold.text, pair), link.source if link else None))
+        self.confusion.update(confusion)
+        self.by_document.append(confusion)
         if set(merges.values()) <= set(MERGED):
             self.closure.add(*([(a, merges[it[0]], b) for (a, b), it in side.items()] for side in (wanted, given)))
 

@@ -63,7 +63,7 @@ class Scores:
                     if answer:
                         own = answer.start, answer.end, "unmatched"
                         system_places[answer.id] = gold_places[truth.id] if truth else own
-            self.links.add(gold, system, gold_places, system_places)
+            self.links.add(gold, system.links, gold_places, system_places)
 
     def _add_time(self, gold: Time | None, time: Time | None) -> None:
         if gold and gold.extra.get("optional"):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from tr_engine.document import Document, Event, Link, Time
-from tr_engine.evaluation.link_scores import in_text_order
+from tr_engine.evaluation.link_scores import in_text_order, own_places
 from tr_engine.pack_settings import Relation
 
 Setting = Literal["text", "mentions", "pairs"]
@@ -48,6 +48,6 @@ def question(gold: Document, setting: Setting, relations: Mapping[str, Relation]
         asked.layers.add("links")
         for event, original in zip(asked.events, gold.events, strict=True):
             event.polarity = original.polarity
-        places = {it.id: (it.start, it.end, it.id) for it in gold.mentions()}
+        places = own_places(gold)
         asked.links = [Link(one[2], other[2]) for one, other in sorted(in_text_order(gold.links, places, relations))]
     return asked

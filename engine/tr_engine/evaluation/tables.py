@@ -37,7 +37,7 @@ class Table:
 
     def is_text(self, column: int) -> bool:
         """Whether a column holds words, which are set flush left."""
-        return all(isinstance(row[column], str) for row in self.rows)
+        return any(isinstance(row[column], str) and row[column].lower() != row[column].upper() for row in self.rows)
 
 
 def print_tables(tables: Iterable[Table], console: Console) -> None:

@@ -73,14 +73,20 @@ def fit_linker(
     return linker
 
 
-def fit_untuned(runtime: "Runtime", notes: Sequence[LinkedNote], design: Design, settings: LinkSettings) -> Linker:
+def fit_untuned(
+    runtime: "Runtime",
+    notes: Sequence[LinkedNote],
+    design: Design,
+    settings: LinkSettings,
+    identification: Design = IDENTIFICATION.design,
+) -> Linker:
     """A linker whose thresholds are 0. `design` is the relation task's, such as a changed `RELATION.design`.
 
     The identifier takes its architecture, fact groups and layers from it. With no complete note it has only rules.
     """
     relation = fit_cascade(runtime, RELATION, [cases for it in notes for cases in it.relation], design)
     shared = {name: getattr(design, name) for name in ("architecture", "feature_groups", "rule_groups", "layers")}
-    return Linker(relation, _fit_identifier(runtime, notes, replace(IDENTIFICATION.design, **shared), settings))
+    return Linker(relation, _fit_identifier(runtime, notes, replace(identification, **shared), settings))
 
 
 def _fit_identifier(
