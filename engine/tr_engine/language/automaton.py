@@ -73,6 +73,7 @@ class _Symbols(dict[str, str]):
             fresh = set(_inside(part)) - seen
             waiting += fresh
             seen |= fresh
+        self.word_tests = [test for test in self.tests if test.reads_letters]
 
     def __missing__(self, token: str) -> str:
         if len(self) > _REMEMBERED_TOKENS:
@@ -80,8 +81,9 @@ class _Symbols(dict[str, str]):
         if token in self.spelt:
             symbol = token
         else:
-            answers = () if token.isalpha() else tuple(test.accepts(token) for test in self.tests)
-            symbol = self.stand_ins.setdefault(answers, token)
+            is_word = token.isalpha()
+            answers = (test.accepts(token) for test in (self.word_tests if is_word else self.tests))
+            symbol = self.stand_ins.setdefault((is_word, *answers), token)
         self[token] = symbol
         return symbol
 

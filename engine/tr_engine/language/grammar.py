@@ -74,7 +74,7 @@ def _pattern() -> pp.ParserElement:
     atom = (
         _QUOTED
         | _built(pp.Regex(r"\d{1,12}\.\.\d{1,12}"), _range)
-        | _built(pp.Regex(r"(?:upper|lower|capital)(?=\s*\()") + group, lambda _, how, part: syntax.Cased(how, part))
+        | _built(pp.Regex(r"(?:upper|lower|capital|ending)(?=\s*\()") + group, lambda _, *both: syntax.Cased(*both))
         | _built(pp.Regex(r"[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?"), lambda at, name: syntax.Name(name, at))
         | group
         | _built(_mark("[") - pattern + _mark("]"), lambda at, part: syntax.Marked(part, at))

@@ -83,6 +83,14 @@ class PatternChecker:
                 yield node.at, f"a repeat goes from its least to its most, which is 1 to {limits.PATTERN_REPEATS}"
             case syntax.Capture(name=name):
                 yield from self._check_capture(name, node.at, block)
+            case syntax.Cased(case="ending", part=part) if not self._is_spelt(part):
+                yield block.at, 'ending takes a word list or words in quotes, as in ending("ectomy" | "plasty")'
+
+    def _is_spelt(self, node: syntax.Pattern) -> bool:
+        if isinstance(node, syntax.Name):
+            return self._rules.find_words(node.name) is not None
+        options = node.parts if isinstance(node, syntax.Choice) else [node]
+        return all(isinstance(option, syntax.Quoted) for option in options)
 
     def _check_capture(self, name: str, at: int, block: syntax.Block, value: Value | None = None) -> Iterator[Problem]:
         if name == "value" and block.keyword == "phrase":

@@ -55,6 +55,8 @@ class PatternCompiler:
                 return patterns.Series([inner] * least + [patterns.Choice([inner, patterns.NOTHING])] * (most - least))
             case syntax.Capture(name=name):
                 return patterns.Wrapped(inner, partial(_captured, name))
+            case syntax.Cased(case="ending"):
+                return _ending(inner)
             case syntax.Cased(case=case):
                 return patterns.Wrapped(inner, partial(_cased, _CASES[case]))
             case syntax.Absent():
@@ -94,6 +96,11 @@ def _remembered(node: syntax.Pattern, part: Part) -> Part:
 def _range(low: str, high: str) -> Part:
     least, most, widths = int(low), int(high), range(len(low), len(high) + 1)
     return patterns.OneToken(lambda text: len(text) in widths and text.isdecimal() and least <= int(text) <= most, True)
+
+
+def _ending(endings: Part) -> Part:
+    spelt = tuple(text.lower() for text, _ in endings.words.entries) if isinstance(endings, patterns.Spelt) else ()
+    return patterns.OneToken(lambda text: text.endswith(spelt), reads_letters=True)
 
 
 def _captured(name: str, tokens: Tokens, first: int, last: int, found: Found) -> Found:

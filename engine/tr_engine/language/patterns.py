@@ -50,6 +50,8 @@ class OneToken(Part):
 
     accepts: Callable[[str], bool]
     numeric: bool = False
+    #: It accepts some words and not others.
+    reads_letters: bool = False
 
     def match(self, scan: Scan, at: int) -> Ends:
         if at >= scan.stop or not self.accepts(token := scan.tokens.lower[at]):

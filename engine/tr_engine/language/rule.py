@@ -31,6 +31,8 @@ class BlockKind:
     spans: bool = False
     captures: Mapping[str, Fact] = field(default_factory=dict)
     reversible: bool = False
+    #: Its rules may give labels of their own beside `labels`.
+    open_labels: bool = False
 
     def label_for(self, written: str) -> str | None:
         """The label that a header means, in whatever case it is written."""

@@ -59,7 +59,7 @@ class Capture(Node):
 
 
 class Cased(Node):
-    case: Literal["upper", "lower", "capital"]
+    case: Literal["upper", "lower", "capital", "ending"]
     part: "Pattern"
 
 

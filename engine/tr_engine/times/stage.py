@@ -1,10 +1,90 @@
+"""The time stage: it fills in a document's times."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
 from tr_engine.analysis.note import Note
+from tr_engine.document import Time
+from tr_engine.formats.ids import fill_ids
 from tr_engine.stage import Stage
+from tr_engine.times.chronicle import LANDMARK
+from tr_engine.times.decisions import ANCHOR, DIRECTION, PAPER_ONLY
+from tr_engine.times.expression import Expression
+from tr_engine.times.integration import value_of
+from tr_engine.times.key_days import chronicle_slot
+from tr_engine.times.reading import AFTER, BEFORE, EQUAL
+from tr_engine.times.resolving import resolve
+from tr_engine.times.settings import TimeSettings
+from tr_engine.times.span_tasks import LANDMARKS, TIME
+
+if TYPE_CHECKING:
+    from tr_engine.training import Training
 
 
 class TimeStage(Stage):
     name = "times"
+    tasks = (TIME, LANDMARKS, ANCHOR, DIRECTION)
     needs_parser = False
 
     def annotate(self, note: Note) -> None:
-        pass
+        document = note.document
+        chronicle, sources = resolve(self.runtime, note)
+        if document.has("times"):
+            for given, time in zip(
+                sorted(document.times, key=lambda it: (it.start, it.end)), chronicle.times, strict=True
+            ):
+                given.type, time.time = time.time.type, given
+        else:
+            document.times = [time.time for time in chronicle.times]
+            document.layers.add("times")
+            fill_ids(document)
+        for time in chronicle.times:
+            if time.time.type and not time.time.value:
+                _fill(time.time, time, sources.get(time))
+        note.derived(chronicle_slot)[:] = [chronicle]
+
+    @classmethod
+    def train(cls, training: "Training") -> None:
+        from tr_engine.tasks.fitting import fit_cascade
+
+        settings = TimeSettings.of(training.settings)
+        for place, task in enumerate((ANCHOR, DIRECTION)):
+            if not (cases := training.cases(task)):
+                continue
+            design = training.design(task)
+            if settings.features:
+                design = replace(design, feature_groups=settings.features)
+            if settings.chi_square:
+                design = replace(design, chi_square=settings.chi_square[place])
+            cascade = fit_cascade(training.runtime, task, cases, design)
+            if settings.paper_anchors:
+                cascade.part.extra = {PAPER_ONLY: True}
+            training.keep_cascade(cascade, cases)
+        # A span rule is judged by its value, which needs the anchors.
+        training.fit(TIME)
+        training.fit(LANDMARKS)
+
+
+def _fill(mention: Time, time: Expression, sources: tuple[str, str] | None) -> None:
+    mention.value = value_of(time)
+    mention.mod = mention.mod or time.reading.mod
+    if time.span:
+        if mention.source == time.span.rule.source and time.is_point:
+            mention.type = "TIME" if "T" in mention.value else "DATE"
+        mention.source = mention.source or time.span.rule.source
+    if time.is_point:
+        mention.kind = mention.kind or time.reading.kind
+    if sources:
+        anchor = time.anchors.get(time.anchor or "")
+        mention.anchor = time.reading.since if time.anchor == LANDMARK else time.anchor
+        mention.anchor_id = anchor.time.time.id if anchor else None
+        mention.direction = _true_direction(time)
+        mention.anchor_source, mention.direction_source = sources
+
+
+def _true_direction(time: Expression) -> str:
+    """The side of its anchor on which a time fell, since the nearest 3/14 may lie on either."""
+    anchor = time.anchors.get(time.anchor or "")
+    days = anchor.date.days_until(time.date) if anchor and time.date and time.reading.names_calendar else None
+    return time.direction if days is None else EQUAL if days == 0 else AFTER if days > 0 else BEFORE

@@ -1,0 +1,87 @@
+"""A time in a note, with what has been decided about it so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from tr_engine.document import Time
+from tr_engine.language.spans import Span
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.periods import canonical
+from tr_engine.times.reading import EQUAL, Reading
+
+if TYPE_CHECKING:
+    from tr_engine.analysis.note import Note
+
+#: The types of time that lie somewhere on the calendar.
+POINT_TYPES = ("DATE", "TIME")
+
+
+class Anchor(NamedTuple):
+    """The day that lies `days` after a time. A note's own count can date a landmark backwards."""
+
+    time: "Expression"
+    days: int = 0
+
+    @property
+    def date(self) -> PartialDate:
+        """Its date, as far as the time has been resolved."""
+        date = self.time.date or PartialDate()
+        return date.plus(self.days, "day") if self.days else date
+
+
+@dataclass(slots=True, eq=False)
+class Expression:
+    """Tokens `first` up to `last`. It is the instance that `anchor` and `direction` rules decide."""
+
+    first: int
+    last: int
+    reading: Reading
+    #: The mention that it fills in. Where the input gave one, this is that one, so never change it in training.
+    time: Time
+    span: Span | None = None
+    #: What each anchor label would mean here, and the number that its count gives to the landmark's own day.
+    anchors: dict[str, Anchor] = field(default_factory=dict)
+    first_count: int = 0
+    #: The time of any type before it.
+    follows: "Expression | None" = None
+    #: The day that this part of the note speaks from, how its landmark is dated, and the landmarks that it dates.
+    viewpoint: str = "writing"
+    landmark_state: str = "unknown"
+    dates: tuple[str, ...] = ()
+    anchor: str | None = None
+    direction: str = EQUAL
+    date: PartialDate | None = None
+
+    @property
+    def start(self) -> int:
+        """The offset of its first character."""
+        return self.time.start
+
+    @property
+    def end(self) -> int:
+        """The offset after its last character."""
+        return self.time.end
+
+    @property
+    def is_point(self) -> bool:
+        """Whether it is a DATE or a TIME."""
+        return self.time.type in POINT_TYPES
+
+    @property
+    def needs_anchor(self) -> bool:
+        """Whether it is relative or incomplete."""
+        return self.is_point and self.reading.year is None
+
+
+def right_values(time: Time) -> set[str]:
+    """The canonical values that a labelled time accepts."""
+    also = time.extra.get("also")
+    others: Sequence[object] = also if isinstance(also, list) else ()
+    return {canonical(str(value)) for value in (time.value, *others) if value}
+
+
+def sentence_number(note: "Note", token: int) -> int:
+    """The number of a token's sentence. Past the last token it is that of the last sentence."""
+    numbers = note.sentence_of
+    return numbers[min(token, len(numbers) - 1)] if numbers else 0

@@ -1,0 +1,172 @@
+"""What `anchor` and `direction` rules may ask about a relative or incomplete time, `t`."""
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.facts import Vocabulary
+from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
+from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
+from tr_engine.times.counts import STATES
+from tr_engine.times.expression import Expression, sentence_number
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING, is_background
+from tr_engine.times.paper_features import PAPER_FACTS
+from tr_engine.times.partial_date import GRAINS
+from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
+
+#: The groups of the facts that the paper lacks: what the time itself says, and how the note is laid out round it.
+READING, CONTEXT = "reading", "context"
+_LONGEST_BETWEEN = 12
+_LAYOUT_WORDS = ("Section", "SectionViewpoint", "BackgroundCue", "BackgroundSection", "AsideLead", "TimeClauseBreak")
+
+TIME_FACTS = Vocabulary("time expression", extends=[SPAN_FACTS])
+ANCHOR_FACTS = Vocabulary("anchor", extends=[PAPER_FACTS])
+ANCHOR_FACTS.mount("t", TIME_FACTS, lambda time: time)
+DIRECTION_FACTS = Vocabulary("direction", extends=[ANCHOR_FACTS])
+DIRECTION_FACTS.mount("t", TIME_FACTS, lambda time: time)
+
+
+@TIME_FACTS.fact("type", "label", group=READING, values=("DATE", "TIME"))
+def _type(_: Note, t: Expression) -> str | None:
+    """DATE or TIME."""
+    return t.time.type
+
+
+@TIME_FACTS.fact("form", "label", group=READING, values=FORMS)
+def _form(_: Note, t: Expression) -> str:
+    """What it names: `date` (3/14), `month`, `day` (the 14th), `weekday`, `count` (POD 2), `offset` (two days later),
+    `clock` (6 pm), `part` (the evening) or `unknown`."""
+    return t.reading.form
+
+
+@TIME_FACTS.fact("direction", "label", group=READING, values=DIRECTIONS)
+def _direction(_: Note, t: Expression) -> str | None:
+    """The direction that its own words give, as "later" does."""
+    return t.reading.direction
+
+
+@TIME_FACTS.fact("since", "label", group=READING)
+def _since(_: Note, t: Expression) -> str | None:
+    """The kind of landmark that its words count from, or `now` for words such as "ago" and "tomorrow"."""
+    return t.reading.since
+
+
+@TIME_FACTS.fact("unit", "label", group=READING, values=UNITS)
+def _unit(_: Note, t: Expression) -> str | None:
+    """The unit that it counts in."""
+    return t.reading.unit
+
+
+@TIME_FACTS.fact("amount", "number", group=READING)
+def _amount(_: Note, t: Expression) -> float | None:
+    """How many units it counts."""
+    return t.reading.amount
+
+
+@TIME_FACTS.fact("precision", "label", group=READING, values=GRAINS)
+def _precision(_: Note, t: Expression) -> str:
+    """Whether its value is a year, a month, a week or a day."""
+    return t.reading.precision
+
+
+@TIME_FACTS.fact("hour", "number", group=READING)
+def _hour(_: Note, t: Expression) -> int | None:
+    """Its hour on the 24-hour clock."""
+    return None if t.reading.clock is None else t.reading.clock // 60
+
+
+@TIME_FACTS.fact("part", "label", group=READING, values=PARTS_OF_DAY)
+def _part(_: Note, t: Expression) -> str | None:
+    """Its part of the day: MO, AF, EV or NI."""
+    return t.reading.part
+
+
+@TIME_FACTS.fact("dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)
+def _dates(_: Note, t: Expression) -> tuple[str, ...]:
+    """The kinds of landmark that it is the date of."""
+    return t.dates
+
+
+@TIME_FACTS.fact("opens_sentence", "flag", group=CONTEXT)
+def _opens_sentence(note: Note, t: Expression) -> bool:
+    """At most two tokens stand before it in its sentence."""
+    return t.first - sentence_around(note, t)[0] <= 2
+
+
+@TIME_FACTS.fact("background", "flag", group=CONTEXT, uses=_LAYOUT_WORDS)
+def _background(note: Note, t: Expression) -> bool:
+    """It lies in old history: in a section of `BackgroundSection`, or after a `BackgroundCue`."""
+    return is_background(note, t.first)
+
+
+@ANCHOR_FACTS.fact("anchors", "labels", group=CONTEXT, values=ANCHORS, uses=_LAYOUT_WORDS)
+def _anchors(_: Note, t: Expression) -> tuple[str, ...]:
+    """The anchors that the note offers for it."""
+    return tuple(t.anchors)
+
+
+@ANCHOR_FACTS.fact("viewpoint", "label", group=CONTEXT, values=(ADMISSION, DISCHARGE, WRITING), uses=_LAYOUT_WORDS)
+def _viewpoint(_: Note, t: Expression) -> str:
+    """The day that this part of the note speaks from. A summary's history speaks from admission."""
+    return t.viewpoint
+
+
+@ANCHOR_FACTS.fact("landmark", "label", group=CONTEXT, values=STATES, uses=_LAYOUT_WORDS)
+def _landmark(_: Note, t: Expression) -> str:
+    """How the day of `t.since` is known: `stated`, `counted` back from a dated count, `inferred` or `unknown`."""
+    return t.landmark_state
+
+
+def _describe(label: str) -> None:
+    """Declare the facts about the time that an anchor label stands for."""
+
+    def other(t: Expression) -> Expression | None:
+        return t.anchors[label].time if label in t.anchors else None
+
+    def distance(note: Note, t: Expression) -> int | None:
+        time = other(t)
+        return abs(sentence_number(note, t.first) - sentence_number(note, time.first)) if time and time.end else None
+
+    def between(note: Note, t: Expression) -> tuple[str, ...]:
+        first, last = (min(t.last, time.last), max(t.first, time.first)) if (time := other(t)) else (0, 0)
+        return tuple(note.tokens.lower[first:last]) if time and last - first <= _LONGEST_BETWEEN else ("...",)
+
+    def form(_: Note, t: Expression) -> str | None:
+        return time.reading.form if (time := other(t)) else None
+
+    def precision(_: Note, t: Expression) -> str | None:
+        return time.reading.precision if (time := other(t)) else None
+
+    def direction(_: Note, t: Expression) -> str | None:
+        return time.reading.direction if (time := other(t)) else None
+
+    def timed(_: Note, t: Expression) -> bool:
+        time = other(t)
+        return time is not None and time.time.type == "TIME"
+
+    distance.__doc__ = f"How many sentences away the `{label}` time is; 0 in the same one."
+    between.__doc__ = f'The tokens between it and the `{label}` time, or "..." if they are many.'
+    form.__doc__ = f"The form of the `{label}` time; `full` if it has a year."
+    precision.__doc__ = f"Whether the `{label}` time is a year, a month, a week or a day."
+    direction.__doc__ = f"The direction that the words of the `{label}` time give."
+    timed.__doc__ = f"The `{label}` time has a time of day."
+    ANCHOR_FACTS.fact(f"{label}_distance", "number", group=CONTEXT)(distance)
+    ANCHOR_FACTS.fact(f"{label}_between", "words", group=CONTEXT, feature=False)(between)
+    ANCHOR_FACTS.fact(f"{label}_form", "label", group=CONTEXT, values=FORMS)(form)
+    ANCHOR_FACTS.fact(f"{label}_precision", "label", group=CONTEXT, values=GRAINS)(precision)
+    ANCHOR_FACTS.fact(f"{label}_direction", "label", group=CONTEXT, values=DIRECTIONS)(direction)
+    ANCHOR_FACTS.fact(f"{label}_timed", "flag", group=CONTEXT)(timed)
+
+
+for _label in (PREVIOUS, STORY, NEXT):
+    _describe(_label)
+
+
+@DIRECTION_FACTS.fact("anchor", "label", group=CONTEXT, values=ANCHORS)
+def _anchor(_: Note, t: Expression) -> str | None:
+    """The anchor that was chosen for it."""
+    return t.anchor
+
+
+@DIRECTION_FACTS.fact("anchor_dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)
+def _anchor_dates(_: Note, t: Expression) -> tuple[str, ...]:
+    """The kinds of landmark that the chosen anchor is the date of. The document's own date is `writing`."""
+    anchor = t.anchors.get(t.anchor or "")
+    return () if anchor is None else anchor.time.dates if anchor.time.end else (WRITING,)

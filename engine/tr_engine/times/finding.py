@@ -1,0 +1,58 @@
+"""The times of a note: those that the rules find, or those that the input gives."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tr_engine.analysis.note import Note
+from tr_engine.document import Time
+from tr_engine.language.rule import NONE
+from tr_engine.language.spans import Span, SpanFinder
+from tr_engine.limits import PATTERN_TOKENS
+from tr_engine.times.expression import POINT_TYPES, Expression
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.reading import Reading
+
+
+def expressions(note: Note, finder: SpanFinder) -> list[Expression]:
+    """The note's times in text order. Where its document has that layer, they are those and no others."""
+    return _given(note, finder) if note.document.has("times") else from_spans(note, finder.find(note))
+
+
+def from_spans(note: Note, spans: Sequence[Span]) -> list[Expression]:
+    """A new time for each span."""
+    text, found = note.document.text, []
+    for span in spans:
+        time = Time("", span.start, span.end, text[span.start : span.end], span.label, span.rule.source)
+        found.append(Expression(span.first, span.last, Reading.of(span.captures), time, span))
+    return _chained(found)
+
+
+def _given(note: Note, finder: SpanFinder) -> list[Expression]:
+    candidates = sorted((it for it in finder.candidates(note) if it.label != NONE), key=lambda it: it.first)
+    firsts, found = [it.first for it in candidates], []
+    for time in sorted(note.document.times, key=lambda it: (it.start, it.end)):
+        first, last = note.tokens.covering(time.start, time.end)
+        near = candidates[bisect_left(firsts, first - PATTERN_TOKENS) : bisect_left(firsts, last)]
+        span = min((it for it in near if it.last > first), key=lambda it: _misfit(it, first, last, time), default=None)
+        reading = Reading.of(span.captures) if span else Reading()
+        if span is None and time.kind in (None, "absolute") and (date := PartialDate.parse(time.value)):
+            reading = Reading(date.year, date.month, date.day)
+        if span and time.type is None:
+            time = Time(time.id, time.start, time.end, time.text, span.label, value=time.value, extra=time.extra)
+        found.append(Expression(first, last, reading, time, span))
+    return _chained(found)
+
+
+def _misfit(span: Span, first: int, last: int, time: Time) -> tuple[object, ...]:
+    """Prefer the match of the given type that covers most of the given span, and least beyond it."""
+    other_type = time.type not in (None, span.label)
+    other_sort = other_type and not (time.type in POINT_TYPES and span.label in POINT_TYPES)
+    shared = min(span.last, last) - max(span.first, first)
+    return other_sort, -shared, other_type, span.last - span.first, -span.reach, span.rule.name
+
+
+def _chained(times: list[Expression]) -> list[Expression]:
+    for earlier, later in pairwise(times):
+        later.follows = earlier
+    return times

@@ -1,0 +1,42 @@
+"""Giving each time its value, once anchors and directions are decided."""
+
+from collections.abc import Iterable
+
+from tr_engine.times import periods
+from tr_engine.times.expression import Expression
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.placing import place
+
+
+def date_from(time: Expression, label: str | None, direction: str) -> PartialDate:
+    """The date that an anchor label and a direction would give a time, from the dates known so far."""
+    anchor = time.anchors.get(label or "")
+    return place(time.reading, anchor.date if anchor else PartialDate(), direction, time.first_count)
+
+
+def take_given_values(times: Iterable[Expression]) -> None:
+    """Let the values that the input states stand, so that other times are counted from them."""
+    for time in times:
+        if time.is_point and time.time.value:
+            date = PartialDate.parse(time.time.value) or PartialDate()
+            time.date = date._replace(weekday=None if time.reading.unit else time.reading.weekday)
+
+
+def integrate(times: Iterable[Expression]) -> None:
+    """Date every DATE and TIME that has no date, each after its anchor. A ring of anchors has nothing to start from."""
+    for time in times:
+        chain: dict[Expression, None] = {}
+        waiting: Expression | None = time
+        while waiting and waiting.is_point and waiting.date is None and waiting not in chain:
+            chain[waiting] = None
+            anchor = waiting.anchors.get(waiting.anchor or "")
+            waiting = anchor.time if anchor else None
+        for link in reversed(chain):
+            link.date = date_from(link, link.anchor, link.direction)
+
+
+def value_of(time: Expression) -> str:
+    """The ISO 8601 value of a time that has been integrated."""
+    if time.time.type == "FREQUENCY":
+        return periods.frequency(time.reading)
+    return periods.duration(time.reading) if time.time.type == "DURATION" else str(time.date or PartialDate())

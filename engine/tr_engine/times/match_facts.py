@@ -1,0 +1,116 @@
+"""What the conditions of `time` and `landmark` rules may ask about a match, beyond its captures."""
+
+import re
+from bisect import bisect_right
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.facts import Vocabulary
+from tr_engine.language.spans import Span
+from tr_engine.language.words import engine_words
+from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.reading import Reading
+from tr_engine.times.story import PAST_ENDING, TENSE_CUE, tense_at
+
+LEAD_FILLER = engine_words("LeadFiller", 'Words that `lead` looks past, as in "for about two days".')
+MONTH = engine_words("Month", "The names of the months, under their numbers.")
+
+MATCH_FACTS = Vocabulary("match", extends=[SPAN_FACTS])
+
+_NUMERIC_DATE = re.compile(r"(?<![\d/.])(\d\d?)/(\d\d?)(/\d\d(?:\d\d)?)?(?![\d/])|(?<!\d)\d{4}-(\d\d?)-\d\d?(?!\d)")
+_LINE = re.compile(r"\S[^\r\n]*")
+_HEADING_LINES = 4
+_LONGEST_HEADING = 90
+
+
+@MATCH_FACTS.fact("lead", "word", uses=[LEAD_FILLER])
+def lead(note: Note, span: Span) -> str | None:
+    """The word before it in its sentence, looking past numbers and words of `LeadFiller`."""
+    words, filler = note.tokens.lower, note.pack.words(LEAD_FILLER)
+    before = words[max(sentence_around(note, span)[0], span.first - 6) : span.first]
+    return next((word for word in reversed(before) if word not in filler and not word[0].isdigit()), None)
+
+
+@MATCH_FACTS.fact("shape", "word")
+def shape(note: Note, span: Span) -> str:
+    """Its text in lower case, with 9 for each digit."""
+    return re.sub(r"\d", "9", note.tokens.written(span.first, span.last).lower())
+
+
+@MATCH_FACTS.fact("possible", "flag")
+def possible(_: Note, span: Span) -> bool:
+    """The calendar and the clock have the day and the time that it captured."""
+    reading = Reading.of(span.captures)
+    date = PartialDate(None, reading.month, reading.day)
+    return date.checked() == date and (reading.clock is not None or not reading.timed)
+
+
+@MATCH_FACTS.fact("tense", "label", values=("past", "present", "future"), uses=[TENSE_CUE, PAST_ENDING])
+def tense(note: Note, span: Span) -> str | None:
+    """The tense of its clause, by the nearest word of `TenseCue` or verb with a `PastEnding`."""
+    return tense_at(note, span.first, span.last)
+
+
+@MATCH_FACTS.fact("dated", "flag")
+def dated(note: Note, _: Span) -> bool:
+    """The day of writing is known from outside the text."""
+    return note.document.date is not None
+
+
+@MATCH_FACTS.fact("given", "flag")
+def given(note: Note, span: Span) -> bool:
+    """The input marks a time that starts here, so the rule need not fear a false match."""
+    return span.start in note.derived(_given_starts)
+
+
+@MATCH_FACTS.fact("in_heading", "flag")
+def in_heading(note: Note, span: Span) -> bool:
+    """It lies in one of the note's first four lines, and that line is short and no sentence."""
+    lines = note.derived(_heading_lines)
+    place = bisect_right(lines, (span.start, len(note.tokens.text)))
+    return place > 0 and span.end <= lines[place - 1][1]
+
+
+@MATCH_FACTS.fact("month_in_note", "flag", uses=[MONTH])
+def month_in_note(note: Note, span: Span) -> bool:
+    """Its month, or one next to it, is that of the document's date or of an unmistakable date in the note."""
+    month = span.captures.get("month")
+    return isinstance(month, int) and any((month - other) % 12 in (0, 1, 11) for other in note.derived(_numeric)[0])
+
+
+@MATCH_FACTS.fact("day_first_note", "flag")
+def day_first_note(note: Note, _: Span) -> bool:
+    """Some full numeric date in the note can only be read with its day first."""
+    return note.derived(_numeric)[1]
+
+
+def _given_starts(note: Note) -> frozenset[int]:
+    return frozenset(time.start for time in note.document.times if not time.value)
+
+
+def _heading_lines(note: Note) -> list[tuple[int, int]]:
+    lines = [line for _, line in zip(range(_HEADING_LINES), _LINE.finditer(note.tokens.text), strict=False)]
+    prose = (place for place, it in enumerate(lines) if len(it[0]) > _LONGEST_HEADING or _is_sentence(it[0].rstrip()))
+    return [line.span() for line in lines[: next(prose, len(lines))]]
+
+
+def _is_sentence(line: str) -> bool:
+    return re.search(r"[^\W\d_]{5}\. |\w\w\.$|\d\. [^\W\d_]", line.removeprefix("1. ")) is not None and line.count(" ") > 2
+
+
+def _numeric(note: Note) -> tuple[set[int], bool]:
+    """The months of the dates that cannot be fractions or scores, and whether one of them has its day first."""
+    months, day_first = {note.document.date.month} if note.document.date else set(), False
+    for first, second, year, iso_month in _NUMERIC_DATE.findall(note.tokens.text):
+        if iso_month:
+            months.add(int(iso_month))
+        elif int(first) <= 12 and (year or 10 < int(second) <= 31):
+            months.add(int(first))
+        elif year and int(first) <= 31 and int(second) <= 12:
+            months.add(int(second))
+            day_first = True
+    names, words = note.pack.words(MONTH), note.tokens.lower
+    for first, last, month in names.find(words, 0, len(words)):
+        if isinstance(month, int) and any(word[0].isdigit() for word in words[max(0, first - 1) : last + 1]):
+            months.add(month)
+    return months, day_first

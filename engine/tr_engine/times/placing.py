@@ -1,0 +1,143 @@
+"""From a reading, the date of its anchor and a direction to a date."""
+
+import calendar
+
+from tr_engine.times.partial_date import MONTHS_IN, PartialDate
+from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW, Reading
+
+_SIGNS = {BEFORE: -1, AFTER: 1, EQUAL: 0}
+#: A date this many days on the unexpected side of its anchor is likelier than the same date a year away.
+_LEEWAY_DAYS = 31
+#: The most units that "a few" or "several" can be.
+_SEVERAL = 9
+_SMALL_HOURS = 6 * 60
+_HOUR_OF_PART = {"MO": 6, "AF": 12, "EV": 17, "NI": 20}
+
+
+def place(reading: Reading, anchor: PartialDate, direction: str, first_count: int = 0) -> PartialDate:
+    """The date of a time. `first_count` is the number that a count gives to its landmark's own day."""
+    sign = _SIGNS[direction]
+    if reading.shift:
+        anchor = anchor.plus(reading.shift, "day")
+    if reading.unit and reading.names_calendar and _names_part_of_unit(reading):
+        date = _within(reading, _moved(reading, anchor, sign, first_count))
+    elif reading.names_calendar:
+        date = _nearest(reading, anchor, 0 if reading.unit else sign)
+        date = _moved(reading, date, sign, first_count) if reading.unit else date
+    elif reading.unit:
+        date = _moved(reading, anchor, sign, first_count)
+    elif reading.timed or reading.part:
+        date = anchor.plus(_midnights(reading, anchor, sign), "day")
+    else:
+        date = PartialDate()
+    if reading.timed or reading.part:
+        return _at_time_of_day(reading, date)
+    return date.at_grain(reading.grain) if reading.grain else date
+
+
+def _moved(reading: Reading, anchor: PartialDate, sign: int, first_count: int) -> PartialDate:
+    unit = reading.unit or "day"
+    if reading.amount is not None:
+        counted = first_count if reading.is_count and unit == "day" else 0
+        return anchor.plus(sign * (reading.amount - counted), unit)
+    near, far = anchor.plus(sign, unit), anchor.plus(sign * _SEVERAL, unit)
+    year, month = (one if one == other else None for one, other in zip(near[:2], far[:2], strict=True))
+    return PartialDate(year, month, None, near.grain) if near != far else near.at_grain(near.grain)
+
+
+def _names_part_of_unit(reading: Reading) -> bool:
+    """Whether it is like "May of next year", and not like "the day before Christmas"."""
+    if reading.names_month or reading.year is not None:
+        return reading.year is None and reading.unit == "year" and not reading.day and not reading.nth
+    return reading.unit in MONTHS_IN if reading.day else reading.unit == "week" and reading.grain == "day"
+
+
+def _within(reading: Reading, period: PartialDate) -> PartialDate:
+    if reading.names_month:
+        return _in_year(reading, period.year)
+    if reading.day:
+        return PartialDate(period.year, period.month, reading.day).checked()
+    today = period.day_of_week()
+    return period.plus(reading.weekday - today, "day") if today and reading.weekday else PartialDate()
+
+
+def _nearest(reading: Reading, anchor: PartialDate, sign: int) -> PartialDate:
+    """The date with the parts that the reading names which is nearest to the anchor, on the side that `sign` gives."""
+    if reading.year is not None:
+        return _in_year(reading, reading.year)
+    if reading.names_month:
+        return _in_nearest_year(reading, anchor, sign)
+    if reading.day:
+        if not anchor.is_day:
+            return PartialDate(anchor.year, anchor.month, reading.day).checked()
+        step = _step({it: it * 30.4 + reading.day - (anchor.day or 0) for it in (0, -1, 1)}, sign, 0)
+        return _within(reading, anchor.plus(step, "month"))
+    if not (today := anchor.day_of_week()) or not reading.weekday:
+        return PartialDate(weekday=reading.weekday)
+    ahead = (reading.weekday - today) % 7
+    gap = {1: ahead or 7, -1: ahead - 7, 0: ahead if ahead <= 3 else ahead - 7}[sign]
+    # Nobody calls tomorrow "next Friday".
+    return anchor.plus(
+        gap * 8 if reading.since == NOW and reading.direction and abs(gap) == 1 == abs(sign) else gap, "day"
+    )
+
+
+def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int) -> PartialDate:
+    same_year = _in_year(reading, anchor.year)
+    if not anchor.year or not same_year.month:
+        return same_year
+    stated = reading.direction is not None
+    if not anchor.month:
+        return _in_year(reading, anchor.year + sign) if stated else same_year
+    gap = (same_year.month - anchor.month) * 30.4
+    if same_year.day and anchor.day:
+        gap += same_year.day - anchor.day
+    leeway = -0.1 if stated else _LEEWAY_DAYS if same_year.grain == "day" else 0
+    date = _in_year(reading, anchor.year + _step({it: it * 365 + gap for it in (0, -1, 1)}, sign, leeway))
+    # 29 February in a common year means that the year was guessed wrong.
+    return _in_year(reading, None) if reading.day and not date.day and _in_year(reading, None).day else date
+
+
+def _step(gaps: dict[int, float], sign: int, leeway: float) -> int:
+    """The step whose gap is smallest, among those that do not go more than `leeway` against the sign."""
+    return min(gaps, key=lambda step: (bool(sign) and gaps[step] * sign < -leeway, abs(gaps[step])))
+
+
+def _in_year(reading: Reading, year: int | None) -> PartialDate:
+    if reading.feast:
+        from dateutil.easter import easter
+
+        known = reading.feast == "easter" and year and 1583 <= year <= 4099
+        return PartialDate.of(easter(year)).plus(reading.nth or 0, "day") if known and year else PartialDate(year)
+    date = PartialDate(year, reading.month, reading.day, weekday=reading.weekday).checked()
+    if reading.nth and reading.weekday and date.year and date.month:
+        weeks = calendar.Calendar().monthdayscalendar(date.year, date.month)
+        days = [day for week in weeks if (day := week[reading.weekday - 1])]
+        place = reading.nth - 1 if reading.nth > 0 else reading.nth
+        return date._replace(day=days[place] if -len(days) <= place < len(days) else None)
+    return date if reading.day or reading.nth else date.at_grain("month" if reading.month else "year")
+
+
+def _midnights(reading: Reading, anchor: PartialDate, sign: int) -> int:
+    """How many midnights lie between the anchor and a bare time of day."""
+    then, now = _minutes(anchor.clock, anchor.part), _minutes(reading.clock, reading.part)
+    if then is None or now is None:
+        return min(sign, 0)
+    # A part of the day lasts some hours, so a time may follow it and still lie within it.
+    slack = 0 if anchor.clock is not None and reading.clock is not None else 4 * 60
+    return sign if (now - then) * sign < -slack else 0
+
+
+def _minutes(clock: int | None, part: str | None) -> int | None:
+    return clock if clock is not None else _HOUR_OF_PART[part] * 60 if part in _HOUR_OF_PART else None
+
+
+def _at_time_of_day(reading: Reading, date: PartialDate) -> PartialDate:
+    day = date.at_grain("day")
+    if reading.clock is None:
+        return day._replace(part=reading.part)
+    # A night takes the date on which it begins, so its small hours fall on the next.
+    after_midnight = reading.part == "NI" and reading.clock < _SMALL_HOURS and not reading.day
+    if after_midnight or reading.clock == 1440:
+        day = day.plus(1, "day")
+    return day._replace(clock=reading.clock % 1440)

@@ -1,0 +1,78 @@
+"""The steps from a note to the values of its times: find, join to landmarks, decide, integrate."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.spans import Span
+from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
+from tr_engine.times.decisions import ANCHOR, DIRECTION
+from tr_engine.times.expression import Expression
+from tr_engine.times.finding import expressions, from_spans
+from tr_engine.times.integration import date_from, integrate, take_given_values, value_of
+from tr_engine.times.landmarks import WRITING
+from tr_engine.times.reading import AFTER, EQUAL, NOW, Reading
+from tr_engine.times.span_tasks import LANDMARKS, TIME
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Runtime
+
+_DEFAULT = "default"
+
+
+class Resolution(NamedTuple):
+    """A note's dated times, and the sources of the anchor and the direction of each that needed them."""
+
+    chronicle: Chronicle
+    sources: dict[Expression, tuple[str, str]]
+
+
+def chronicle_of(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> Chronicle:
+    """The note's times and landmarks, with nothing decided yet."""
+    times = expressions(note, runtime.finder(TIME)) if times is None else times
+    spans = runtime.finder(LANDMARKS).find(note) if any(time.is_point for time in times) else []
+    return Chronicle(note, times, spans, runtime.options.day_first)
+
+
+def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> Resolution:
+    """Decide and date the note's times, or these. The document is not changed."""
+    chronicle = chronicle_of(runtime, note, times)
+    sources = _decide(runtime, note, chronicle.open) if chronicle.open else {}
+    take_given_values(chronicle.times)
+    integrate(chronicle.times)
+    return Resolution(chronicle, sources)
+
+
+def rival_values(runtime: "Runtime", note: Note, winners: Sequence[Span]) -> Iterator[tuple[Span, str, bool]]:
+    """The value of each winning span, then that which each of its rivals would have in its place; and which won."""
+    times = from_spans(note, winners)
+    resolve(runtime, note, times)
+    for winner, time in zip(winners, times, strict=True):
+        yield winner, value_of(time), True
+        for span in winner.rivals:
+            if span.captures == winner.captures and span.label == winner.label:
+                yield span, value_of(time), False
+                continue
+            rival = replace(time, reading=Reading.of(span.captures), time=replace(time.time, type=span.label))
+            rival.date = date_from(rival, time.anchor, rival.reading.direction or time.direction)
+            yield span, value_of(rival), False
+
+
+def _decide(runtime: "Runtime", note: Note, times: Sequence[Expression]) -> dict[Expression, tuple[str, str]]:
+    anchors = runtime.cascade(ANCHOR).decide(ANCHOR.batch(note, times), ANCHOR.allowed(runtime, times))
+    for time, anchor in zip(times, anchors, strict=True):
+        time.anchor = anchor.label or _default_anchor(time)
+    directions = runtime.cascade(DIRECTION).decide(DIRECTION.batch(note, times), DIRECTION.allowed(runtime, times))
+    sources = {}
+    for time, anchor, direction in zip(times, anchors, directions, strict=True):
+        time.direction = direction.label or time.reading.direction or (AFTER if time.reading.unit else EQUAL)
+        sources[time] = anchor.source if anchor.label else _DEFAULT, direction.source if direction.label else _DEFAULT
+    return sources
+
+
+def _default_anchor(time: Expression) -> str:
+    """For a time that no rule decides, under a model with no SVM."""
+    if time.reading.since == NOW:
+        return time.viewpoint
+    return LANDMARK if time.reading.since else STORY if STORY in time.anchors else WRITING

@@ -1,0 +1,52 @@
+"""The `--set time-...` choices, which rebuild the paper's classifiers."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tr_engine.errors import TrEngineError, did_you_mean
+from tr_engine.times.decisions import PAPER_CHI_SQUARE
+from tr_engine.times.facts import CONTEXT, READING
+from tr_engine.times.paper_features import FEATURE_SETS
+
+_FEATURES, _CHI_SQUARE, _ANCHORS = _NAMES = ("time-features", "time-chi-square", "time-anchors")
+_GROUPS = (*FEATURE_SETS, READING, CONTEXT)
+
+
+class TimeSettings(NamedTuple):
+    """None leaves a choice to the task's own design."""
+
+    features: tuple[str, ...] | None
+    #: The thresholds for anchors and for directions.
+    chi_square: tuple[float, ...] | None
+    paper_anchors: bool
+
+    @classmethod
+    def of(cls, settings: Mapping[str, str]) -> "TimeSettings":
+        """The choices among a run's settings that belong to the time stage."""
+        if unknown := [name for name in settings if name.startswith("time-") and name not in _NAMES]:
+            raise TrEngineError(f"unknown setting {unknown[0]}; {did_you_mean(unknown[0], _NAMES)}")
+        anchors = settings.get(_ANCHORS, "all")
+        if anchors not in ("all", "paper"):
+            raise TrEngineError(f"{_ANCHORS} is all or paper, not {anchors}")
+        return cls(_features(settings.get(_FEATURES)), _thresholds(settings.get(_CHI_SQUARE)), anchors == "paper")
+
+
+def _features(text: str | None) -> tuple[str, ...] | None:
+    if text is None:
+        return None
+    groups, names = {it.lower(): it for it in _GROUPS}, [name.strip().lower() for name in text.split(",")]
+    if unknown := [name for name in names if name not in groups]:
+        raise TrEngineError(f"{_FEATURES} has no feature set {unknown[0]!r}; choose from {', '.join(_GROUPS)}")
+    return tuple(groups[name] for name in names)
+
+
+def _thresholds(text: str | None) -> tuple[float, ...] | None:
+    if text is None or text == "paper":
+        return PAPER_CHI_SQUARE if text else None
+    try:
+        numbers = tuple(map(float, text.split(",")))
+    except ValueError:
+        numbers = ()
+    if len(numbers) != 2 or not all(0 <= number < 1000 for number in numbers):
+        raise TrEngineError(f"{_CHI_SQUARE} is paper, or two thresholds as in 7.88,9.58")
+    return numbers
