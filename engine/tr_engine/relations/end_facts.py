@@ -10,14 +10,15 @@ from tr_engine.analysis.roles import MODIFIER_ROLE
 from tr_engine.document import Event, Time
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 from tr_engine.language.facts import Vocabulary
-from tr_engine.relations.ends import EVENT_CLASS, EVENT_ENDING, End, class_of
+from tr_engine.relations.classes import CLASS_LISTS, EVENT_CLASS, EVENT_ENDING, EVENT_NATURE, TERM_CLASS, class_of
+from tr_engine.relations.ends import End
 from tr_engine.tasks import span_facts
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
 
 END_FACTS = Vocabulary("mention", extends=[span_facts.SPAN_FACTS])
-CLASS_LISTS = (EVENT_CLASS, EVENT_ENDING)
+NATURE_LISTS = (EVENT_NATURE, *CLASS_LISTS)
 
 _TAG_WINDOW = 5
 _OPENING = 4
@@ -31,7 +32,7 @@ def whole(words: tuple[str, ...]) -> list[str]:
 
 def classes(pack: "Pack") -> list[str]:
     """The values of the `class` facts."""
-    listed = (str(value) for name in CLASS_LISTS for value in pack.words(name).values)
+    listed = (str(value) for name in (EVENT_CLASS, TERM_CLASS, EVENT_ENDING) for value in pack.words(name).values)
     return list(dict.fromkeys([*listed, *map(str.lower, TIME_TYPES), "time"]))
 
 
@@ -170,6 +171,16 @@ def lemma(note: Note, end: End) -> str:
 def word_class(note: Note, end: End) -> str | None:
     """Its head's value in `words EventClass` or `words EventEnding`. For a time it is the type, in lower case."""
     return end.kind
+
+
+def _natures(pack: "Pack") -> list[str]:
+    return [*map(str, pack.words(EVENT_NATURE).values), "time"]
+
+
+@END_FACTS.fact("nature", "label", group="extended", layer="parse", values=_natures, uses=NATURE_LISTS)
+def nature(note: Note, end: End) -> str | None:
+    """Its value in `words EventNature`, such as a lasting `state` or a brief `act`. For a time it is `time`."""
+    return end.nature
 
 
 @END_FACTS.fact("pos", "label", group="extended", layer="parse")

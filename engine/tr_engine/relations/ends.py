@@ -8,20 +8,15 @@ from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
 from tr_engine.document import Event, Time
 from tr_engine.errors import InputError
-from tr_engine.language.words import engine_words
-
-EVENT_CLASS = engine_words("EventClass", "Lemmas of events, by the part that they play in a story.")
-EVENT_ENDING = engine_words("EventEnding", "Endings that give a class to a word which EventClass lacks.")
-
-_ENDING_LENGTHS = range(7, 2, -1)
+from tr_engine.relations.classes import class_of, nature_of
 
 
 class End:
     """A mention, with what several facts need of it. `first` and `last` are tokens, and `word` is its head."""
 
     __slots__ = (
-        "conjunct", "first", "head", "index", "is_time", "kind", "last", "lemma", "marker", "mention", "peers", "place",
-        "section_time", "sentence", "tag", "traces", "verb", "word",
+        "conjunct", "first", "head", "index", "is_time", "kind", "last", "lemma", "marker", "mention", "nature",
+        "peers", "place", "section_time", "sentence", "tag", "traces", "verb", "word",
     )  # fmt: skip
 
     def __init__(self, note: Note, mention: Time | Event, index: int) -> None:
@@ -42,6 +37,7 @@ class End:
         self.marker = parse.marker(word)
         self.verb = parse.governing_verb(word)
         self.kind = (mention.type or "time").lower() if self.is_time else class_of(note, word)
+        self.nature = "time" if self.is_time else nature_of(note, self.kind, mention.type, parse.pos[word])
         self.traces = _traces(note, word)
         self.section_time: str | None = None
 
@@ -61,18 +57,6 @@ def ends_of(note: Note, mentions: Iterable[Time | Event]) -> list[End]:
         for place, end in enumerate(peers):
             end.peers, end.place = peers, place
     return ends
-
-
-def class_of(note: Note, word: int) -> str | None:
-    """The class that the pack gives a word of the parse, by its spelling, lemma or ending."""
-    classes, lemma = note.pack.words(EVENT_CLASS), note.parse.lemma[word]
-    if listed := classes.get(note.parse.lower[word]) or classes.get(lemma):
-        return str(listed)
-    endings = note.pack.words(EVENT_ENDING)
-    for length in _ENDING_LENGTHS:
-        if listed := endings.get(lemma[-length:]):
-            return str(listed)
-    return None
 
 
 def _traces(note: Note, word: int) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -2,7 +2,8 @@
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
-from tr_engine.relations.end_facts import CLASS_LISTS
+from tr_engine.relations.classes import CLASS_LISTS
+from tr_engine.relations.end_facts import NATURE_LISTS
 from tr_engine.relations.pair_facts import PAIR_FACTS
 from tr_engine.relations.pairs import Pair
 
@@ -82,3 +83,9 @@ def calendar(note: Note, pair: Pair) -> str | None:
 def classes(note: Note, pair: Pair) -> str:
     """The two classes, as in "test showing"."""
     return f"{pair.e1.kind} {pair.e2.kind}"
+
+
+@PAIR_FACTS.fact("natures", "label", group="extended", layer="parse", uses=NATURE_LISTS)
+def natures(note: Note, pair: Pair) -> str:
+    """The two natures, as in "probe state"."""
+    return f"{pair.e1.nature} {pair.e2.nature}"
