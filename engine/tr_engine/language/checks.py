@@ -62,7 +62,7 @@ def _check_definition(block: syntax.Block) -> Iterator[Problem]:
 
 
 def _check_rule(block: syntax.Block, kind: BlockKind) -> Iterator[Problem]:
-    if block.label and kind.label_for(block.label.name) is None and not kind.open_labels:
+    if block.label and kind.label_for(block.label.name) is None:
         mend = did_you_mean(block.label.name, kind.labels)
         yield block.label.at, f"a {kind.keyword} rule cannot give {block.label.name}; {mend}"
     options = [ALWAYS, EITHER_ORDER] if kind.reversible else [ALWAYS]

@@ -38,7 +38,8 @@ class BlockKind:
         """The label that a header means, in whatever case it is written."""
         if written in self.labels:
             return written
-        return next((label for label in self.labels if label.lower() == written.lower()), None)
+        own = written if self.open_labels else None
+        return next((label for label in self.labels if label.lower() == written.lower()), own)
 
 
 class Rule:
