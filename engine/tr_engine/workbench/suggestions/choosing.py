@@ -9,7 +9,7 @@ import numpy as np
 from tr_engine.evaluation.ranking import TaskReport
 from tr_engine.evaluation.ranking.table import CaseTable
 from tr_engine.workbench.suggestions.clauses import DOCUMENTS_PER_VALUE, Clause, clauses
-from tr_engine.workbench.suggestions.mining import EXPLAINING, Goal, Miner
+from tr_engine.workbench.suggestions.mining import EXPLAINING, MARGIN, Goal, Miner
 from tr_learners.bitsets import flags_of, mask_of_flags
 from tr_learners.ranking import Tally
 
@@ -54,7 +54,7 @@ def suggest(report: TaskReport, limit: int = 10) -> list[Suggestion]:
 
     def worth(it: _Candidate) -> float:
         mends, breaks, explains = changes(it)
-        return (mends - breaks + EXPLAINING * explains) * (mends > breaks) / (4 + len(it.suggestion.clauses))
+        return (mends - breaks + EXPLAINING * explains) * (mends > MARGIN * breaks) / (4 + len(it.suggestion.clauses))
 
     while candidates and len(chosen) < limit and worth(best := max(candidates, key=worth)) > 0:
         mends, breaks, _ = changes(best)

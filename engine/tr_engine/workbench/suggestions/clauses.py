@@ -39,8 +39,7 @@ class Clause(NamedTuple):
 def clauses(table: CaseTable, pack: Pack, targets: NDArray[np.bool_]) -> list[Clause]:
     """The tests that the target cases of several documents meet. Of two with the same cases, the shorter is kept."""
     found: dict[int, Clause] = {}
-    # A fact with features of its own joins others together, and makes no readable test.
-    for fact in (fact for fact in table.facts if not callable(fact.feature)):
+    for fact in table.facts:
         for operator, operand in _frequent_tests(table, fact, pack, targets):
             for clause in _clauses_of(table, fact, operator, operand):
                 known = found.setdefault(clause.cases, clause)
@@ -76,7 +75,8 @@ def _tests_of(fact: Fact, value: Any, known: list[str]) -> Iterator[_Test]:
     elif fact.kind == "words":
         if len(value) <= _LONGEST_PHRASE:
             yield "is", f'"{" ".join(value)}"'
-        yield from (("has", f'"{word}"') for word in value)
+        # In a stretch too wide for the SVM, such as a whole sentence, a word goes with a label only by chance.
+        yield from (("has", f'"{word}"') for word in value if fact.feature)
         for length in range(1, min(len(value), 2) + 1):
             yield "starts", f'"{" ".join(value[:length])}"'
             yield "ends", f'"{" ".join(value[-length:])}"'

@@ -18,6 +18,8 @@ _SHORTER_IS_BETTER = 0.9
 _DOUBT = 1.5
 #: What it is worth to decide a case that the SVM already gets right, where mending one is worth 1.
 EXPLAINING = 0.15
+#: A rule must mend more than this many answers for each that it breaks.
+MARGIN = 2
 
 Bits = NDArray[np.uint64]
 
@@ -87,7 +89,7 @@ class Miner:
         right, mends, explains, breaks = (np.bitwise_count(met & it[words]).sum(axis=1, dtype=np.intp) for it in masks)
         accuracy = right / (applied + _DOUBT)
         narrows = (applied < np.bitwise_count(start).sum()) & (right >= self._gate.cases)
-        passes = narrows & (accuracy >= self._gate.accuracy) & (mends > breaks)
+        passes = narrows & (accuracy >= self._gate.accuracy) & (mends > MARGIN * breaks)
         return (mends + EXPLAINING * explains) * accuracy**3 * narrows, passes
 
     def _bits(self, cases: int) -> Bits:
