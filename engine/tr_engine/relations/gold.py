@@ -25,8 +25,10 @@ def filled_ends(runtime: "Runtime", note: Note, marks: Collection["Place"] = ())
     document.events += [Event(f"at{a}", a, b, document.text[a:b]) for a, b in marks if (a, b) not in known]
     document.layers |= {"times", "events"}
     draft = note.with_document(document)
-    for stage in (TimeStage, EventStage):
-        stage(runtime).annotate(draft)
+    # With nothing to fill in, the cases do not depend on the time rules, and stay cached when those are edited.
+    if not all(time.type and time.value for time in document.times):
+        TimeStage(runtime).annotate(draft)
+    EventStage(runtime).annotate(draft)
     return ends_of(note, document.mentions())
 
 

@@ -104,10 +104,8 @@ def held_out_answers(
     answers = []
     for training, held_out in folds(cases, _CHECKING_FOLDS):
         cascade.svm = _fit_svm(samples_of(cascade, training), design)
-        scores = {id(it): cascade.scores(it.batch).tolist() for it in held_out}
-        answers.append(
-            {key: [task.choose(dict(zip(cascade.labels, row, strict=True))) for row in scores[key]] for key in scores}
-        )
+        decided = {id(it): cascade.decide(it.batch, task.allowed(runtime, it.batch.instances)) for it in held_out}
+        answers.append({key: [it.label or "" for it in decisions] for key, decisions in decided.items()})
     return answers
 
 
@@ -120,7 +118,7 @@ def _unproven_gain(runtime: "Runtime", task: Task, cases: Sequence[Cases], desig
         contested += [
             (fold, it, place, decision.label)
             for it in held_out
-            for place, decision in enumerate(cascade.ruled(it.batch))
+            for place, decision in enumerate(cascade.ruled(it.batch, task.allowed(runtime, it.batch.instances)))
             if decision and decision.rule in unproven
         ]
     svm = held_out_answers(runtime, task, cases, design) if contested else []

@@ -117,6 +117,10 @@ class Task(BaseTask):
         """The place in `groups` of the classifier for this instance."""
         return 0
 
+    def allowed(self, runtime: "Runtime", instances: Sequence[Any]) -> Sequence[Collection[str]] | None:
+        """For each instance, the labels that make sense for it, unless all do."""
+        return None
+
     def verdict(self, label: str) -> str:
         """What a rule's label means for this task."""
         return label

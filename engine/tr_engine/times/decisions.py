@@ -99,7 +99,7 @@ class DirectionTask(_Decision):
     labels = DIRECTIONS
     facts = DIRECTION_FACTS
 
-    def allowed(self, _: "Runtime", times: Sequence[Expression]) -> list[Collection[str]]:
+    def allowed(self, runtime: "Runtime", times: Sequence[Expression]) -> list[Collection[str]]:
         """The directions that each time's own words leave open."""
         return [possible_directions(time) for time in times]
 

@@ -42,6 +42,16 @@ class Column(Struct, dict=True):
     def __getitem__(self, case: int) -> Any:
         return self.values[self.codes[case]]
 
+    def holding(self, label: str) -> int:
+        """In a column of tuples, the cases whose tuple has this label."""
+        if label not in self._holding:
+            self._holding[label] = self.where([isinstance(it, tuple) and label in it for it in self.values])
+        return self._holding[label]
+
+    @cached_property
+    def _holding(self) -> dict[str, int]:
+        return {}
+
     def where(self, accepted: Sequence[bool] | NDArray[np.bool_]) -> int:
         """The cases whose value is accepted, given a flag for each of `values`."""
         return mask_of_flags(np.asarray(accepted, np.bool_).take(self.codes))

@@ -22,6 +22,8 @@ class Use(NamedTuple):
     verdict: str
     cases: int
     right: int
+    #: Cases for which the verdict makes no sense, so that it decides none of them.
+    barred: int = 0
 
 
 Uses = Mapping[Rule, Sequence[Use]]
@@ -44,7 +46,7 @@ class Evidence:
     #: For each case, the answers that count as right.
     gold: Column
     uses: Uses
-    #: What coverage is a share of: the cases, or for a span task the gold spans.
+    #: What coverage is a share of: the cases, or the gold spans of a span task that has them.
     total: int
 
     @cached_property
@@ -55,7 +57,7 @@ class Evidence:
     def decided(self, order: Iterable[Rule]) -> dict[Rule, list[Use]]:
         """What is left of each rule's uses once the rules before it have decided."""
         decided: dict[Rule, list[Use]] = {}
-        uses = (((rule, use), use.cases) for rule in order for use in self.uses.get(rule, ()))
+        uses = (((rule, use), use.cases & ~use.barred) for rule in order for use in self.uses.get(rule, ()))
         for (rule, use), fresh in first_applicable(uses):
             decided.setdefault(rule, []).append(Use(use.verdict, fresh, use.right & fresh))
         return decided
@@ -113,5 +115,5 @@ def span_evidence(ledger: Ledger, task: SpanTask, rules: Sequence[Rule]) -> Evid
         Sites.of([(it.document, [(it.start, it.end)]) for _, it in cases.values()]),
         Column.of((it.gold,) for _, it in cases.values()),
         {rule: list(uses.values()) for rule, uses in verdicts.items()},
-        total,
+        total or len(cases),
     )

@@ -13,6 +13,7 @@ from tr_engine.evaluation.ranking.reports import Ranking, TaskReport
 from tr_engine.evaluation.ranking.table import CaseTable
 from tr_engine.model import Part
 from tr_engine.runtime import Runtime
+from tr_engine.stages import STAGES
 from tr_engine.tasks.ledger import Ledger
 from tr_engine.tasks.measuring import measurements, remembered_vouches, renew
 from tr_engine.tasks.registry import all_tasks
@@ -49,18 +50,17 @@ class Ranker:
         chosen = with_rules if names is None else [task for task in tasks if task.name in names]
         # Tasks that share a keyword also measure each other's rules.
         needed = {task.keyword for task in chosen}
-        later = list(takewhile(lambda task: task.keyword not in needed, reversed(tasks)))
-        reports = [
-            self._report(task, task in chosen)
-            for task in tasks
+        order = _training_order(tasks)
+        later = list(takewhile(lambda task: task.keyword not in needed, reversed(order)))
+        reports = {
+            task: self._report(task, task in chosen)
+            for task in order
             if task not in later and (task in with_rules or task.keyword in needed)
-        ]
-        for report in reports:
-            report.wider = next(
-                (it for it in reports if it is not report and it.task.keyword == report.task.keyword), None
-            )
+        }
+        for task, report in reports.items():
+            report.wider = next((reports[it] for it in reports if it is not task and it.keyword == task.keyword), None)
         documents = [document for corpus in self._corpora for document in corpus.documents]
-        return Ranking([it for it in reports if it.task in chosen], self._corpora, documents, self._runtime)
+        return Ranking([reports[task] for task in chosen], self._corpora, documents, self._runtime)
 
     def _report(self, task: BaseTask, chosen: bool) -> TaskReport:
         self._progress(task.name)
@@ -104,3 +104,9 @@ class Ranker:
             renew(runtime, [task], quiet=True)
         cascade = runtime.cascade(task)
         return TaskReport(task, runtime, evidence, cascade.standings, cascade.deciding, table.trains, svm, table)
+
+
+def _training_order(tasks: Sequence[BaseTask]) -> list[BaseTask]:
+    """Stage by stage. A span may be judged by a value that choices give it, so a stage's spans come last."""
+    stage_of = {task: number for number, stage in enumerate(STAGES) for task in stage.tasks}
+    return sorted(tasks, key=lambda task: (stage_of.get(task, len(STAGES)), isinstance(task, SpanTask)))

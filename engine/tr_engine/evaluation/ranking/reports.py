@@ -125,11 +125,12 @@ class TaskReport:
         else:
             status = NOT_GATED if rule.kind.spans else standing.value
         gain = gain_over(self.svm, decided) if self.svm and decided else None
+        overlaps = self.overlaps.of(rule)
         flagged = {
             Flag.POOR: active and gate.status(tally) is Status.BELOW,
             Flag.LOSES: (gain or 0) < 0,
             Flag.BELOW: standing is not None and not active and gate.status(tally) is Status.BELOW,
-            Flag.SHADOWED: active and tally.applied > 0 and not decided,
+            Flag.SHADOWED: active and bool(overlaps) and not decided,
             Flag.NEVER: standing is not None and self.evidence.total > 0 and not tally.applied,
         }
         return RuleReport(
@@ -142,7 +143,7 @@ class TaskReport:
             decided=tally_of(decided),
             gain=gain,
             candidates=self._among_candidates(rule),
-            overlaps=self.overlaps.of(rule),
+            overlaps=overlaps,
             flags=[flag for flag, holds in flagged.items() if holds],
         )
 

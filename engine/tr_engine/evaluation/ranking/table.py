@@ -28,6 +28,7 @@ _Verdicts = list[tuple[str, bytes]]
 class _Index(Struct):
     sites: Sites
     gold: Column
+    allowed: Column
     #: Training on the corpus would fit this task.
     trains: bool
 
@@ -41,12 +42,12 @@ class CaseTable:
         self._ledger = ledger
         index = ledger.remember(f"{task.name} cases", _Index, self._index)
         self.sites, self.gold, self.trains = index.sites, index.gold, index.trains
+        self._allowed = index.allowed
         count = self.sites.count
         self.batch = CorpusBatch(ledger, task.name, task, count, lambda: (it.batch for it in self._ranked))
         self.batch.memo["swapped"] = CorpusBatch(
             ledger, f"{task.name} swapped", task, count, lambda: (swapped(task, it.batch) for it in self._ranked)
         )
-        self._right: dict[str, int] = {}
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -57,9 +58,7 @@ class CaseTable:
 
     def right(self, label: str) -> int:
         """The cases where a label is right."""
-        if label not in self._right:
-            self._right[label] = self.gold.where([isinstance(it, tuple) and label in it for it in self.gold.values])
-        return self._right[label]
+        return self.gold.holding(label)
 
     def evidence(self, rules: Sequence[Rule]) -> Evidence:
         """The verdicts of these rules. Only those that are new or edited are run."""
@@ -68,7 +67,10 @@ class CaseTable:
         uses = {}
         for rule, verdicts in zip(rules, stored, strict=True):
             masks = [(label, int.from_bytes(zlib.decompress(packed), "little")) for label, packed in verdicts]
-            uses[rule] = [Use(label, mask, mask & self.right(label)) for label, mask in masks]
+            uses[rule] = [
+                Use(label, mask, mask & self.right(label), mask & ~self._allowed.holding(label))
+                for label, mask in masks
+            ]
         if "_lessons" in vars(self):
             # The notes are analysed now, and the next edit may ask about any fact.
             for fact in self.facts:
@@ -105,7 +107,9 @@ class CaseTable:
         batches = [cases.batch for cases in self._ranked]
         sites = Sites.of([(number[it.note], self.task.places(one)) for it in batches for one in it.instances])
         gold = Column.of(tuple(sorted(right)) for cases in self._ranked for right in cases.gold)
-        return _Index(sites, gold, self._lessons[1])
+        runtime, labels = self._ledger.runtime, self.task.labels_in(self._runtime.pack)
+        allowed = (self.task.allowed(runtime, it.instances) or [labels] * len(it) for it in batches)
+        return _Index(sites, gold, Column.of(tuple(sorted(it)) for some in allowed for it in some), self._lessons[1])
 
     def _verdicts(self, rule: Rule) -> _Verdicts:
         return [

@@ -33,11 +33,11 @@ def setting(ranking: Ranking) -> str:
 def task_summary(report: TaskReport) -> str:
     """What the task's rules achieve together."""
     total, (decided, right) = report.evidence.total, map(int.bit_count, report.answered)
-    if not report.evidence.sites.count and not total:
+    if not total:
         return "The corpus has no labels for this task, so the rules stand as the model has them."
     accuracy = f", {percent(right / decided)} of them rightly" if decided else ""
     if isinstance(report.task, SpanTask):
-        return f"The corpus marks {counted(total, 'span')}. Rules find {decided:,}{accuracy}."
+        return f"Rules find {counted(decided, 'span')}{accuracy}. The corpus has {total:,} to judge them by."
     sentences = [f"Rules decide {decided:,} of {counted(total, 'case')}{accuracy}."]
     if report.svm:
         alone, both = (mask.bit_count() / total for mask in (report.svm.right, report.right))
