@@ -1,6 +1,6 @@
 """Whether an event happened to the patient: its polarity and its modality."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
@@ -15,6 +15,8 @@ from tr_engine.tasks.task import Cases, Place, Task
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
     from tr_engine.training import Training
+
+_SURE = 0.0
 
 _FACTS = Vocabulary("assertion")
 _FACTS.mount("e", EVENT_FACTS, lambda instance: instance)
@@ -41,6 +43,11 @@ class AssertionTask(Task):
 
     def places(self, instance: Placed) -> Sequence[Place]:
         return [(instance.event.start, instance.event.end)]
+
+    def choose(self, scores: Mapping[str, float]) -> str:
+        """The best label if its own SVM is sure of it. In doubt the event stays on the patient's timeline."""
+        best = max(scores, key=scores.__getitem__)
+        return best if scores[best] > _SURE or self.usual not in scores else self.usual
 
     def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Any]:
         """The events in brackets. A bracket needs no type."""

@@ -18,10 +18,12 @@ END = engine_words("ScopeEnd", "Words that end the reach of all cues, of phrase 
 CARRIER = engine_words("CueCarrier", "Wordings that pass a cue on to what follows, as `evidence of` does.")
 LINKING = engine_words("ListWord", "Words that join a list: `closing` ones keep it under a cue, `joining` ones may.")
 AFFIRMING = engine_words("AffirmingWord", "Words which show that an item of a list is no longer under its cue.")
+LAST_ITEM = engine_words("LastItem", "Words after which a comma or `and` ends the reach of a cue.")
 DENIED_OBJECT = engine_words("DeniesObject", "Verbs whose object did not happen if they are denied.")
 DENIED_SUBJECT = engine_words("DeniesSubject", "Participles and adjectives whose subject did not happen if denied.")
 
-LISTS = (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER, LINKING, AFFIRMING, DENIED_OBJECT, DENIED_SUBJECT)
+_COMPETING = (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER)
+LISTS = (*_COMPETING, LINKING, AFFIRMING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
 
 
 class Cue(NamedTuple):
@@ -37,7 +39,7 @@ class _CueTable:
 
     def __init__(self, pack: "Pack") -> None:
         by_tokens: dict[tuple[str, ...], dict[str, str]] = {}
-        for name in (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER):
+        for name in _COMPETING:
             for tokens, value in pack.words(name).spellings.items():
                 by_tokens.setdefault(tokens, {})[name] = str(value)
         self.values = list(by_tokens.values())

@@ -21,7 +21,7 @@ EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS])
 
 _SCOPED: dict[str, Any] = {"layer": "parse", "uses": (*cues.LISTS, *TERM_LISTS.values())}
 _OUTLOOK: dict[str, Any] = {"layer": "parse", "uses": outlook.LISTS}
-_NEAR = 40
+_NEAR = 70
 
 
 @dataclass(slots=True, eq=False)
@@ -120,7 +120,7 @@ def subject(note: Note, it: Placed) -> str | None:
 
 @EVENT_FACTS.fact("since_subject", "words", layer="parse", feature=False)
 def since_subject(note: Note, it: Placed) -> tuple[str, ...]:
-    """The tokens from its subject up to it; 40 at most."""
+    """The tokens from its subject up to it; 70 at most."""
     if (word := note.derived(_subjects)[it.head]) is None:
         return ()
     first = note.tokens.covering(note.parse.start[word], note.parse.end[word])[1]
@@ -129,7 +129,7 @@ def since_subject(note: Note, it: Placed) -> tuple[str, ...]:
 
 @EVENT_FACTS.fact("before", "words", feature=False)
 def before(note: Note, it: Placed) -> tuple[str, ...]:
-    """The tokens before it, back to a semicolon or the start of its sentence; 40 at most."""
+    """The tokens before it, back to a semicolon or the start of its sentence; 70 at most."""
     tokens = note.tokens.lower[max(sentence_around(note, it)[0], it.first - _NEAR) : it.first]
     return tuple(tokens[len(tokens) - tokens[::-1].index(";") :] if ";" in tokens else tokens)
 

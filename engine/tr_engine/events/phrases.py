@@ -7,7 +7,8 @@ from tr_engine.events.terms import term_classes, type_of
 from tr_engine.events.word_features import phrase_heads_of
 from tr_learners.sequence import Tagged
 
-_FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT"})
+_QUALITY = "other.quality"
+_FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT", "LS"})
 
 
 def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list[Tagged]:
@@ -25,14 +26,23 @@ def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list
 
 def trimmed(note: Note, first: int, last: int) -> range:
     """The words without marks and small words at either end, unless these are part of a term."""
-    parse, places = note.parse, note.derived(term_classes)[1]
+    parse, (classes, places) = note.parse, note.derived(term_classes)
 
     def is_filler(word: int) -> bool:
         return not places[word] and (parse.tag[word] in _FILLERS or not any(map(str.isalnum, parse.lower[word])))
 
+    def trails(word: int) -> bool:
+        """Whether a verb or particle hangs on a problem, as in "tumor blocking" and "pain down"."""
+        loose = not classes[word] and parse.tag[word] in ("VBG", "RP", "RB")
+        return loose and parse.pos[word - 1] == "NOUN" and type_of(classes[word - 1]) == "PROBLEM"
+
+    # "developed pneumonia" is the pneumonia.
+    verbs_own = last - first > 1 and parse.head[last - 1] == first and parse.dep[last - 1] == "obj"
+    if verbs_own and not places[first] and type_of(classes[last - 1]) in ("PROBLEM", "TREATMENT", "TEST"):
+        first += 1
     while first < last and is_filler(first):
         first += 1
-    while first < last and is_filler(last - 1):
+    while first < last and (is_filler(last - 1) or (last - first > 1 and trails(last - 1))):
         last -= 1
     return range(first, last)
 
@@ -43,10 +53,12 @@ def names_something(note: Note, words: range) -> bool:
     if any(type_of(classes[word]) for word in words):
         return True
     final = words[-1]
-    if note.derived(phrase_heads_of)[final] != final and parse.pos[final] == "ADJ":
+    if note.derived(phrase_heads_of)[final] != final:
         return False
-    described = len(words) > 1 and classes[words[0]] == "other.quality"
-    return described or any(not classes[word] and any(map(str.isalpha, parse.lower[word])) for word in words)
+    if classes[final]:
+        # "poor appetite" and "slid off the bed", but not "hypoglossal nerve".
+        return len(words) > 1 and (classes[words[0]] == _QUALITY or parse.is_predicate(words[0]))
+    return any(not classes[word] and any(map(str.isalpha, parse.lower[word])) for word in words)
 
 
 def _is_verb(note: Note, word: int) -> bool:

@@ -72,7 +72,8 @@ class Scopes:
             own = next(filter(None, map(self._type, reversed(item.tokens))), None)
             if place > closed and item.tokens:
                 unlike = own and opening and own != opening
-                if unlike or item.has_verb or self._affirms(item):
+                finished = reached and self._lower[reached[-1]] in self._note.pack.words(cues.LAST_ITEM)
+                if unlike or finished or item.has_verb or self._affirms(item):
                     break
             opening = opening or own
             reached += item.tokens
@@ -93,7 +94,9 @@ class Scopes:
                 items.append(_Item(str(link)))
                 paused = False
             elif tag in _NEW_CLAUSE or (at > first and self._is_verb(at)):
-                item.has_verb = True
+                # In "no fever, chills and sweats were seen" the verb is the whole list's.
+                shared = len(items) > 2 and self._parse.lemma[self._word_of[at]] == "be" and self._opens_clause(first)
+                item.has_verb = not shared
                 break
             elif tag in ("IN", "TO") and self._type(at) is None:
                 paused = True
@@ -101,6 +104,10 @@ class Scopes:
                 item.tokens.append(at)
             at += 1
         return items
+
+    def _opens_clause(self, first: int) -> bool:
+        start = max(self._note.sentences[self._note.sentence_of[first]][0], first - _REACH)
+        return not any(map(self._is_verb, range(start, first)))
 
     def _affirms(self, item: _Item) -> bool:
         """Whether an item says something of its own: "mild edema", "potassium 4.1", "tolerating diet"."""
