@@ -1,6 +1,6 @@
 if exists("b:current_syntax") | finish | endif
 
-syntax keyword trOperator and or not is has starts ends always either order upper lower capital
+syntax keyword trOperator and or not is has starts ends always either order upper lower capital ending
 syntax match trType /\<\u\w*/
 syntax match trNumber /\<\d\+\>/
 syntax match trKeyword /^\s*\%(words\|phrase\|profile\|match\|when\|unless\)\>\%(\s*=\)\@!/

@@ -8,7 +8,7 @@ from tr_engine.language import syntax
 from tr_engine.language.condition_checks import check_test
 from tr_engine.language.pattern_checks import PatternChecker, Problem
 from tr_engine.language.patterns import BUILT_IN
-from tr_engine.language.rule import ALWAYS, EITHER_ORDER, BlockKind
+from tr_engine.language.rule import BlockKind
 from tr_engine.language.ruleset import DEFINITION_KEYWORDS, RuleSet
 from tr_engine.language.source import Mistake, RuleFile
 
@@ -65,7 +65,7 @@ def _check_rule(block: syntax.Block, kind: BlockKind) -> Iterator[Problem]:
     if block.label and kind.label_for(block.label.name) is None:
         mend = did_you_mean(block.label.name, kind.labels)
         yield block.label.at, f"a {kind.keyword} rule cannot give {block.label.name}; {mend}"
-    options = [ALWAYS, EITHER_ORDER] if kind.reversible else [ALWAYS]
+    options = kind.options
     for option in block.options:
         if option.name not in options:
             yield option.at, f"a {kind.keyword} rule has no option {option.name}; {did_you_mean(option.name, options)}"

@@ -34,6 +34,11 @@ class BlockKind:
     #: Its rules may give labels of their own beside `labels`.
     open_labels: bool = False
 
+    @property
+    def options(self) -> list[str]:
+        """What may follow the label in a header."""
+        return [ALWAYS, EITHER_ORDER] if self.reversible else [ALWAYS]
+
     def label_for(self, written: str) -> str | None:
         """The label that a header means, in whatever case it is written."""
         if written in self.labels:

@@ -149,9 +149,13 @@ class Task(BaseTask):
 
     def example_instances(self, runtime: "Runtime", note: "Note", marks: Sequence[Place]) -> Sequence[Any]:
         """The instances that an example is about: those in its brackets, or all of them if it has none."""
+        return self.marked(self.instances(runtime, note), marks)
+
+    def marked(self, instances: Sequence[Any], marks: Sequence[Place]) -> Sequence[Any]:
+        """The instances that lie in brackets, or all of them if there are none."""
         return [
             instance
-            for instance in self.instances(runtime, note)
+            for instance in instances
             if not marks
             or all(any(start < to and at < end for at, to in marks) for start, end in self.places(instance))
         ]

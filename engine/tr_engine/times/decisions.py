@@ -1,18 +1,23 @@
 """The `anchor` and `direction` tasks. Their gold labels are those that yield a time's gold value."""
 
+from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.language.batch import Batch
 from tr_engine.model import Design
-from tr_engine.tasks.task import Cases, Task
+from tr_engine.tasks.cascade import Decision
+from tr_engine.tasks.task import Cases, Place, Task
 from tr_engine.times.chronicle import ANCHORS, PAPER_ANCHORS
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.facts import ANCHOR_FACTS, CONTEXT, DIRECTION_FACTS, READING
+from tr_engine.times.finding import expressions, with_iso_dates
 from tr_engine.times.integration import date_from, take_given_values
 from tr_engine.times.landmarks import ADMISSION, WRITING
 from tr_engine.times.periods import canonical
 from tr_engine.times.reading import AFTER, DIRECTIONS
+from tr_engine.times.span_tasks import TIME
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
@@ -55,6 +60,20 @@ class _Decision(Task):
         from tr_engine.times.resolving import resolve
 
         return resolve(runtime, note).chronicle.open
+
+    def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Expression]:
+        """An example is about its own rule, so an ISO date in it is a date even if the pack has no rule for one."""
+        from tr_engine.times.resolving import resolve
+
+        times = with_iso_dates(note, expressions(note, runtime.finder(TIME)))
+        return self.marked(resolve(runtime, note, times).chronicle.open, marks)
+
+    @abstractmethod
+    def allowed(self, runtime: "Runtime", times: Sequence[Expression], /) -> list[Collection[str]]:
+        """The labels that make sense for each time."""
+
+    def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
+        return runtime.cascade(self).decide(batch, self.allowed(runtime, batch.instances))
 
 
 class AnchorTask(_Decision):
@@ -109,7 +128,7 @@ class DirectionTask(_Decision):
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         """Each time is counted from the anchor that the cascade gives it, or from a right one where that is wrong."""
         times, known = self.labelled(runtime, note), []
-        decided = runtime.cascade(ANCHOR).decide(ANCHOR.batch(note, times), ANCHOR.allowed(runtime, times))
+        decided = ANCHOR.decide(runtime, ANCHOR.batch(note, times))
         for time, decision in zip(times, decided, strict=True):
             if right := [label for label, _ in yielding(time, right_values(time.time))]:
                 time.anchor = decision.label if decision.label in right else right[0]

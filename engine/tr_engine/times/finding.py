@@ -1,5 +1,6 @@
 """The times of a note: those that the rules find, or those that the input gives."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
@@ -26,6 +27,17 @@ def from_spans(note: Note, spans: Sequence[Span]) -> list[Expression]:
         time = Time("", span.start, span.end, text[span.start : span.end], span.label, span.rule.source)
         found.append(Expression(span.first, span.last, Reading.of(span.captures), time, span))
     return _chained(found)
+
+
+def with_iso_dates(note: Note, times: Sequence[Expression]) -> list[Expression]:
+    """The times, and each date written as YYYY-MM-DD that none of them covers."""
+    added = []
+    for found in re.finditer(r"\b\d{4}-\d\d-\d\d\b", note.tokens.text):
+        first, last = note.tokens.covering(*found.span())
+        if (date := PartialDate.parse(found[0])) and not any(it.first < last and first < it.last for it in times):
+            time = Time("", found.start(), found.end(), found[0], "DATE")
+            added.append(Expression(first, last, Reading(date.year, date.month, date.day), time))
+    return _chained(sorted([*times, *added], key=lambda it: it.first))
 
 
 def _given(note: Note, finder: SpanFinder) -> list[Expression]:

@@ -60,10 +60,10 @@ def rival_values(runtime: "Runtime", note: Note, winners: Sequence[Span]) -> Ite
 
 
 def _decide(runtime: "Runtime", note: Note, times: Sequence[Expression]) -> dict[Expression, tuple[str, str]]:
-    anchors = runtime.cascade(ANCHOR).decide(ANCHOR.batch(note, times), ANCHOR.allowed(runtime, times))
+    anchors = ANCHOR.decide(runtime, ANCHOR.batch(note, times))
     for time, anchor in zip(times, anchors, strict=True):
         time.anchor = anchor.label or _default_anchor(time)
-    directions = runtime.cascade(DIRECTION).decide(DIRECTION.batch(note, times), DIRECTION.allowed(runtime, times))
+    directions = DIRECTION.decide(runtime, DIRECTION.batch(note, times))
     sources = {}
     for time, anchor, direction in zip(times, anchors, directions, strict=True):
         time.direction = direction.label or time.reading.direction or (AFTER if time.reading.unit else EQUAL)

@@ -59,7 +59,7 @@ def reference(pack: Pack) -> str:
 
 def _kind(kind: BlockKind, pack: Pack, shown: dict[Vocabulary, str]) -> Iterator[str]:
     title = f"`{kind.keyword}` rules"
-    yield f"## {title}\n\nThey give {_code(kind.labels)}.\n"
+    yield f"## {title}\n\nThey give {_code(kind.labels)}{', or a label of their own' * kind.open_labels}.\n"
     if kind.facts in shown:
         yield f"They have the facts of {shown[kind.facts]}.\n"
         return

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from tr_engine.language.facts import OPERATORS, Fact
 from tr_engine.language.parsing import BODY_KEYWORDS
 from tr_engine.language.patterns import BUILT_IN
-from tr_engine.language.rule import ALWAYS, EITHER_ORDER, BlockKind
+from tr_engine.language.rule import BlockKind
 from tr_engine.language.ruleset import DEFINITION_KEYWORDS
 from tr_engine.workbench.editing.cursor import Cursor
 from tr_engine.workbench.reference import describe
@@ -49,8 +49,7 @@ def choices(cursor: Cursor) -> list[Choice]:
     if kind and cursor.keyword in ("when", "unless"):
         return _in_condition(cursor, kind, before[-500:])
     if kind and cursor.keyword == kind.keyword and "->" in before:
-        options = [ALWAYS, EITHER_ORDER] if kind.reversible else [ALWAYS]
-        return _plain(options, "keyword") if "," in before else _plain(kind.labels, "value")
+        return _plain(kind.options, "keyword") if "," in before else _plain(kind.labels, "value")
     return []
 
 
