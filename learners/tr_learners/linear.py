@@ -1,6 +1,7 @@
 """A fitted linear classifier over hashed features. It needs numpy alone, and holds no text."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any
 from zlib import crc32
@@ -52,12 +53,19 @@ class LinearModel:
         """Each row's signed distance from each label's hyperplane."""
         group_of = np.zeros(len(rows), np.intp) if groups is None else np.asarray(groups, np.intp)
         scores: NDArray[np.float32] = self.bias[group_of]
+        if isinstance(rows, np.ndarray) and len(self.hashes):
+            places, known = self._places(rows.T.ravel())
+            shape = rows.T.shape
+            weights = self._rows.take(places.reshape(shape) * len(self.bias) + group_of, axis=0)
+            scores += np.einsum("fi,fil->il", known.reshape(shape).astype(np.float32), weights)
+            return scores
         features, lengths = flatten(rows)
         places, known = self._places(features)
         owners = np.repeat(np.arange(len(rows)), lengths)[known]
         if len(owners):
             starts = np.flatnonzero(np.diff(owners, prepend=-1))
-            scores[owners[starts]] += np.add.reduceat(self.weights[places[known], group_of[owners]], starts)
+            weights = self._rows.take(places[known] * len(self.bias) + group_of[owners], axis=0)
+            scores[owners[starts]] += np.add.reduceat(weights, starts)
         return scores
 
     def weights_of(self, row: Row, label: int, group: int = 0) -> list[float]:
@@ -68,5 +76,19 @@ class LinearModel:
     def _places(self, features: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         if not len(self.hashes):
             return np.zeros(len(features), np.intp), np.zeros(len(features), np.bool_)
-        places = np.minimum(np.searchsorted(self.hashes, features), len(self.hashes) - 1)
-        return places, self.hashes[places] == features
+        shift, firsts = self._index
+        places = firsts.take(features >> shift).astype(np.intp)
+        further = np.flatnonzero(self.hashes.take(places) < features)
+        places[further] = np.minimum(np.searchsorted(self.hashes, features[further]), len(self.hashes) - 1)
+        return places, self.hashes.take(places) == features
+
+    @property
+    def _rows(self) -> NDArray[np.float32]:
+        return self.weights.reshape(-1, self.bias.shape[1])
+
+    @cached_property
+    def _index(self) -> tuple[int, NDArray[np.int32]]:
+        """The first place for each value of a hash's top bits, which spares most features a binary search."""
+        shift = 32 - min(len(self.hashes).bit_length() + 2, 22)
+        firsts = np.searchsorted(self.hashes, np.arange(1 << 32 - shift, dtype=np.uint32) << shift)
+        return shift, np.minimum(firsts, len(self.hashes) - 1).astype(np.int32)

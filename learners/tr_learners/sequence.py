@@ -7,6 +7,7 @@ which label has it. So a rare label learns its boundaries from all the others.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,11 @@ _HOPELESS = -0.8
 _cached_hash = lru_cache(maxsize=100_000)(feature_hash)
 
 
+def hashes(values: Iterable[str]) -> NDArray[np.uint32]:
+    """A column for `Windows`: the hash of each value."""
+    return np.fromiter(map(_cached_hash, values), np.uint32)
+
+
 class Tagged(NamedTuple):
     """Words `first` up to but not including `last`, and the number of their label."""
 
@@ -38,26 +44,26 @@ class Tagged(NamedTuple):
 class Windows:
     """Feature templates. "word@-1 tag" joins the column `word` of the word before with this word's `tag`."""
 
-    def __init__(self, templates: Iterable[str]) -> None:
-        self._templates = [
-            (feature_hash(text), [(name, int(at or 0)) for name, _, at in (it.partition("@") for it in text.split())])
-            for text in templates
-        ]
+    def __init__(self, templates: Sequence[str]) -> None:
+        parts = [[part.partition("@") for part in template.split()] for template in templates]
+        self._seeds = hashes(templates)
+        self._names = sorted({name for template in parts for name, _, _ in template})
+        numbered = [[(self._names.index(name), int(at or 0)) for name, _, at in template] for template in parts]
+        # The first parts of all templates are joined in one step, then the second; a blank column fills the gaps.
+        self._steps = [np.array(step).T for step in zip_longest(*numbered, fillvalue=(len(self._names), 0))]
+        self._margin = max(abs(at) for template in numbered for _, at in template)
 
-    def features(self, columns: Mapping[str, Iterable[str]], sentence: Sequence[int]) -> NDArray[np.uint32]:
+    def features(self, columns: Mapping[str, NDArray[np.uint32]], sentence: Sequence[int]) -> NDArray[np.uint32]:
         """A row of hashes for each word. `sentence` numbers the words' sentences, and no window sees past one."""
-        count, numbers = len(sentence), np.asarray(sentence)
-        hashed = {name: np.fromiter(map(_cached_hash, it), np.uint32, count) for name, it in columns.items()}
-        parts = {part for _, parts in self._templates for part in parts}
-        sources = {at: np.clip(np.arange(count) + at, 0, max(count - 1, 0)) for at in {at for _, at in parts}}
-        seen = {at: (numbers[it] == numbers) & (it == np.arange(count) + at) for at, it in sources.items()}
-        shifted = {(name, at): hashed[name][sources[at]] * seen[at] if at else hashed[name] for name, at in parts}
-        table = np.empty((len(self._templates), count), np.uint32)
-        for row, (seed, template) in zip(table, self._templates, strict=True):
-            row[:] = shifted[template[0]] ^ np.uint32(seed)
-            for part in template[1:]:
-                row *= _MIXER
-                row += shifted[part]
+        # Sentences are laid out with blanks between them, which is what a window sees past either end.
+        numbers = np.asarray(sentence, np.intp)
+        places = np.arange(len(numbers)) + self._margin * np.cumsum(np.diff(numbers, prepend=-1) != 0)
+        laid = np.zeros((len(self._names) + 1, places.max(initial=0) + self._margin + 1), np.uint32)
+        laid[:-1, places] = [columns[name] for name in self._names]
+        table = np.repeat(self._seeds[:, None], len(numbers), axis=1)
+        for names, offsets in self._steps:
+            table += laid.take((names * laid.shape[1] + offsets)[:, None] + places)
+            table *= _MIXER
         return table.T
 
 
