@@ -2,10 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
-from tr_engine.document import Document, Event, Time
+from tr_engine.document import Document, Event, Link, Time
 from tr_engine.formats.chronology import Chronology, dates_of, day_of, extent, is_negated, one_line
 from tr_engine.formats.writing import Shape, StreamWriter
 
@@ -14,7 +15,7 @@ _NARROWEST = 50
 _LONGEST_CELL = 200
 _GAP = "  "
 
-#: A line by itself, or the cells of a row.
+#: A subheading, or the cells of a row.
 Row = str | Sequence[str | None]
 
 
@@ -32,48 +33,47 @@ def _render(shape: Shape, document: Document) -> str:
         _add_events(page, Chronology(document))
     names = {mention.id: mention.text for mention in document.mentions()}
     page.section("Times", (row for time in document.times for row in _time_rows(page, time, names)))
-    page.section(
-        "Links",
-        (
-            (
-                f"{link.from_id} {names.get(link.from_id, '')}",
-                link.type or "?",
-                f"{link.to_id} {names.get(link.to_id, '')}",
-                page.cite(link.source),
-            )
-            for link in document.links
-        ),
-    )
+    page.section("Links", _link_rows(page, document.links, names))
     page.section("Rules used", sorted(page.rules))
     return "\n".join(page.lines) + "\n"
 
 
 def _add_events(page: "_Page", chronology: Chronology) -> None:
-    def row(entry: list[Event], when: str, prefix: str = "") -> Row:
+    def rows(entry: list[Event], when: str = "", ended: bool = False) -> Iterator[Row]:
         event = entry[0]
+        ids = f"{event.id} +{len(entry) - 1}" if len(entry) > 2 else " ".join(it.id for it in entry)
+        prefix = "ENDED: " if ended else "no: " if is_negated(event) else ""
         sources = dict.fromkeys(filter(None, (page.cite(it.source) for it in entry)))
-        return (
-            " ".join(it.id for it in entry),
-            prefix + event.text,
-            (event.type or "").lower(),
-            when,
-            ", ".join(sources),
-        )
+        yield ids, prefix + event.text, (event.type or "").lower(), ", ".join(sources)
+        if when:
+            yield "", f"↳ {when}", "", ""
 
-    rows: list[Row] = []
+    by_day: list[Row] = []
     for day in chronology.days:
         known = None if day.value.startswith("X") else day_of(day.value)
-        rows.append(f"{day.value} {known:%a}" if known else day.value)
-        rows += [row(entry, extent(entry[0])) for entry in day.began]
-        rows += [row(entry, "ENDED") for entry in day.ended]
-    page.section("What happened, by day", rows)
-    page.section("Happened, day not fixed", (row(entry, dates_of(entry[0])) for entry in chronology.bounded))
-    page.section("Happened, undated", (row(entry, "") for entry in chronology.undated))
-    for heading, entries in chronology.apart.items():
-        page.section(heading, (row(it, dates_of(it[0]), "no: " if is_negated(it[0]) else "") for it in entries))
+        by_day.append(f"{day.value} {known:%a}" if known else day.value)
+        by_day += [row for entry in day.began for row in rows(entry, extent(entry[0]))]
+        by_day += [row for entry in day.ended for row in rows(entry, ended=True)]
+    page.section("What happened, by day", by_day)
+    by_bounds: list[Row] = []
+    for bounds, entries in groupby(chronology.bounded, key=lambda entry: extent(entry[0])):
+        by_bounds += [bounds, *(row for entry in entries for row in rows(entry))]
+    page.section("Happened, day not fixed", by_bounds)
+    page.section("Happened, undated", (row for entry in chronology.undated for row in rows(entry)))
+    for heading, apart in chronology.apart.items():
+        page.section(heading, (row for entry in apart for row in rows(entry, dates_of(entry[0]))))
 
 
-def _time_rows(page: "_Page", time: Time, names: dict[str, str]) -> Iterable[Row]:
+def _link_rows(page: "_Page", links: list[Link], names: dict[str, str]) -> Iterator[Row]:
+    places = {name: place for place, name in enumerate(names)}
+    ordered = sorted(links, key=lambda link: (places.get(link.from_id, -1), link.from_id))
+    for first, group in groupby(ordered, key=lambda link: link.from_id):
+        yield f"{first} {names.get(first, '')}"
+        for link in group:
+            yield link.type or "?", f"{link.to_id} {names.get(link.to_id, '')}", page.cite(link.source)
+
+
+def _time_rows(page: "_Page", time: Time, names: dict[str, str]) -> Iterator[Row]:
     value = " ".join(filter(None, (time.value or "?", time.mod and time.mod.lower())))
     yield time.id, time.text, value, page.cite(time.source)
     if time.anchor:
