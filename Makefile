@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The folder of outside corpora; docs/training.md says what it holds.
 DATA ?= ../shared/data
 
-.PHONY: install demo test lint model
+.PHONY: install demo test lint docs model
 
 install: $(VENV)/.installed-$(EXTRAS)
 
@@ -25,6 +25,9 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: install
+	$(BIN)/python -m tr_engine.workbench.reference docs/facts.md
 
 model: install
 	$(BIN)/tr-engine train corpus --licence Apache-2.0 -o models \

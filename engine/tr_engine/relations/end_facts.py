@@ -13,6 +13,7 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.relations.classes import CLASS_LISTS, EVENT_CLASS, EVENT_ENDING, EVENT_NATURE, TERM_CLASS, class_of
 from tr_engine.relations.ends import End
 from tr_engine.tasks import span_facts
+from tr_engine.tokens import split_words
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
@@ -221,7 +222,7 @@ def modifiers(note: Note, end: End) -> tuple[str, ...]:
     """The adjectives, adverbs, nouns and determiners that modify its head."""
     parse = note.parse
     kinds = ("amod", "advmod", "compound", "det", "compound:prt")
-    return tuple([parse.lower[child] for child in parse.children[end.word] if parse.dep[child] in kinds])
+    return split_words(" ".join([parse.lower[it] for it in parse.children[end.word] if parse.dep[it] in kinds]))
 
 
 @END_FACTS.fact("opening", "words", group="extended", feature=lambda words: [*words[:1], " ".join(words[:2])])

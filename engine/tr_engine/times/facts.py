@@ -126,7 +126,7 @@ def _describe(label: str) -> None:
 
     def between(note: Note, t: Expression) -> tuple[str, ...]:
         first, last = (min(t.last, time.last), max(t.first, time.first)) if (time := other(t)) else (0, 0)
-        return tuple(note.tokens.lower[first:last]) if time and last - first <= _LONGEST_BETWEEN else ("...",)
+        return tuple(note.tokens.lower[first:last]) if time and last - first <= _LONGEST_BETWEEN else ("…",)
 
     def form(_: Note, t: Expression) -> str | None:
         return time.reading.form if (time := other(t)) else None
@@ -142,7 +142,7 @@ def _describe(label: str) -> None:
         return time is not None and time.time.type == "TIME"
 
     distance.__doc__ = f"How many sentences away the `{label}` time is; 0 in the same one."
-    between.__doc__ = f'The tokens between it and the `{label}` time, or "..." if they are many.'
+    between.__doc__ = f'The tokens between it and the `{label}` time, or "…" if they are many.'
     form.__doc__ = f"The form of the `{label}` time; `full` if it has a year."
     precision.__doc__ = f"Whether the `{label}` time is a year, a month, a week or a day."
     direction.__doc__ = f"The direction that the words of the `{label}` time give."

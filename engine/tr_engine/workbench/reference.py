@@ -1,4 +1,4 @@
-"""The reference of facts, captures and the engine's word lists. Run as a module, it prints docs/facts.md."""
+"""The reference of facts, captures and the engine's word lists. Run as a module, it writes the file named."""
 
 import re
 import sys
@@ -8,10 +8,13 @@ from importlib import import_module
 from pathlib import Path
 
 import tr_engine
+from tr_engine.files import write_atomically
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.rule import BlockKind
 from tr_engine.language.words import ENGINE_WORDS
 from tr_engine.pack import Pack
+
+Row = tuple[str, ...]
 
 _OPENING = """# Facts
 
@@ -37,16 +40,15 @@ def _import_readers() -> None:
 
 
 def describe(fact: Fact, pack: Pack) -> str:
-    """A fact's description in Markdown, with its labels and the lists that it reads."""
-    text = fact.description
-    if values := fact.known_values(pack):
-        text += f" Values: {_code(values)}."
-    return f"{text} Reads {_code(fact.uses)}." if fact.uses else text
+    """A fact's description in Markdown, with its labels unless it names them all."""
+    values = fact.known_values(pack)
+    is_complete = set(values) <= set(re.findall(r"[\w:-]+", fact.description))
+    return fact.description if is_complete else f"{fact.description} Values: {_code(values)}."
 
 
 def reference(pack: Pack) -> str:
     """The whole page, in Markdown."""
-    shown: dict[Vocabulary, str] = {}
+    shown: dict[Row, str] = {}
     parts = [_OPENING, *(text for kind in pack.ruleset.kinds.values() for text in _kind(kind, pack, shown))]
     files = pack.ruleset.defined_in
     rows = (
@@ -57,33 +59,34 @@ def reference(pack: Pack) -> str:
     return "\n".join(parts)
 
 
-def _kind(kind: BlockKind, pack: Pack, shown: dict[Vocabulary, str]) -> Iterator[str]:
-    title = f"`{kind.keyword}` rules"
-    yield f"## {title}\n\nThey give {_code(kind.labels)}{', or a label of their own' * kind.open_labels}.\n"
-    if kind.facts in shown:
-        yield f"They have the facts of {shown[kind.facts]}.\n"
-        return
-    shown[kind.facts] = title
+def _kind(kind: BlockKind, pack: Pack, shown: dict[Row, str]) -> Iterator[str]:
+    def table(heading: str, facts: Iterable[Fact]) -> Iterator[str]:
+        """A row for each new fact. Those of an earlier section are only named."""
+        rows = [(f"`{fact.name}`", fact.kind, fact.layer or "", describe(fact, pack)) for fact in facts]
+        for keyword in dict.fromkeys(shown[row] for row in rows if row in shown):
+            names = ", ".join(row[0] for row in rows if shown.get(row) == keyword)
+            yield f"As for [`{keyword}` rules](#{keyword}-rules): {names}.\n"
+        if fresh := [row for row in rows if row not in shown]:
+            yield _table((heading, "kind", "layer", "meaning"), fresh)
+            shown.update(dict.fromkeys(fresh, kind.keyword))
+
+    own_labels = ", or a label of their own" if kind.open_labels else ""
+    yield f"## `{kind.keyword}` rules\n\nThey give {_code(kind.labels)}{own_labels}.\n"
     if kind.captures:
         yield "Their patterns may capture these, which are facts too.\n"
-        yield _facts("capture", kind.captures.values(), pack)
-    if own := [fact for fact in kind.facts if not fact.mount and fact.name not in kind.captures]:
-        yield _facts("fact", own, pack)
+        yield from table("capture", kind.captures.values())
+    yield from table("fact", (fact for fact in kind.facts if not fact.mount and fact.name not in kind.captures))
     prefixes: dict[Vocabulary, dict[str, None]] = {}
     for mount in (fact.mount for fact in kind.facts if fact.mount):
-        prefixes.setdefault(mount.facts, {})[f"{mount.prefix}."] = None
+        prefixes.setdefault(mount.facts, {})[f"`{mount.prefix}.`"] = None
     for facts, names in prefixes.items():
-        alike = " `same(fact)` holds where the two have the same value." if kind.facts.compares else ""
-        yield f"These facts follow {' or '.join(f'`{name}`' for name in names)}.{alike}\n"
-        yield _facts("fact", facts, pack)
+        yield f"### After {' or '.join(names)}\n"
+        if kind.facts.compares:
+            yield "`same(fact)`, as in `same(head)`, holds where the two have the same value.\n"
+        yield from table("fact", facts)
 
 
-def _facts(heading: str, facts: Iterable[Fact], pack: Pack) -> str:
-    rows = ((f"`{fact.name}`", fact.kind, fact.layer or "", describe(fact, pack)) for fact in facts)
-    return _table((heading, "kind", "layer", "meaning"), rows)
-
-
-def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+def _table(headings: Row, rows: Iterable[Row]) -> str:
     lines = [headings, ("---",) * len(headings), *rows]
     return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
 
@@ -93,4 +96,4 @@ def _code(names: Iterable[str]) -> str:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(reference(Pack.load()).encode())
+    write_atomically(Path(sys.argv[1]), reference(Pack.load()).encode())
