@@ -1,22 +1,28 @@
 """Counts such as "POD 2": the day that each is counted from, corrected by any count that the note itself dates."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
+from tr_engine.times.context import sentences_apart
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
-from tr_engine.times.landmarks import DISCHARGE, WRITING, Landmark
-from tr_engine.times.reading import NOW
+from tr_engine.times.frame import Frame
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING, Landmark
+from tr_engine.times.reading import BEFORE, NOW
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
 APPOSITION = engine_words("Apposition", 'What may stand between two names for one day, as in "POD 2 (3/14)".')
 
 #: How a landmark's day is known: from its own date, from a dated count, from the story around it, or not at all.
 STATED, COUNTED, INFERRED, UNKNOWN = STATES = ("stated", "counted", "inferred", "unknown")
+#: The `since` of a bare "day 5", which goes on with the count before it.
+CURRENT = "current"
+
+_SENTENCES_SHARING_A_COUNT = 6
 
 #: A kind of landmark, the word that picks one out, and the landmark itself where the note mentions it.
 _Series = tuple[str, str | None, Landmark | None]
@@ -34,27 +40,17 @@ class Counts:
     """Finds the day of the landmark that a time is counted from."""
 
     def __init__(
-        self,
-        note: Note,
-        points: Sequence[Expression],
-        episodes: Episodes,
-        key_time: Callable[[str, int], Expression | None],
+        self, frame: Frame, times: Sequence[Expression], episodes: Episodes, twins: Mapping[Expression, Expression]
     ) -> None:
-        """`key_time` gives the day of writing or of discharge for a token."""
-        self._episodes = episodes
-        self._from_one = note.pack.words(COUNTS_FROM_ONE)
-        counts = [
-            it for it in points if it.reading.is_count and it.reading.unit == "day" and it.reading.amount is not None
-        ]
-        self._from_zero = {it.reading.since for it in counts if (it.reading.amount or 0) <= 0}
-        twins = _apposed(note, points)
+        self._frame, self._episodes = frame, episodes
+        self._from_one = frame.note.pack.words(COUNTS_FROM_ONE)
+        counts = [it for it in times if _numbers_days(it)]
+        self._from_zero = {it.reading.since for it in counts if it.reading.is_count and it.reading.amount == 0}
         self._own: dict[Expression, _Pin] = {}
         self._pins: dict[_Series, list[_Pin]] = {}
         for count in counts:
-            time = twins.get(count) or (key_time(WRITING, count.first) if WRITING in count.dates else None)
-            firm = time is not None
-            if time := time or (key_time(DISCHARGE, count.first) if DISCHARGE in count.dates else None):
-                pin = self._own[count] = _Pin(count, time, firm)
+            if pin := _Pin(count, twins[count], True) if count in twins else self._key_day_pin(count):
+                self._own[count] = pin
                 self._pins.setdefault(self._series(count), []).append(pin)
 
     def first_count(self, kind: str | None) -> int:
@@ -69,28 +65,39 @@ class Counts:
         return self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
 
     def day_of(
-        self, kind: str, token: int, which: str | None = None, counting: bool = False, own: _Pin | None = None
+        self, kind: str, token: int, which: str | None = None, counting: bool = False, pin: _Pin | None = None
     ) -> tuple[Anchor | None, str]:
         """The day of the landmark of a kind that holds at a token, and how that day is known."""
         episode = self._episodes.at(kind, token, which)
-        time = episode.time if episode else None
-        pins = self._pins.get((kind, which, episode.landmark if episode else None), [])
-        pin = own or (pins[max(0, bisect_right(pins, token, key=lambda it: it.counter.first) - 1)] if pins else None)
-        if (
-            episode
-            and time
-            and episode.stated
-            and time.reading.precision == "day"
-            and not (counting and pin and pin.firm)
-        ):
-            return Anchor(time), STATED
-        if pin := pin or (None if time else next(iter(self._pins.get((kind, which, None), [])), None)):
+        anchor = episode.anchor if episode else None
+        pin = pin or self._nearest_pin((kind, which, episode.landmark if episode else None), token)
+        if episode and episode.stated and episode.has_day and not (counting and pin and pin.firm):
+            return anchor, STATED
+        if not (pin or (episode and episode.has_day)):
+            pin = self._nearest_pin((kind, which, None), token)
+        if pin:
             return self._backwards(pin), COUNTED
-        return (Anchor(time), STATED if episode and episode.stated else INFERRED) if time else (None, UNKNOWN)
+        return (anchor, STATED if episode.stated else INFERRED) if episode and anchor else (None, UNKNOWN)
+
+    def _key_day_pin(self, count: Expression) -> _Pin | None:
+        """A count that the note gives for the day of writing, of discharge or of admission."""
+        frame, token = self._frame, count.first
+        if WRITING in count.dates and DISCHARGE not in frame.fields and (today := frame.writing(token)):
+            return _Pin(count, today, True)
+        for kind in (it for it in (DISCHARGE, ADMISSION) if it in count.dates and it != count.reading.since):
+            named = (it.time for it in frame.by_kind[kind][:5] if it.time and it.time.reading.names_month)
+            if time := frame.field(kind, token) or next(named, frame.written if frame.is_summary else None):
+                return _Pin(count, time, False)
+        return None
+
+    def _nearest_pin(self, series: _Series, token: int) -> _Pin | None:
+        pins = self._pins.get(series)
+        return pins[max(0, bisect_right(pins, token, key=lambda it: it.counter.first) - 1)] if pins else None
 
     def _backwards(self, pin: _Pin) -> Anchor:
         reading = pin.counter.reading
-        return Anchor(pin.time, self.first_count(reading.since) - int(reading.amount or 0))
+        days = int(reading.amount or 0) - (self.first_count(reading.since) if reading.is_count else 0)
+        return Anchor(pin.time, days if reading.direction == BEFORE else -days)
 
     def _series(self, count: Expression) -> _Series:
         kind, which = count.reading.since or "", count.reading.which
@@ -100,16 +107,36 @@ class Counts:
         return kind, which, episode.landmark if episode and known else None
 
 
-def _apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expression]:
-    """For each count, the named day that stands beside it."""
-    joiners, twins = note.pack.words(APPOSITION).spellings, {}
+def continue_counts(note: Note, times: Sequence[Expression]) -> None:
+    """Let each bare "day 5" go on with a count shortly before it, or else count the days of the stay."""
+    earlier = None
+    for time in times:
+        reading = time.reading
+        if reading.since == CURRENT:
+            near = earlier and sentences_apart(note, earlier.first, time.first) <= _SENTENCES_SHARING_A_COUNT
+            reading.since, reading.which = (
+                (earlier.reading.since, earlier.reading.which) if earlier and near else (ADMISSION, None)
+            )
+        if reading.is_count and not (reading.which or "").isalpha():
+            earlier = time
+
+
+def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expression]:
+    """For each relative time, the named day that stands beside it as another name for it."""
+    joiners = note.pack.words(APPOSITION).spellings
+    twins: dict[Expression, Expression] = {}
     for one, other in pairwise(points):
-        between = tuple(note.tokens.lower[one.last : min(other.first, one.last + 4)])
-        if (between and between not in joiners) or note.tokens.starts_line(other.first):
+        between = tuple(note.tokens.lower[one.last : min(other.first, one.last + 6)])
+        if (between and between not in joiners) or (note.tokens.starts_line(other.first) and not between):
             continue
-        for count, day in ((one, other), (other, one)):
-            named = day.reading.names_month or day.reading.since == NOW
-            taken = day is one and one.follows is not None and twins.get(one.follows) is one
-            if count.reading.is_count and named and day.reading.precision == "day" and not (taken and between):
-                twins.setdefault(count, day)
+        for relative, day in ((one, other), (other, one)):
+            named = day.reading.names_month or (day.reading.since == NOW and relative.reading.is_count)
+            taken = day is one and between and one.follows is not None and twins.get(one.follows) is one
+            if relative.reading.unit and named and day.reading.precision == "day" and not taken:
+                twins.setdefault(relative, day)
     return twins
+
+
+def _numbers_days(time: Expression) -> bool:
+    reading = time.reading
+    return time.has_landmark and reading.unit == "day" and reading.amount is not None

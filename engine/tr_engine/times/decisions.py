@@ -9,14 +9,14 @@ from tr_engine.language.batch import Batch
 from tr_engine.model import Design
 from tr_engine.tasks.cascade import Decision
 from tr_engine.tasks.task import Cases, Place, Task
-from tr_engine.times.chronicle import ANCHORS, PAPER_ANCHORS
+from tr_engine.times.chronicle import ANCHORS, LANDMARK, NEXT, PAPER_ANCHORS
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.facts import ANCHOR_FACTS, CONTEXT, DIRECTION_FACTS, READING
 from tr_engine.times.finding import expressions, with_iso_dates
 from tr_engine.times.integration import date_from, take_given_values
 from tr_engine.times.landmarks import ADMISSION, WRITING
 from tr_engine.times.periods import canonical
-from tr_engine.times.reading import AFTER, DIRECTIONS
+from tr_engine.times.reading import AFTER, DIRECTIONS, EQUAL
 from tr_engine.times.span_tasks import TIME
 
 if TYPE_CHECKING:
@@ -30,14 +30,22 @@ PAPER_ONLY = "paper_anchors"
 _DESIGN = Design(feature_groups=("", READING, CONTEXT, "B", "D1", "E"), costs=(0.1,), unproven=True)
 
 
+def possible_anchors(time: Expression) -> list[str]:
+    """The anchors that the note offers a time, and the day of writing and its landmark even if they are unknown."""
+    unknown = (WRITING, LANDMARK) if time.has_landmark else (WRITING,)
+    return [NEXT] if time.restated else [label for label in ANCHORS if label in time.anchors or label in unknown]
+
+
 def possible_directions(time: Expression) -> Sequence[str]:
     """The directions that a time's own words leave open."""
+    if time.restated:
+        return [EQUAL]
     return [time.reading.direction] if time.reading.direction else DIRECTIONS
 
 
 def yielding(time: Expression, values: Collection[str]) -> list[tuple[str, str]]:
     """Each anchor and direction that would give a time one of these canonical values."""
-    labels = [label for label in ANCHORS if label in time.anchors or label == WRITING]
+    labels = possible_anchors(time)
     directions = [AFTER] if time.reading.is_count else possible_directions(time)
     return [(it, way) for it in labels for way in directions if canonical(str(date_from(time, it, way))) in values]
 
@@ -84,14 +92,14 @@ class AnchorTask(_Decision):
     facts = ANCHOR_FACTS
 
     def allowed(self, runtime: "Runtime", times: Sequence[Expression]) -> list[Collection[str]]:
-        """The anchors that the note offers each time. The day of writing is always one, even where it is unknown."""
+        """The labels that make sense for each time, or the paper's four for a model that was trained on them."""
         if (part := runtime.part(self)) and part.extra.get(PAPER_ONLY):
             return [PAPER_ANCHORS for _ in times]
-        return [{*time.anchors, WRITING} for time in times]
+        return [possible_anchors(time) for time in times]
 
     def choose(self, scores: Mapping[str, float]) -> str:
         """Among the paper's four anchors, the first whose SVM says yes, or admission. Among more, the best score."""
-        if WRITING in scores:
+        if not scores.keys() <= set(PAPER_ANCHORS):
             return super().choose(scores)
         return next((label for label in PAPER_ANCHORS if scores.get(label, 0) > 0), ADMISSION)
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tr_engine.document import Time
 from tr_engine.language.spans import Span
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.periods import canonical
-from tr_engine.times.reading import EQUAL, Reading
-
-if TYPE_CHECKING:
-    from tr_engine.analysis.note import Note
+from tr_engine.times.reading import EQUAL, NOW, Reading
 
 #: The types of time that lie somewhere on the calendar.
 POINT_TYPES = ("DATE", "TIME")
@@ -22,11 +19,15 @@ class Anchor(NamedTuple):
 
     time: "Expression"
     days: int = 0
+    #: It may be up to this many days later still.
+    slack: int = 0
 
     @property
     def date(self) -> PartialDate:
         """Its date, as far as the time has been resolved."""
         date = self.time.date or PartialDate()
+        if self.slack:
+            return date.plus(self.days, "day").or_until(date.plus(self.days + self.slack, "day"))
         return date.plus(self.days, "day") if self.days else date
 
 
@@ -49,6 +50,8 @@ class Expression:
     viewpoint: str = "writing"
     landmark_state: str = "unknown"
     dates: tuple[str, ...] = ()
+    #: The next time is another name for it, as in "four days later (18 November)".
+    restated: bool = False
     anchor: str | None = None
     direction: str = EQUAL
     date: PartialDate | None = None
@@ -69,6 +72,11 @@ class Expression:
         return self.time.type in POINT_TYPES
 
     @property
+    def has_landmark(self) -> bool:
+        """Whether its words name a landmark."""
+        return self.reading.since not in (None, NOW)
+
+    @property
     def needs_anchor(self) -> bool:
         """Whether it is relative or incomplete."""
         return self.is_point and self.reading.year is None
@@ -79,9 +87,3 @@ def right_values(time: Time) -> set[str]:
     also = time.extra.get("also")
     others: Sequence[object] = also if isinstance(also, list) else ()
     return {canonical(str(value)) for value in (time.value, *others) if value}
-
-
-def sentence_number(note: "Note", token: int) -> int:
-    """The number of a token's sentence. Past the last token it is that of the last sentence."""
-    numbers = note.sentence_of
-    return numbers[min(token, len(numbers) - 1)] if numbers else 0

@@ -2,11 +2,12 @@
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Vocabulary
-from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
+from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
+from tr_engine.times.context import is_background, opens_sentence, sentence_number
 from tr_engine.times.counts import STATES
-from tr_engine.times.expression import Expression, sentence_number
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING, is_background
+from tr_engine.times.expression import Expression
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
 from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
@@ -14,7 +15,15 @@ from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
 #: The groups of the facts that the paper lacks: what the time itself says, and how the note is laid out round it.
 READING, CONTEXT = "reading", "context"
 _LONGEST_BETWEEN = 12
-_LAYOUT_WORDS = ("Section", "SectionViewpoint", "BackgroundCue", "BackgroundSection", "AsideLead", "TimeClauseBreak")
+_LAYOUT_WORDS = (
+    "Section",
+    "SectionPhase",
+    "StandIn",
+    "BackgroundCue",
+    "BackgroundSection",
+    "AsideLead",
+    "TimeClauseBreak",
+)
 
 TIME_FACTS = Vocabulary("time expression", extends=[SPAN_FACTS])
 ANCHOR_FACTS = Vocabulary("anchor", extends=[PAPER_FACTS])
@@ -86,14 +95,20 @@ def _dates(_: Note, t: Expression) -> tuple[str, ...]:
 
 @TIME_FACTS.fact("opens_sentence", "flag", group=CONTEXT)
 def _opens_sentence(note: Note, t: Expression) -> bool:
-    """At most two tokens stand before it in its sentence."""
-    return t.first - sentence_around(note, t)[0] <= 2
+    """At most two tokens stand before it in its sentence, or after a label there."""
+    return opens_sentence(note, t.first)
 
 
 @TIME_FACTS.fact("background", "flag", group=CONTEXT, uses=_LAYOUT_WORDS)
 def _background(note: Note, t: Expression) -> bool:
     """It lies in old history: in a section of `BackgroundSection`, or after a `BackgroundCue`."""
     return is_background(note, t.first)
+
+
+@TIME_FACTS.fact("restated", "flag", group=CONTEXT, uses=["Apposition"])
+def _restated(_: Note, t: Expression) -> bool:
+    """The next time is another name for it, as in "four days later (18 November)"."""
+    return t.restated
 
 
 @ANCHOR_FACTS.fact("anchors", "labels", group=CONTEXT, values=ANCHORS, uses=_LAYOUT_WORDS)
@@ -169,4 +184,11 @@ def _anchor(_: Note, t: Expression) -> str | None:
 def _anchor_dates(_: Note, t: Expression) -> tuple[str, ...]:
     """The kinds of landmark that the chosen anchor is the date of. The document's own date is `writing`."""
     anchor = t.anchors.get(t.anchor or "")
-    return () if anchor is None else anchor.time.dates if anchor.time.end else (WRITING,)
+    return anchor.time.dates if anchor else ()
+
+
+@DIRECTION_FACTS.fact("anchor_timed", "flag", group=CONTEXT)
+def _anchor_timed(_: Note, t: Expression) -> bool:
+    """The chosen anchor has a time of day."""
+    anchor = t.anchors.get(t.anchor or "")
+    return anchor is not None and anchor.time.time.type == "TIME"

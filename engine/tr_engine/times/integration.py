@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tr_engine.times import periods
 from tr_engine.times.expression import Expression
+from tr_engine.times.landmarks import DISCHARGE, WRITING
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.placing import place
 
@@ -11,7 +12,14 @@ from tr_engine.times.placing import place
 def date_from(time: Expression, label: str | None, direction: str) -> PartialDate:
     """The date that an anchor label and a direction would give a time, from the dates known so far."""
     anchor = time.anchors.get(label or "")
-    return place(time.reading, anchor.date if anchor else PartialDate(), direction, time.first_count)
+    spoken = label in (WRITING, DISCHARGE)
+    date = place(time.reading, anchor.date if anchor else PartialDate(), direction, time.first_count, spoken)
+    if time.reading.form == "weekday" and not (spoken or time.reading.direction) and DISCHARGE in time.anchors:
+        # A weekday of the stay cannot fall after the discharge.
+        overshoot = time.anchors[DISCHARGE].date.days_until(date)
+        if overshoot is not None and 0 < overshoot < 7:
+            return date.plus(-7, "day")._replace(clock=date.clock, part=date.part)
+    return date
 
 
 def take_given_values(times: Iterable[Expression]) -> None:

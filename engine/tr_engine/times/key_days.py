@@ -57,7 +57,7 @@ def _key_days(note: Note) -> KeyDays:
     chronicle = kept[0] if kept else resolve(_unranked(note.pack), note).chronicle
     landmarks = []
     for kind in dict.fromkeys(it.kind for it in chronicle.landmarks):
-        for episode in chronicle.episodes.of(kind):
+        for episode in chronicle.episodes.distinct(kind):
             anchor, state = chronicle.counts.day_of(kind, episode.landmark.position)
             if (span := episode.landmark.span) and (day := _day(kind, anchor, state)):
                 landmarks.append(day._replace(start=span.start, end=span.end))
@@ -65,7 +65,7 @@ def _key_days(note: Note) -> KeyDays:
         next((it for it in landmarks if it.kind == kind), None) or _day(kind, *chronicle.counts.day_of(kind, 0))
         for kind in (ADMISSION, DISCHARGE)
     )
-    writing = chronicle.writing(len(note.tokens))
+    writing = chronicle.frame.writing(len(note.tokens))
     written = _day(WRITING, Anchor(writing), "") if writing else None
     return KeyDays(admission, discharge, written, sorted(landmarks, key=lambda it: it.start))
 

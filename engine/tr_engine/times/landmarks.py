@@ -1,20 +1,15 @@
 """Landmarks, such as an admission or an operation, and the time in the text that dates each."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
-from tr_engine.language.words import engine_words
-from tr_engine.times.expression import Expression, sentence_number
+from tr_engine.times.context import aside_lead, parting, sentence_at
+from tr_engine.times.expression import Expression
 from tr_engine.times.reading import BEFORE
-
-CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from the date after it: hard or soft.")
-ASIDE_LEAD = engine_words("AsideLead", 'Words before a time that show it is not when the sentence happens: "since".')
-BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a clause old history: "history of".')
-BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
 
 ADMISSION, DISCHARGE, WRITING, BIRTH, SURGERY = "admission", "discharge", "writing", "birth", "surgery"
 #: A range of dates that gives both admission and discharge, and a date of dictation or signing.
@@ -60,6 +55,11 @@ class Landmark:
         return self.time is not None and self.time.reading.precision == "day"
 
 
+def latest(landmarks: Sequence[Landmark], token: int) -> Landmark | None:
+    """The latest of some landmarks before a token, or else the first."""
+    return landmarks[max(0, bisect_right(landmarks, token, key=lambda it: it.position) - 1)] if landmarks else None
+
+
 class Pairing:
     """Joins landmarks to the dates and clock times of one note."""
 
@@ -67,8 +67,6 @@ class Pairing:
         self.note = note
         self.points = points
         self._firsts = [it.first for it in points]
-        self._breaks = note.pack.words(CLAUSE_BREAK)
-        self._leads = note.pack.words(ASIDE_LEAD)
 
     def landmarks(self, spans: Sequence[Span]) -> list[Landmark]:
         """The landmarks of these spans with their times. A range for a stay becomes an admission and a discharge."""
@@ -84,6 +82,11 @@ class Pairing:
             if following < len(self.points) and self.points[following].first - stay.position <= 3:
                 found.append(Landmark(DISCHARGE, stay.first, stay.last, stay.role, span=stay.span))
                 found[-1].time = self.points[following]
+        claimed = {it.time for it in found if it.kind != WRITING}
+        found = [it for it in found if not (it.kind == WRITING and it.role == HINT and it.time in claimed)]
+        for landmark in found:
+            if landmark.time and landmark.kind not in landmark.time.dates:
+                landmark.time.dates += (landmark.kind,)
         return sorted(found, key=lambda it: it.position)
 
     def time_of(self, landmark: Landmark) -> Expression | None:
@@ -91,28 +94,27 @@ class Pairing:
         place = bisect_left(self._firsts, landmark.last)
         if place and self.points[place - 1].last > landmark.first:
             return self.points[place - 1]
-        start, stop = self.note.sentences[sentence_number(self.note, landmark.first)]
+        start, stop = sentence_at(self.note, landmark.first)
         later = self.points[place : bisect_left(self._firsts, stop)]
         earlier = self.points[bisect_left(self._firsts, start) : place]
         following = next((it for it in later[:1] if self._can_date(it, landmark)), None)
         preceding = next((it for it in reversed(earlier) if self._can_date(it, landmark)), None)
-        ahead = self._parted(landmark.last, following.first) if following else "hard"
+        ahead = parting(self.note, landmark.last, following.first) if following else "hard"
         if landmark.role == MENTION:
             if following and not ahead and following.first - landmark.last <= _LONGEST_MENTION_GAP:
                 return following
             opens = preceding and preceding.first <= start + 1 and landmark.first - preceding.last <= 4
-            return preceding if preceding and opens and not self._parted(preceding.last + 1, landmark.first) else None
+            return (
+                preceding
+                if preceding and opens and not parting(self.note, preceding.last + 1, landmark.first)
+                else None
+            )
         if not ahead:
             return following
         if preceding and preceding.reading.direction == BEFORE and preceding.first > start + 2:
             preceding = next((it for it in earlier if it is not preceding and it.first <= start + 2), None)
         leans_back = following is not None and following.reading.direction == BEFORE
         return preceding or (following if ahead != "hard" and not leans_back else None)
-
-    def has_aside_lead(self, time: Expression) -> bool:
-        """Whether a word such as "since" or "until" stands before a time."""
-        words = self.note.tokens.lower
-        return any(word in self._leads for word in words[max(0, time.first - 1) : time.first])
 
     def _date_labels(self, labels: list[Landmark], place: int) -> None:
         """Labels with no date between them: the last takes the next date, or all take the row of dates below."""
@@ -133,20 +135,7 @@ class Pairing:
 
     def _can_date(self, time: Expression, landmark: Landmark) -> bool:
         reading = time.reading
-        counts_from_it = reading.since == landmark.kind and not (landmark.kind == SURGERY and reading.is_count)
-        return not counts_from_it and not self.has_aside_lead(time)
-
-    def _parted(self, first: int, last: int) -> str:
-        """How firmly the words between two places part them: hard, soft, or not at all."""
-        found = {str(value) for _, _, value in self._breaks.find(self.note.tokens.lower, first, last)}
-        return "hard" if "hard" in found else "soft" if found else ""
-
-
-def is_background(note: Note, first: int) -> bool:
-    """Whether this token lies in a section of old history, or after words such as "history of" in its clause."""
-    if note.section_at(first).name in note.pack.words(BACKGROUND_SECTION):
-        return True
-    words, start = note.tokens.lower, note.sentences[sentence_number(note, first)][0] if note.sentences else 0
-    cues = list(note.pack.words(BACKGROUND_CUE).find(words, max(start, first - 12), first))
-    breaks = note.pack.words(CLAUSE_BREAK).find(words, cues[-1][1], first) if cues else ()
-    return bool(cues) and all(value != "hard" for _, _, value in breaks)
+        if reading.since == landmark.kind:
+            # "On POD 2 he went back to theatre" dates a new operation, and "POD 2 from a colectomy" does not.
+            return landmark.kind == SURGERY and reading.is_count and landmark.role == EVENT
+        return aside_lead(self.note, time.first) is None

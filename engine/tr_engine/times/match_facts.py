@@ -8,16 +8,17 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
 from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
+from tr_engine.times.context import PAST_ENDING, TENSE_CUE, sentence_number, tense_at
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading
-from tr_engine.times.story import PAST_ENDING, TENSE_CUE, tense_at
 
 LEAD_FILLER = engine_words("LeadFiller", 'Words that `lead` looks past, as in "for about two days".')
 MONTH = engine_words("Month", "The names of the months, under their numbers.")
 
 MATCH_FACTS = Vocabulary("match", extends=[SPAN_FACTS])
 
-_NUMERIC_DATE = re.compile(r"(?<![\d/.])(\d\d?)/(\d\d?)(/\d\d(?:\d\d)?)?(?![\d/])|(?<!\d)\d{4}-(\d\d?)-\d\d?(?!\d)")
+_NUMERIC_DATE = re.compile(r"(?<![\d/.-])(\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(\d\d?)([/.-]\d\d(?:\d\d)?)?(?![\d/])")
+_ISO_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/]?(\d\d)[-/]?(\d\d)(?!\d)")
 _LINE = re.compile(r"\S[^\r\n]*")
 _HEADING_LINES = 4
 _LONGEST_HEADING = 90
@@ -45,7 +46,7 @@ def possible(_: Note, span: Span) -> bool:
     return date.checked() == date and (reading.clock is not None or not reading.timed)
 
 
-@MATCH_FACTS.fact("tense", "label", values=("past", "present", "future"), uses=[TENSE_CUE, PAST_ENDING])
+@MATCH_FACTS.fact("tense", "label", values=("past", "future"), uses=[TENSE_CUE, PAST_ENDING])
 def tense(note: Note, span: Span) -> str | None:
     """The tense of its clause, by the nearest word of `TenseCue` or verb with a `PastEnding`."""
     return tense_at(note, span.first, span.last)
@@ -71,17 +72,27 @@ def in_heading(note: Note, span: Span) -> bool:
     return place > 0 and span.end <= lines[place - 1][1]
 
 
-@MATCH_FACTS.fact("month_in_note", "flag", uses=[MONTH])
-def month_in_note(note: Note, span: Span) -> bool:
-    """Its month, or one next to it, is that of the document's date or of an unmistakable date in the note."""
-    month = span.captures.get("month")
-    return isinstance(month, int) and any((month - other) % 12 in (0, 1, 11) for other in note.derived(_numeric)[0])
+@MATCH_FACTS.fact("days_from_dates", "number", uses=[MONTH])
+def days_from_dates(note: Note, span: Span) -> int | None:
+    """About how many days its month and day lie from the document's date, or an unmistakable date in the note."""
+    reading, (days, day_first) = Reading.of(span.captures), note.derived(_sure_dates)
+    month, day = (
+        (reading.day, reading.month) if day_first and (reading.day or 0) <= 12 else (reading.month, reading.day)
+    )
+    gaps = ((_day_of_year(month or 0, day or 0) - other) % 365 for other in days)
+    return min((min(gap, 365 - gap) for gap in gaps), default=None)
+
+
+@MATCH_FACTS.fact("sentence_number", "number")
+def number_of_sentence(note: Note, span: Span) -> int:
+    """The place of its sentence in the note, from 1."""
+    return sentence_number(note, span.first) + 1
 
 
 @MATCH_FACTS.fact("day_first_note", "flag")
 def day_first_note(note: Note, _: Span) -> bool:
     """Some full numeric date in the note can only be read with its day first."""
-    return note.derived(_numeric)[1]
+    return note.derived(_sure_dates)[1]
 
 
 def _given_starts(note: Note) -> frozenset[int]:
@@ -95,22 +106,27 @@ def _heading_lines(note: Note) -> list[tuple[int, int]]:
 
 
 def _is_sentence(line: str) -> bool:
-    return re.search(r"[^\W\d_]{5}\. |\w\w\.$|\d\. [^\W\d_]", line.removeprefix("1. ")) is not None and line.count(" ") > 2
+    return (
+        re.search(r"[^\W\d_]{5}\. |\w\w\.$|\d\. [^\W\d_]", line.removeprefix("1. ")) is not None and line.count(" ") > 2
+    )
 
 
-def _numeric(note: Note) -> tuple[set[int], bool]:
-    """The months of the dates that cannot be fractions or scores, and whether one of them has its day first."""
-    months, day_first = {note.document.date.month} if note.document.date else set(), False
-    for first, second, year, iso_month in _NUMERIC_DATE.findall(note.tokens.text):
-        if iso_month:
-            months.add(int(iso_month))
-        elif int(first) <= 12 and (year or 10 < int(second) <= 31):
-            months.add(int(first))
-        elif year and int(first) <= 31 and int(second) <= 12:
-            months.add(int(second))
-            day_first = True
-    names, words = note.pack.words(MONTH), note.tokens.lower
-    for first, last, month in names.find(words, 0, len(words)):
-        if isinstance(month, int) and any(word[0].isdigit() for word in words[max(0, first - 1) : last + 1]):
-            months.add(month)
-    return months, day_first
+def _day_of_year(month: int, day: int) -> int:
+    return round((month - 1) * 30.4) + day
+
+
+def _sure_dates(note: Note) -> tuple[set[int], bool]:
+    """The days of the year of dates that are no fractions or scores, and whether one of them has its day first."""
+    written = note.document.date
+    dates = {(written.month, written.day)} if written else set()
+    numeric = [(int(it[1]), int(it[2]), it[3]) for it in _NUMERIC_DATE.finditer(note.tokens.text)]
+    day_first = any(year and 12 < first <= 31 and second <= 12 for first, second, year in numeric)
+    for first, second, year in numeric:
+        if year or 12 < (first if day_first else second) <= 31:
+            dates.add((second, first) if day_first else (first, second))
+    dates.update((int(month), int(day)) for month, day in _ISO_DATE.findall(note.tokens.text))
+    words = note.tokens.lower
+    for first, last, month in note.pack.words(MONTH).find(words, 0, len(words)):
+        beside = (word for word in words[max(0, first - 2) : last + 2] if len(word) <= 2 and word.isdecimal())
+        dates.update((month, int(day)) for day in beside if isinstance(month, int))
+    return {_day_of_year(month, day) for month, day in dates if month <= 12}, day_first

@@ -1,4 +1,4 @@
-"""Dates of which some parts may be unknown. Arithmetic keeps a part only if it is the same whatever the unknowns are."""
+"""Dates with unknown parts. Arithmetic keeps a part only if it is the same whatever the unknown ones are."""
 
 import calendar
 import datetime
@@ -36,6 +36,8 @@ class PartialDate(NamedTuple):
     part: str | None = None
     #: 1 is Monday. It matters where the year is unknown.
     weekday: int | None = None
+    #: Its first and last possible day, where arithmetic knows them better than its parts can say.
+    window: tuple[datetime.date, datetime.date] | None = None
 
     @classmethod
     def of(cls, day: datetime.date) -> "PartialDate":
@@ -95,7 +97,7 @@ class PartialDate(NamedTuple):
             return PartialDate(self.year, self.month, grain=grain)
         if self.grain == "week" and grain == "day":
             return self.plus(0, "day")
-        return PartialDate(self.year, self.month, self.day, grain, weekday=self.weekday)
+        return PartialDate(self.year, self.month, self.day, grain, weekday=self.weekday, window=self.window)
 
     def day_of_week(self) -> int | None:
         """1 for Monday up to 7 for Sunday, if it is known."""
@@ -116,6 +118,17 @@ class PartialDate(NamedTuple):
             return self._plus_days(whole)._replace(clock=clock)
         return self._plus_days(int(round(days, 6)))
 
+    def or_until(self, other: "PartialDate") -> "PartialDate":
+        """A date that is either of two, or anything between them."""
+        if self.is_placed and other.is_placed:
+            return _somewhere_in([*self.bounds()[0], *other.bounds()[0]], self.grain)
+        return PartialDate(None, self.month if self.month == other.month else None, grain=self.grain)
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether it has bounds in real years."""
+        return bool(self.year or self.window)
+
     def days_until(self, other: "PartialDate") -> int | None:
         """How many days later `other` is, if that is certain. Without years, the two lie within half a year."""
         if not (self.is_day and other.is_day):
@@ -134,6 +147,8 @@ class PartialDate(NamedTuple):
 
     def bounds(self) -> list[tuple[datetime.date, datetime.date]]:
         """Its first and last possible day. With no year there is a pair for each of some stand-in years."""
+        if self.window:
+            return [self.window]
         if self.grain == "week" and (date := self.to_date()):
             monday = date.toordinal() - date.weekday()
             last = min(monday + 6, datetime.date.max.toordinal())
@@ -149,7 +164,7 @@ class PartialDate(NamedTuple):
 
     def _plus_days(self, days: int) -> "PartialDate":
         weekday = self.weekday and (self.weekday + days - 1) % 7 + 1
-        if not (self.year or self.month):
+        if not (self.is_placed or self.month):
             return PartialDate(day=None if days else self.day, weekday=weekday)
         try:
             if self.grain == "day" and (date := self.to_date()):
@@ -157,15 +172,27 @@ class PartialDate(NamedTuple):
             moved = [day + datetime.timedelta(days) for pair in self.bounds() for day in pair]
         except OverflowError:
             return PartialDate()
-        year = self.year and _agreed(day.year for day in moved)
-        month = _agreed(day.month for day in moved) if self.month else None
-        return PartialDate(year, month, month and _agreed(day.day for day in moved), weekday=weekday)
+        if self.is_placed:
+            return _somewhere_in(moved, "day")
+        month = _agreed(day.month for day in moved)
+        return PartialDate(None, month, month and _agreed(day.day for day in moved), weekday=weekday)
 
     def _plus_months(self, months: int) -> "PartialDate":
-        possible = [self.month] if self.month else [1, 12]
-        moved = [divmod((self.year or 0) * 12 + month - 1 + months, 12) for month in possible]
-        year = self.year and _agreed(year for year, _ in moved)
-        return PartialDate(year, self.month and moved[0][1] + 1, grain="month").checked()
+        if not self.is_placed:
+            return PartialDate(None, self.month and (self.month - 1 + months) % 12 + 1, grain="month")
+        known = self.to_date()
+        moved = [divmod(day.year * 12 + day.month - 1 + months, 12) for day in ([known] if known else self.bounds()[0])]
+        ends = [PartialDate(year, month + 1, grain="month").checked() for year, month in moved]
+        return ends[0] if ends[0] == ends[-1] else ends[0].or_until(ends[-1])
+
+
+def _somewhere_in(days: list[datetime.date], grain: Grain) -> PartialDate:
+    first, last = min(days), max(days)
+    if first == last:
+        return PartialDate.of(first)
+    year = first.year if first.year == last.year else None
+    month = first.month if year and first.month == last.month and grain != "year" else None
+    return PartialDate(year, month, grain=grain, window=(first, last))
 
 
 def _agreed(values: Iterable[T]) -> T | None:

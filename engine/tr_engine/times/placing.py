@@ -7,22 +7,30 @@ from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW, Reading
 
 _SIGNS = {BEFORE: -1, AFTER: 1, EQUAL: 0}
 #: A date this many days on the unexpected side of its anchor is likelier than the same date a year away.
-_LEEWAY_DAYS = 31
+_LEEWAY_DAYS = {-1: 31, 0: 0, 1: 92}
+#: A clock time this much on the unexpected side is likelier than the same time a day away.
+_LEEWAY_MINUTES = 4 * 60
 #: The most units that "a few" or "several" can be.
-_SEVERAL = 9
+_SEVERAL = 6
 _SMALL_HOURS = 6 * 60
 _HOUR_OF_PART = {"MO": 6, "AF": 12, "EV": 17, "NI": 20}
 
 
-def place(reading: Reading, anchor: PartialDate, direction: str, first_count: int = 0) -> PartialDate:
-    """The date of a time. `first_count` is the number that a count gives to its landmark's own day."""
+def place(
+    reading: Reading, anchor: PartialDate, direction: str, first_count: int = 0, spoken: bool = False
+) -> PartialDate:
+    """The date of a time.
+
+    `first_count` is the number that a count gives to its landmark's own day. `spoken` says that the anchor is the day
+    on which the words were written, which nobody calls by its weekday.
+    """
     sign = _SIGNS[direction]
     if reading.shift:
         anchor = anchor.plus(reading.shift, "day")
     if reading.unit and reading.names_calendar and _names_part_of_unit(reading):
         date = _within(reading, _moved(reading, anchor, sign, first_count))
     elif reading.names_calendar:
-        date = _nearest(reading, anchor, 0 if reading.unit else sign)
+        date = _nearest(reading, anchor, 0 if reading.unit else sign, spoken)
         date = _moved(reading, date, sign, first_count) if reading.unit else date
     elif reading.unit:
         date = _moved(reading, anchor, sign, first_count)
@@ -38,11 +46,10 @@ def place(reading: Reading, anchor: PartialDate, direction: str, first_count: in
 def _moved(reading: Reading, anchor: PartialDate, sign: int, first_count: int) -> PartialDate:
     unit = reading.unit or "day"
     if reading.amount is not None:
-        counted = first_count if reading.is_count and unit == "day" else 0
+        counted = first_count if reading.is_count else 0
         return anchor.plus(sign * (reading.amount - counted), unit)
     near, far = anchor.plus(sign, unit), anchor.plus(sign * _SEVERAL, unit)
-    year, month = (one if one == other else None for one, other in zip(near[:2], far[:2], strict=True))
-    return PartialDate(year, month, None, near.grain) if near != far else near.at_grain(near.grain)
+    return near.at_grain(near.grain).or_until(far.at_grain(far.grain))
 
 
 def _names_part_of_unit(reading: Reading) -> bool:
@@ -61,12 +68,12 @@ def _within(reading: Reading, period: PartialDate) -> PartialDate:
     return period.plus(reading.weekday - today, "day") if today and reading.weekday else PartialDate()
 
 
-def _nearest(reading: Reading, anchor: PartialDate, sign: int) -> PartialDate:
+def _nearest(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> PartialDate:
     """The date with the parts that the reading names which is nearest to the anchor, on the side that `sign` gives."""
     if reading.year is not None:
         return _in_year(reading, reading.year)
     if reading.names_month:
-        return _in_nearest_year(reading, anchor, sign)
+        return _in_nearest_year(reading, anchor, sign, spoken)
     if reading.day:
         if not anchor.is_day:
             return PartialDate(anchor.year, anchor.month, reading.day).checked()
@@ -75,6 +82,8 @@ def _nearest(reading: Reading, anchor: PartialDate, sign: int) -> PartialDate:
     if not (today := anchor.day_of_week()) or not reading.weekday:
         return PartialDate(weekday=reading.weekday)
     ahead = (reading.weekday - today) % 7
+    if not (ahead or spoken or reading.direction):
+        return anchor.plus(0, "day")
     gap = {1: ahead or 7, -1: ahead - 7, 0: ahead if ahead <= 3 else ahead - 7}[sign]
     # Nobody calls tomorrow "next Friday".
     return anchor.plus(
@@ -82,7 +91,7 @@ def _nearest(reading: Reading, anchor: PartialDate, sign: int) -> PartialDate:
     )
 
 
-def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int) -> PartialDate:
+def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> PartialDate:
     same_year = _in_year(reading, anchor.year)
     if not anchor.year or not same_year.month:
         return same_year
@@ -92,7 +101,8 @@ def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int) -> Partia
     gap = (same_year.month - anchor.month) * 30.4
     if same_year.day and anchor.day:
         gap += same_year.day - anchor.day
-    leeway = -0.1 if stated else _LEEWAY_DAYS if same_year.grain == "day" else 0
+    strict = same_year.grain != "day" and (spoken or sign < 0)
+    leeway = -0.1 if stated else 0 if strict else _LEEWAY_DAYS[sign]
     date = _in_year(reading, anchor.year + _step({it: it * 365 + gap for it in (0, -1, 1)}, sign, leeway))
     # 29 February in a common year means that the year was guessed wrong.
     return _in_year(reading, None) if reading.day and not date.day and _in_year(reading, None).day else date
@@ -123,9 +133,7 @@ def _midnights(reading: Reading, anchor: PartialDate, sign: int) -> int:
     then, now = _minutes(anchor.clock, anchor.part), _minutes(reading.clock, reading.part)
     if then is None or now is None:
         return min(sign, 0)
-    # A part of the day lasts some hours, so a time may follow it and still lie within it.
-    slack = 0 if anchor.clock is not None and reading.clock is not None else 4 * 60
-    return sign if (now - then) * sign < -slack else 0
+    return sign if (now - then) * sign < -_LEEWAY_MINUTES else 0
 
 
 def _minutes(clock: int | None, part: str | None) -> int | None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
-from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
-from tr_engine.times.decisions import ANCHOR, DIRECTION
+from tr_engine.times.chronicle import LANDMARK, NEXT, STORY, Chronicle
+from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions
 from tr_engine.times.expression import Expression
 from tr_engine.times.finding import expressions, from_spans
 from tr_engine.times.integration import date_from, integrate, take_given_values, value_of
@@ -66,13 +66,20 @@ def _decide(runtime: "Runtime", note: Note, times: Sequence[Expression]) -> dict
     directions = DIRECTION.decide(runtime, DIRECTION.batch(note, times))
     sources = {}
     for time, anchor, direction in zip(times, anchors, directions, strict=True):
-        time.direction = direction.label or time.reading.direction or (AFTER if time.reading.unit else EQUAL)
+        time.direction = direction.label or _default_direction(time)
         sources[time] = anchor.source if anchor.label else _DEFAULT, direction.source if direction.label else _DEFAULT
     return sources
 
 
 def _default_anchor(time: Expression) -> str:
     """For a time that no rule decides, under a model with no SVM."""
+    if time.restated:
+        return NEXT
     if time.reading.since == NOW:
         return time.viewpoint
     return LANDMARK if time.reading.since else STORY if STORY in time.anchors else WRITING
+
+
+def _default_direction(time: Expression) -> str:
+    ways = possible_directions(time)
+    return ways[0] if len(ways) == 1 else AFTER if time.reading.unit else EQUAL

@@ -4,14 +4,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tr_engine.analysis.note import Note
-from tr_engine.language.words import engine_words
-from tr_engine.times.expression import Expression, sentence_number
-from tr_engine.times.landmarks import ADMISSION, LABEL, WRITING, Landmark, Pairing, is_background
-from tr_engine.times.reading import BEFORE
+from tr_engine.times import context
+from tr_engine.times.context import sentences_apart
+from tr_engine.times.expression import Expression
+from tr_engine.times.frame import Frame
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, LABEL, MENTION, WRITING, Landmark
+from tr_engine.times.reading import BEFORE, Reading
 
-TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past or future.")
-PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
+_PASSING_TRIED = 3
+_SENTENCES_SHARING_A_YEAR = 3
 
 
 class Moment(NamedTuple):
@@ -19,71 +20,163 @@ class Moment(NamedTuple):
 
     token: int
     time: Expression | None
-
-
-def tense_at(note: Note, first: int, last: int) -> str | None:
-    """past or future, by the nearest cue before these tokens in their sentence, or else the first after them."""
-    if not note.sentences:
-        return None
-    start, stop = note.sentences[sentence_number(note, first)]
-    words, cues = note.tokens.lower, note.pack.words(TENSE_CUE)
-    endings = tuple(text for text, _ in note.pack.words(PAST_ENDING).entries)
-    for low, high, nearest in ((max(start, first - 30), first, -1), (last, min(stop, last + 30), 0)):
-        if found := list(cues.find(words, low, high)):
-            return str(found[nearest][2])
-        if any(len(word) > 4 and word.endswith(endings) for word in words[low:high]):
-            return "past"
-    return None
+    #: For a time that is mentioned in passing, how many more sentences it holds for.
+    reach: int | None = None
+    flashback: bool = False
 
 
 class Story:
-    """The main line of times, without flashbacks, plans, old history and header fields."""
+    """The main line of times. Plans, old history and asides hold for a sentence or two, and then it resumes."""
 
-    def __init__(
-        self,
-        note: Note,
-        pairing: Pairing,
-        landmarks: Sequence[Landmark],
-        opening: Callable[[int], Expression | None],
-        happens_at: Callable[[Landmark], Expression | None],
-    ) -> None:
-        """`opening` gives the time at which a section starts, and `happens_at` the date that a header gives an event."""
-        self.note = note
-        self.pairing = pairing
+    def __init__(self, frame: Frame, points: Sequence[Expression], landmarks: Sequence[Landmark]) -> None:
+        self.note, self.frame = frame.note, frame
+        start = Moment(-1, None)
+        self._all, self._main, self._present, self._calendar, self._clocks = ([start] for _ in range(5))
+        self._year: int | None = None
+        self._admitted: Expression | None = None
         fields = {it.time for it in landmarks if it.role == LABEL and it.kind not in (ADMISSION, WRITING)}
-        moments = [Moment(it.first, time) for it in note.sections if (time := opening(it.first))]
-        moments += [Moment(it.last, time) for it in landmarks if not it.time and (time := happens_at(it))]
-        told = -1
-        for time in pairing.points:
-            sentence = sentence_number(note, time.first)
-            if time not in fields and not self._is_aside(time, sentence == told):
-                moments.append(Moment(time.last, time))
-                told = sentence
-        self._moments = [Moment(-1, None), *sorted(moments, key=lambda it: it.token)]
-        self._calendar = [
-            it for it in self._moments if not it.time or it.time.reading.form in ("full", "date", "month")
-        ]
+        marks: list[tuple[int, int, Landmark | Expression | None]] = [(it.first, 0, None) for it in self.note.sections]
+        marks += [(it.last, 1, it) for it in landmarks if not it.time and it.role != MENTION]
+        marks += [(it.last, 2, it) for it in points if it not in fields]
+        for token, _, mark in sorted(marks, key=lambda it: it[:2]):
+            if isinstance(mark, Expression):
+                self._add(self._moment_of(mark))
+            elif time := self._resumed_at(mark) if mark else frame.opening(token):
+                self._add(Moment(token, time))
 
     def at(self, token: int) -> Moment:
-        """Where the story stands at a token."""
-        return self._moments[bisect_right(self._moments, token, key=lambda it: it.token) - 1]
+        """Where the main story stands at a token."""
+        return _latest(self._main, token)
 
-    def calendar_at(self, token: int) -> Moment:
-        """The latest time in the story that names its month or year."""
-        return self._calendar[bisect_right(self._calendar, token, key=lambda it: it.token) - 1]
+    def anchor_for(self, time: Expression) -> Expression | None:
+        """The time that the story offers for another to be counted from."""
+        reading, token = time.reading, time.first
+        if reading.names_month and not reading.unit:
+            return self._calendar_for(time)
+        if reading.form in ("clock", "part"):
+            return self._day_for(time)
+        if reading.direction == BEFORE:
+            return (self._passing(token, lambda it: not it.flashback, 0) or _latest(self._present, token)).time
+        goes_on = reading.direction is not None
+        passing = self._passing(token, lambda it: _is_day(it) or goes_on, 1 if goes_on else 0)
+        return (passing or self.at(token)).time
 
-    def _is_aside(self, time: Expression, sentence_has_time: bool) -> bool:
-        note, reading = self.note, time.reading
-        if not note.sentences:
-            return True
-        start = note.sentences[sentence_number(note, time.first)][0]
-        before = note.tokens.lower[start : time.first]
-        if self.pairing.has_aside_lead(time) or is_background(note, time.first):
-            return True
-        if len(before) <= 2:
-            return False
-        if sentence_has_time and (reading.direction == BEFORE or before.count("(") > before.count(")")):
-            return True
-        if reading.precision != "day" and not time.dates:
-            return sentence_has_time
-        return tense_at(note, time.first, time.last) == "future"
+    def _calendar_for(self, time: Expression) -> Expression | None:
+        """Writers leave out the year of the present, so in a dated note only a date close by lends another."""
+        note, token = self.note, time.first
+        framed = self.frame.viewpoint(token)[1] not in (None, time)
+        opens_stay = ADMISSION in time.dates and self._first_admission() is time
+
+        def lends_year(moment: Moment) -> bool:
+            return _fixes_calendar(moment) and not (framed and moment.time and moment.time.reading.precision == "year")
+
+        if not opens_stay and (passing := self._passing(token, lends_year, 0 if framed else 1)):
+            return passing.time
+        moment = _latest(self._calendar, token)
+        if not moment.time or not lends_year(moment):
+            return None
+        if framed or opens_stay:
+            near = sentences_apart(note, moment.token - 1, token) <= _SENTENCES_SHARING_A_YEAR
+            told = moment.token == moment.time.last and context.opens_sentence(note, moment.time.first)
+            if not framed:
+                return moment.time if told or moment.time.dates == (ADMISSION,) else None
+            return moment.time if told and near and context.in_one_paragraph(note, moment.token - 1, token) else None
+        return moment.time
+
+    def _day_for(self, time: Expression) -> Expression | None:
+        """In the note of one day, a clock time belongs to that day unless another was named just now."""
+        note, token = self.note, time.first
+        moment = self._passing(token, _is_day, 0) or self.at(token)
+        side, today = self.frame.viewpoint(token)
+        if today is None or (side == DISCHARGE and _is_day(moment)):
+            return moment.time
+        apart = sentences_apart(note, moment.token - 1, token)
+        if moment.time and _is_day(moment) and context.in_one_paragraph(note, moment.token - 1, token):
+            scene = moment.time.time.type == "TIME" or context.opens_sentence(note, moment.time.first)
+            if apart == 0 or (apart == 1 and scene):
+                return moment.time
+        logged = _latest(self._clocks, token).time
+        return logged if logged and logged.first > today.first and context.opens_sentence(note, token) else today
+
+    def _passing(self, token: int, suits: Callable[[Moment], bool], furthest: int) -> Moment | None:
+        """A time mentioned in passing since the story last moved, which still holds."""
+        place = bisect_right(self._all, token, key=lambda it: it.token)
+        for moment in reversed(self._all[max(0, place - _PASSING_TRIED) : place]):
+            if moment.reach is None:
+                break
+            if sentences_apart(self.note, moment.token - 1, token) <= min(moment.reach, furthest) and suits(moment):
+                return moment
+        return None
+
+    def _first_admission(self) -> Expression | None:
+        first = self.frame.by_kind[ADMISSION][0]
+        return None if first.again else first.time
+
+    def _resumed_at(self, landmark: Landmark) -> Expression | None:
+        """An undated landmark moves the story to its date elsewhere. Coming to hospital ends a flashback."""
+        stated = self.frame.stated_elsewhere(landmark)
+        if stated or landmark.kind != ADMISSION or landmark.again or not self._main[-1].flashback:
+            return stated
+        return self._admitted or self.frame.writing(landmark.first)
+
+    def _add(self, moment: Moment) -> None:
+        self._all.append(moment)
+        if moment.reach is not None or not (time := moment.time):
+            return
+        self._main.append(moment)
+        if not moment.flashback:
+            self._present.append(moment)
+            self._year = time.reading.year or self._year
+        if _fixes_calendar(moment):
+            self._calendar.append(moment)
+        if time.reading.form == "clock" and context.opens_sentence(self.note, time.first):
+            self._clocks.append(moment)
+        if ADMISSION in time.dates and not moment.flashback:
+            self._admitted = time
+
+    def _moment_of(self, time: Expression) -> Moment:
+        reading, main = time.reading, self._main[-1]
+        framed = self.frame.viewpoint(time.first)[1] is not None
+        earlier_year = reading.year is not None and reading.year < (self._year or 0)
+        flashback = reading.direction == BEFORE or earlier_year or (framed and reading.precision != "day")
+        carried_on = main.flashback and reading.since is None and reading.year is None and ADMISSION not in time.dates
+        return Moment(time.last, time, self._reach(time, flashback), flashback or carried_on)
+
+    def _reach(self, time: Expression, flashback: bool) -> int | None:
+        note, reading, token = self.note, time.reading, time.first
+        before = note.tokens.lower[context.sentence_at(note, token)[0] : token]
+        opens = context.opens_sentence(note, token)
+        if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
+            return int(opens)
+        if context.aside_lead(note, token) == "aside" or context.is_background(note, token):
+            return 0
+        if opens or ADMISSION in time.dates or WRITING in time.dates:
+            return None
+        told = self._main[-1]
+        has_time = told.time and told.token == told.time.last and not sentences_apart(note, told.token - 1, token)
+        if has_time and (flashback or before.count("(") > before.count(")")):
+            return 0
+        if not flashback:
+            return 1 if reading.precision == "year" and self._year is None else None
+        if reading.precision == "day" and reading.since and token < self.frame.course_start:
+            return None
+        return int(not context.is_pluperfect(note, token) or reading.since is not None)
+
+
+def _latest(moments: Sequence[Moment], token: int) -> Moment:
+    return moments[bisect_right(moments, token, key=lambda it: it.token) - 1]
+
+
+def _reading(moment: Moment) -> Reading:
+    return moment.time.reading if moment.time else Reading()
+
+
+def _is_day(moment: Moment) -> bool:
+    return _reading(moment).precision == "day"
+
+
+def _fixes_calendar(moment: Moment) -> bool:
+    """Whether it names a month or a year, or moves the story on by some."""
+    reading = _reading(moment)
+    moves_on = reading.precision != "day" and reading.since is None and reading.direction != BEFORE
+    return reading.names_month or reading.year is not None or moves_on

@@ -1,0 +1,104 @@
+"""What the words round a time show: its tense, whether it is old history, and how far it lies from another place."""
+
+import re
+from bisect import bisect_left, bisect_right
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.words import engine_words
+
+TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past or future. A request is future.")
+PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
+CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from the date after it: hard or soft.")
+ASIDE_LEAD = engine_words("AsideLead", 'Words before a time that show it is not when the sentence happens: "since".')
+BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a clause old history: "history of".')
+BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
+
+PAST, FUTURE, PLUPERFECT = "past", "future", "pluperfect"
+_REQUEST = "request"
+_FURTHEST_CUE = 30
+_FURTHEST_BACKGROUND_CUE = 12
+_BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]{0,80}[\r\n]")
+
+
+def sentence_number(note: Note, token: int) -> int:
+    """The number of a token's sentence. Past the last token it is that of the last sentence."""
+    numbers = note.sentence_of
+    return numbers[min(token, len(numbers) - 1)] if numbers else 0
+
+
+def sentence_at(note: Note, token: int) -> tuple[int, int]:
+    """The tokens of a token's sentence."""
+    return note.sentences[sentence_number(note, token)] if note.sentences else (0, 0)
+
+
+def sentences_apart(note: Note, earlier: int, later: int) -> int:
+    """How many sentences later one token lies than another."""
+    return sentence_number(note, later) - sentence_number(note, max(0, earlier))
+
+
+def opens_sentence(note: Note, token: int) -> bool:
+    """Whether at most two tokens stand between this one and the start of its sentence, or a label before it."""
+    before = note.tokens.lower[sentence_at(note, token)[0] : token]
+    return len(before) <= 2 or (len(before) <= 7 and ":" in before[-3:] and before[-1] != ":")
+
+
+def in_one_paragraph(note: Note, earlier: int, later: int) -> bool:
+    """Whether neither a blank line nor a heading lies between two tokens."""
+    starts = note.derived(_paragraph_starts)
+    return bisect_right(starts, earlier) == bisect_right(starts, later)
+
+
+def tense_at(note: Note, first: int, last: int) -> str | None:
+    """past or future, by the nearest cue before these tokens in their sentence, or else the first after them."""
+    start, stop = sentence_at(note, first)
+    words, cues = note.tokens.lower, note.pack.words(TENSE_CUE)
+    endings = tuple(text for text, _ in note.pack.words(PAST_ENDING).entries)
+
+    def has_past_verb(low: int, high: int) -> bool:
+        return any(len(word) > 4 and word.endswith(endings) for word in words[low:high])
+
+    low, high = max(start, first - _FURTHEST_CUE), min(stop, last + _FURTHEST_CUE)
+    before = list(cues.find(words, low, first))
+    if before and (before[-1][2] != _REQUEST or not has_past_verb(before[-1][1], first)):
+        # "Review" and "check" are also nouns, so they yield to a verb before them.
+        cue = next((value for _, _, value in reversed(before) if value != _REQUEST), FUTURE)
+        near = before[-1][2] == _REQUEST and first - before[-1][1] <= 3
+        return FUTURE if near or cue == FUTURE else PAST
+    if before or has_past_verb(low, first):
+        return FUTURE if any(value == FUTURE for _, _, value in before[-2:]) else PAST
+    if later := next((it for it in cues.find(words, last, high) if it[2] != _REQUEST), None):
+        return FUTURE if later[2] == FUTURE and not has_past_verb(last, later[0]) else PAST
+    return PAST if has_past_verb(last, high) else None
+
+
+def is_pluperfect(note: Note, token: int) -> bool:
+    """Whether the nearest tense cue before a token is such as "had been"."""
+    low = max(sentence_at(note, token)[0], token - _FURTHEST_CUE)
+    cues = list(note.pack.words(TENSE_CUE).find(note.tokens.lower, low, token))
+    return bool(cues) and cues[-1][2] == PLUPERFECT
+
+
+def is_background(note: Note, token: int) -> bool:
+    """Whether a token lies in a section of old history, or after words such as "history of" in its clause."""
+    if note.section_at(token).name in note.pack.words(BACKGROUND_SECTION):
+        return True
+    low = max(sentence_at(note, token)[0], token - _FURTHEST_BACKGROUND_CUE)
+    cues = list(note.pack.words(BACKGROUND_CUE).find(note.tokens.lower, low, token))
+    return bool(cues) and parting(note, cues[-1][1], token) != "hard"
+
+
+def aside_lead(note: Note, token: int) -> str | None:
+    """The value in `AsideLead` of the word before a token."""
+    lead = note.pack.words(ASIDE_LEAD).get(note.tokens.lower[token - 1]) if token else None
+    return None if lead is None else str(lead)
+
+
+def parting(note: Note, first: int, last: int) -> str:
+    """How firmly the words between two places part them: hard, soft, or not at all."""
+    found = {str(value) for _, _, value in note.pack.words(CLAUSE_BREAK).find(note.tokens.lower, first, last)}
+    return "hard" if "hard" in found else "soft" if found else ""
+
+
+def _paragraph_starts(note: Note) -> list[int]:
+    blank = (bisect_left(note.tokens.starts, it.end()) for it in _BLANK_LINE.finditer(note.tokens.text))
+    return sorted({*blank, *(section.first for section in note.sections)})

@@ -1,0 +1,122 @@
+"""The days that frame a note, and which of them each part of the note speaks from."""
+
+from collections.abc import Sequence
+
+from tr_engine.analysis.note import Note
+from tr_engine.document import Time
+from tr_engine.language.words import engine_words
+from tr_engine.times.context import is_background
+from tr_engine.times.expression import Expression
+from tr_engine.times.landmarks import (
+    ADMISSION,
+    DISCHARGE,
+    LABEL,
+    MENTION,
+    SIGNATURE,
+    SURGERY,
+    WRITING,
+    Landmark,
+    latest,
+)
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.reading import Reading
+
+SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
+COURSE, CLOSING = "course", "closing"
+
+
+class Frame:
+    """A note's header fields, its date lines and its own date."""
+
+    def __init__(self, note: Note, points: Sequence[Expression], landmarks: Sequence[Landmark]) -> None:
+        self.note = note
+        self.written = _outside_date(note)
+        self.by_kind: dict[str, list[Landmark]] = {}
+        #: The header fields that have a date, and under `writing` every date line.
+        self.fields: dict[str, list[Landmark]] = {}
+        self._twins: dict[tuple[str, str | None], Expression | None] = {}
+        for landmark in landmarks:
+            self._file(landmark)
+        course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
+        self._course_section = next(course, None)
+        counts = (it.first for it in points if it.reading.is_count and not it.dates)
+        #: Where the stay itself is first told of. With no heading for it, that is a guess.
+        self.course_start = self._course_section or min(next(counts, len(note.tokens)), len(note.tokens) // 2)
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether the note looks back over a stay."""
+        return DISCHARGE in self.fields or self._course_section is not None
+
+    def field(self, kind: str, token: int) -> Expression | None:
+        """The date in the latest header field of a kind, or in the first if none precedes the token."""
+        landmark = latest(self.fields.get(kind, []), token)
+        return landmark.time if landmark else None
+
+    def writing(self, token: int) -> Expression | None:
+        """The day of writing at a token: a date line, or the document's date, or the date of operating or signing."""
+        dateline = self.field(WRITING, token)
+        if dateline and (self.written is None or dateline.last <= token):
+            return dateline
+        if self.written or DISCHARGE in self.fields:
+            return self.written
+        operated = None if ADMISSION in self.fields else self.field(SURGERY, token)
+        return operated or self.field(SIGNATURE, token)
+
+    def is_closing(self, token: int) -> bool:
+        """Whether a token lies in a section of plans or of discharge."""
+        return self._phase_of(self.note.section_at(token).name) == CLOSING
+
+    def viewpoint(self, token: int, ahead: bool = False) -> tuple[str, Expression | None]:
+        """The day that the note speaks from at a token. `ahead` is for a time that lies in the future."""
+        admission, discharge = self.field(ADMISSION, token), self.field(DISCHARGE, token)
+        writing = self.writing(token)
+        early = token < self.course_start and not ahead and not self.is_closing(token)
+        if admission and (not (discharge or writing) or (early and self.is_summary)):
+            return ADMISSION, admission
+        added_later = writing and writing.first > self.course_start
+        return (DISCHARGE, discharge) if discharge and not added_later else (WRITING, writing)
+
+    def opening(self, token: int) -> Expression | None:
+        """The time at which the story stands when a section opens."""
+        name = self.note.section_at(token).name
+        if self._phase_of(name) == COURSE:
+            prose = (it.time for it in self.by_kind.get(ADMISSION, [])[:5] if it.has_day and it.first < token)
+            return self.field(ADMISSION, token) or next(prose, None)
+        if token and (
+            name == "other" or (self.is_summary and token > self.course_start and not self.is_closing(token))
+        ):
+            return None
+        return self.viewpoint(token)[1]
+
+    def stated_elsewhere(self, landmark: Landmark) -> Expression | None:
+        """The date that a header, or another mention of the same name, gives to an undated landmark."""
+        if landmark.role == MENTION or is_background(self.note, landmark.first):
+            return None
+        if twin := landmark.which and self._twins.get((landmark.kind, landmark.which)):
+            return twin
+        if landmark.again:
+            return None
+        return self.field(landmark.kind, landmark.first) or self._twins.get((landmark.kind, None))
+
+    def _file(self, landmark: Landmark) -> None:
+        kind, time = landmark.kind, landmark.time
+        self.by_kind.setdefault(kind, []).append(landmark)
+        if time and (not time.reading.unit if kind == WRITING else landmark.role == LABEL):
+            self.fields.setdefault(kind, []).append(landmark)
+        if landmark.has_day and landmark.which:
+            self._twins.setdefault((kind, landmark.which), time)
+        if landmark.has_day and self.note.section_at(landmark.first).name == "procedure":
+            self._twins.setdefault((kind, None), time)
+
+    def _phase_of(self, section: str) -> object:
+        return self.note.pack.words(SECTION_PHASE).get(section)
+
+
+def _outside_date(note: Note) -> Expression | None:
+    """The document's own date, as a time that lies before its first word."""
+    if (day := note.document.date) is None:
+        return None
+    time = Time("DCT", 0, 0, "", "DATE", value=day.isoformat())
+    reading = Reading(day.year, day.month, day.day)
+    return Expression(0, 0, reading, time, dates=(WRITING,), date=PartialDate.of(day))
