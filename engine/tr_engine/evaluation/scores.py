@@ -7,8 +7,10 @@ from typing import TypeVar
 from tr_engine.document import Document, Event, Mention, Time
 from tr_engine.evaluation.counts import Counts
 from tr_engine.evaluation.link_scores import LinkScores, Place
-from tr_engine.evaluation.matching import align, canonical, right_values
+from tr_engine.evaluation.matching import align
 from tr_engine.pack_settings import Relation
+from tr_engine.times.expression import right_values
+from tr_engine.times.periods import canonical
 
 M = TypeVar("M", bound=Mention)
 
@@ -72,7 +74,7 @@ class Scores:
         if gold is None:
             self.time_values.system += 1
         elif gold.value:
-            right = time and canonical(time.value) in right_values(gold, gold.value)
+            right = time and canonical(time.value) in right_values(gold)
             self.time_values.add(gold=True, system=time, right=right)
             if gold.kind in RELATIVE_KINDS and "XXXX" not in gold.value:
                 self.relative_values.add(gold=True, system=time, right=right)
@@ -91,7 +93,10 @@ class Scores:
             self.negated.add(gold=denied, system=found, right=denied and found)
         day = (event.date or "")[:10] if event else ""
         if gold.date:
-            self.event_dates.add(gold=True, system=day, right=day in right_values(gold, gold.date))
+            also = gold.extra.get("also")
+            self.event_dates.add(
+                gold=True, system=day, right=day == gold.date or (isinstance(also, list) and day in also)
+            )
         elif full and day:
             self.event_dates.system += 1
 

@@ -1,12 +1,20 @@
 """The `--set time-...` choices, which rebuild the paper's classifiers."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
 
 from tr_engine.errors import TrEngineError, did_you_mean
-from tr_engine.times.decisions import PAPER_CHI_SQUARE
+from tr_engine.model import Design
+from tr_engine.tasks.cascade import Cascade
+from tr_engine.tasks.task import Cases, Task
+from tr_engine.times.decisions import DIRECTION, PAPER_CHI_SQUARE, PAPER_ONLY
 from tr_engine.times.facts import CONTEXT, READING
 from tr_engine.times.paper_features import FEATURE_SETS
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Runtime
 
 _FEATURES, _CHI_SQUARE, _ANCHORS = _NAMES = ("time-features", "time-chi-square", "time-anchors")
 _GROUPS = (*FEATURE_SETS, READING, CONTEXT)
@@ -29,6 +37,19 @@ class TimeSettings(NamedTuple):
         if anchors not in ("all", "paper"):
             raise TrEngineError(f"{_ANCHORS} is all or paper, not {anchors}")
         return cls(_features(settings.get(_FEATURES)), _thresholds(settings.get(_CHI_SQUARE)), anchors == "paper")
+
+    def fit(self, runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
+        """The anchor or direction cascade, fitted with these choices in place of the design's."""
+        from tr_engine.tasks.fitting import fit_cascade
+
+        if self.features:
+            design = replace(design, feature_groups=self.features)
+        if self.chi_square:
+            design = replace(design, chi_square=self.chi_square[task is DIRECTION])
+        cascade = fit_cascade(runtime, task, cases, design)
+        if self.paper_anchors:
+            cascade.part.extra = {PAPER_ONLY: True}
+        return cascade
 
 
 def _features(text: str | None) -> tuple[str, ...] | None:

@@ -2,14 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.formats.ids import fill_ids
 from tr_engine.stage import Stage
 from tr_engine.times.chronicle import LANDMARK
-from tr_engine.times.decisions import ANCHOR, DIRECTION, PAPER_ONLY
+from tr_engine.times.decisions import ANCHOR, DIRECTION
 from tr_engine.times.expression import Expression
 from tr_engine.times.integration import value_of
 from tr_engine.times.key_days import chronicle_slot
@@ -46,21 +44,10 @@ class TimeStage(Stage):
 
     @classmethod
     def train(cls, training: "Training") -> None:
-        from tr_engine.tasks.fitting import fit_cascade
-
         settings = TimeSettings.of(training.settings)
-        for place, task in enumerate((ANCHOR, DIRECTION)):
-            if not (cases := training.cases(task)):
-                continue
-            design = training.design(task)
-            if settings.features:
-                design = replace(design, feature_groups=settings.features)
-            if settings.chi_square:
-                design = replace(design, chi_square=settings.chi_square[place])
-            cascade = fit_cascade(training.runtime, task, cases, design)
-            if settings.paper_anchors:
-                cascade.part.extra = {PAPER_ONLY: True}
-            training.keep_cascade(cascade, cases)
+        for task in (ANCHOR, DIRECTION):
+            if cases := training.cases(task):
+                training.keep_cascade(settings.fit(training.runtime, task, cases, training.design(task)), cases)
         # A span rule is judged by its value, which needs the anchors.
         training.fit(TIME)
         training.fit(LANDMARKS)
