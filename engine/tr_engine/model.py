@@ -53,6 +53,8 @@ class Design(Struct, frozen=True):
     layers: tuple[str, ...] = ()
     #: The SVM's C. Of several, the best on a fifth of the documents is kept.
     costs: tuple[float, ...] = (0.1,)
+    #: Facts, named without `e1.` or the like, with a C of their own. `rules` stands for the rules' verdicts.
+    own_costs: tuple[tuple[str, float], ...] = ()
     sharing: float = 1.0
     balance: float = 0.0
     chi_square: float = 0.0

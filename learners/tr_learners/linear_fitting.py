@@ -1,7 +1,8 @@
 """Fitting one linear SVM for each label, over hashed features."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from tr_learners.linear import LinearModel, Rows, flatten
 
-_NEGLIGIBLE = 1e-3
+_NEGLIGIBLE = 2e-4
 #: The score of a label that training never saw, or saw always.
 _CERTAIN = 3.0
 
@@ -29,13 +30,21 @@ class Samples:
     groups: NDArray[np.intp]
     group_count: int = 1
     weights: NDArray[np.float64] | None = None
+    #: The features that have a C of their own. The larger it is, the less their weights are held back.
+    own_costs: Mapping[int, float] = field(default_factory=dict)
 
     def take(self, places: NDArray[np.intp]) -> "Samples":
         """Some of the rows."""
         weights = None if self.weights is None else self.weights[places]
         rows = [self.rows[place] for place in places]
         return Samples(
-            rows, self.targets[places], self.documents[places], self.groups[places], self.group_count, weights
+            rows,
+            self.targets[places],
+            self.documents[places],
+            self.groups[places],
+            self.group_count,
+            weights,
+            self.own_costs,
         )
 
 
@@ -60,6 +69,8 @@ def fit_linear(
         scores = [np.nan_to_num(chi2(matrix, side)[0]) for side in positive.T if 0 < side.sum() < len(side)]
         kept = np.flatnonzero(np.max(scores, axis=0) >= chi_square) if scores else np.arange(len(hashes))
         hashes, matrix = hashes[kept], matrix[:, kept]
+    scales = np.sqrt(np.array([samples.own_costs.get(it, cost) / cost for it in hashes.tolist()], np.float32))
+    matrix.data *= scales[matrix.indices]
     expanded, slots = _by_group(sparse.hstack([matrix, np.ones((matrix.shape[0], 1))], "csr"), samples, sharing)
     importance = np.ones(len(positive)) if samples.weights is None else samples.weights
     if balance:
@@ -69,12 +80,15 @@ def fit_linear(
     fitted = np.zeros(((len(hashes) + 1) * (samples.group_count + 1), positive.shape[1]), np.float32)
     constant = np.zeros(positive.shape[1], np.float32)
     for label, target in enumerate(samples.targets.T):
-        if (target > 0).any() and (target < 0).any():
+        if label == 1 and (target == -samples.targets[:, 0]).all():
+            fitted[:, 1], constant[1] = -fitted[:, 0], -constant[0]
+        elif (target > 0).any() and (target < 0).any():
             fitted[slots, label] = _fit_one(expanded, target, importance, cost)
         else:
             constant[label] = _CERTAIN if (target > 0).any() else -_CERTAIN
     table = fitted.reshape(len(hashes) + 1, samples.group_count + 1, -1)
     weights = table[:, 1:] + sharing * table[:, :1]
+    weights[:-1] *= scales[:, None, None]
     weights[np.abs(weights) < _NEGLIGIBLE] = 0
     useful = weights[:-1].any(axis=(1, 2))
     return LinearModel(hashes[useful], weights[:-1][useful], weights[-1] + constant)

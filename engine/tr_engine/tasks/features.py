@@ -70,6 +70,11 @@ def fact_rows(batch: Batch, facts: tuple[Fact, ...]) -> list[list[int]]:
     return rows
 
 
+def hashes_in(batch: Batch, fact: Fact) -> set[int]:
+    """The features that a fact gives to any instance of a batch."""
+    return set().union(*map(_hashes_of(fact).__getitem__, set(batch.column(fact))))
+
+
 def _joined(columns: Iterable[Iterable[Sequence[int]]]) -> list[list[int]]:
     return list(map(list, map(chain.from_iterable, zip(*columns, strict=True))))
 

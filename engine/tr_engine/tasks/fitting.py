@@ -7,12 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from tr_engine.model import Design, Part
+from tr_engine.tasks import features
 from tr_engine.tasks.cascade import Cascade
-from tr_engine.tasks.firing import tally
+from tr_engine.tasks.firing import Firing, tally
 from tr_engine.tasks.measuring import measurements
 from tr_engine.tasks.task import Cases, Task
 from tr_learners.architectures import ARCHITECTURES
-from tr_learners.linear import LinearModel
+from tr_learners.linear import LinearModel, feature_hash
 from tr_learners.linear_fitting import Samples, fit_linear
 from tr_learners.ranking import Status
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 _CHECKING_FOLDS = 3
+#: C is tuned on a fifth of the documents, and on further fifths until this many cases have been held out.
+_TUNING_CASES = 1500
 
 
 def fit_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
@@ -59,10 +62,23 @@ def samples_of(cascade: Cascade, all_cases: Sequence[Cases]) -> Samples:
             groups.append(cascade.task.group(batch.note, instance))
         documents += [numbers.setdefault(batch.note, len(numbers))] * len(batch)
         weights += [cases.weight] * len(batch)
-    group_count = len(cascade.task.groups)
+    group_count, costs = len(cascade.task.groups), _own_costs(cascade, all_cases)
     return Samples(
-        rows, np.array(targets, np.int8), np.array(documents), np.array(groups), group_count, np.array(weights)
+        rows, np.array(targets, np.int8), np.array(documents), np.array(groups), group_count, np.array(weights), costs
     )
+
+
+def _own_costs(cascade: Cascade, all_cases: Sequence[Cases]) -> dict[int, float]:
+    """The C of each feature whose fact has one of its own."""
+    named, costs = dict(cascade.part.design.own_costs), {}
+    for fact in cascade.facts:
+        if cost := named.get((fact.inner or fact).name):
+            for cases in all_cases:
+                costs.update(dict.fromkeys(features.hashes_in(cases.batch, fact), cost))
+    if cost := named.get("rules"):
+        firings = (Firing(rule, label, 0) for rule in cascade.feature_rules for label in cascade.labels)
+        costs.update({feature_hash(name): cost for it in firings for name in features.names_of_firing(it)})
+    return costs
 
 
 def _ranked_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
@@ -82,18 +98,20 @@ def _fit_svm(samples: Samples, design: Design) -> LinearModel:
 
 
 def _best_cost(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> float:
+    right, tried = dict.fromkeys(design.costs, 0), 0
     for training, held_out in folds(cases, 5):
         cascade = _ranked_cascade(runtime, task, training, design)
-        samples, right = samples_of(cascade, training), {}
+        samples = samples_of(cascade, training)
         for cost in design.costs:
             cascade.svm = _fit_svm(samples, replace(design, costs=(cost,)))
-            right[cost] = sum(
+            right[cost] += sum(
                 decision.label in gold
                 for it in held_out
                 for decision, gold in zip(cascade.decide(it.batch), it.gold, strict=True)
             )
-        return max(right, key=right.__getitem__)
-    return design.costs[0]
+        if (tried := tried + sum(len(it.batch) for it in held_out)) >= _TUNING_CASES:
+            break
+    return max(right, key=right.__getitem__)
 
 
 def held_out_answers(
