@@ -157,6 +157,9 @@ class Engine:
         for note in notes:
             for stage in stages:
                 stage.annotate(note)
+            for task in () if self.only else added_tasks():
+                if note.document.extra.get(task.name) in (None, ""):
+                    note.document.extra[task.name] = task.answers(self.runtime, note)
         return [note.document for note in notes]
 
     def _warn_of_other_parsers(self) -> None:

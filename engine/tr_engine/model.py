@@ -76,6 +76,8 @@ class Part(Struct):
     design: Design = Design()
     labels: list[str] = []
     measurements: dict[str, Measurement] = {}
+    #: The features that plugins declared, without which the SVM would silently do worse.
+    added_facts: list[str] = []
     #: Whatever else the task's stage keeps, such as thresholds.
     extra: dict[str, Any] = {}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from tr_engine import limits
 from tr_engine.errors import TrEngineError
@@ -13,6 +14,7 @@ from tr_engine.language.source import RuleError, RuleFile
 from tr_engine.language.words import WordList
 from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
 from tr_engine.pack_settings import PackSettings, read_settings
+from tr_engine.plugins import load_plugin
 from tr_learners.ranking import Gate
 
 _NO_WORDS = WordList()
@@ -55,8 +57,10 @@ class Pack:
             raise TrEngineError(f"{path / 'pack.yml'}: settings are read from pack.yaml; rename this file")
         return cls(path, read_settings(path / "pack.yaml"), files)
 
-    def __reduce__(self) -> tuple[type["Pack"], tuple[Path, PackSettings, list[RuleFile]]]:
-        return Pack, (self.folder, self.settings, self.files)
+    def __reduce__(self) -> tuple[Any, ...]:
+        from tr_engine.tasks.registry import plugin_modules
+
+        return _rebuilt, (plugin_modules(), self.folder, self.settings, self.files)
 
     @property
     def corpus(self) -> Path:
@@ -74,6 +78,13 @@ class Pack:
             for rule in self.ruleset.rules
             if keyword in (None, rule.keyword) and (profile is None or not rule.profiles or profile in rule.profiles)
         ]
+
+
+def _rebuilt(plugins: list[str], folder: Path, settings: PackSettings, files: list[RuleFile]) -> Pack:
+    """A pack in another process, which must know the same facts and tasks before it can read the rules."""
+    for module in plugins:
+        load_plugin(module)
+    return Pack(folder, settings, files)
 
 
 def _read_files(folder: Path, unsaved: Mapping[Path, str]) -> list[RuleFile]:

@@ -166,6 +166,8 @@ class Runtime:
         probe = self.note(Document("", ""))
         if part and (absent := [layer for layer in part.design.layers if not probe.has_layer(layer)]):
             raise ModelError(f"the model's {name} was trained with {' and '.join(absent)}, which is not installed")
+        if part and (lacking := [fact for fact in part.added_facts if not task.facts.find(fact)]):
+            raise ModelError(f"the model's {name} uses the fact {lacking[0]}; load the plugin that it was trained with")
         try:
             svm = LinearModel.from_arrays(arrays) if "weights" in arrays else None
         except (KeyError, ValueError):

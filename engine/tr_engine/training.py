@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tr_engine.analysis.note import Note
 from tr_engine.corpora import Corpus, identity
 from tr_engine.model import Design, Part
+from tr_engine.plugins import added_facts
 from tr_engine.runtime import Runtime
 from tr_engine.tasks.cascade import Cascade
 from tr_engine.tasks.fitting import fit_cascade
@@ -73,7 +74,8 @@ class Training:
         """Put a fitted cascade into the model, with any further arrays of its stage."""
         arrays = (cascade.svm.to_arrays() if cascade.svm else {}) | (arrays or {})
         notes = {it.batch.note for it in cases}
-        self.keep(self.runtime.part_name(cascade.task), cascade.part, arrays, notes, cascade.task.needs_parser)
+        part = replace(cascade.part, added_facts=list(added_facts(cascade.facts)))
+        self.keep(self.runtime.part_name(cascade.task), part, arrays, notes, cascade.task.needs_parser)
 
     def keep(self, name: str, part: Part, arrays: Arrays, notes: Collection[Note], parsed: bool) -> None:
         """Put a part into the model, with the corpora that `notes` are from and, if it was used, the parser."""

@@ -35,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
     try:
         arguments = _parser(words[0] if words else "").parse_args(words)
+        for plugin in arguments.plugin:
+            import_module("tr_engine.plugins").load_plugin(plugin)
         status: int = arguments.run(arguments)
         sys.stdout.flush()
     except TrEngineError as error:
@@ -65,5 +67,6 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"{__name__}.{name.replace('-', '_')}")
             module.add_arguments(command)
+            command.add_argument("--plugin", action="append", default=[], help="a module that adds facts or tasks")
             command.set_defaults(run=module.run)
     return parser

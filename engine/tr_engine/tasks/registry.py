@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from tr_engine.language.rule import BlockKind, Rule
+from tr_engine.plugins import added_facts, is_plugin
 from tr_engine.tasks.task import BaseTask
 
 if TYPE_CHECKING:
@@ -28,6 +29,13 @@ def all_tasks() -> list[BaseTask]:
 def added_tasks() -> list[BaseTask]:
     """The tasks that a developer has registered, and that belong to no stage."""
     return [task for task in _TASKS.values() if task not in _staged()]
+
+
+def plugin_modules() -> list[str]:
+    """The modules that have added tasks or facts."""
+    modules = {type(task).__module__ for task in added_tasks()}
+    modules.update(module for task in all_tasks() for module in added_facts(task.facts).values())
+    return sorted(filter(is_plugin, modules))
 
 
 def _staged() -> list[BaseTask]:

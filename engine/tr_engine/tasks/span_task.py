@@ -1,12 +1,13 @@
 """A task whose rules find spans."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tr_engine.document import Mention
 from tr_engine.language.facts import Fact, Kind, Vocabulary
 from tr_engine.language.rule import NONE, BlockKind, Rule
 from tr_engine.language.spans import Span
+from tr_engine.tasks.given import given_answers
 from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.tasks.task import BaseTask, Place
 from tr_learners.ranking import Tally
@@ -48,7 +49,13 @@ class SpanTask(BaseTask):
 
     def gold_spans(self, note: "Note") -> Sequence[Mention] | None:
         """The right spans in a labelled note, or None if it does not mark them all."""
-        return None
+        return given_answers(note.document, self.name, self.labels_in(note.pack))
+
+    def answers(self, runtime: "Runtime", note: "Note") -> list[dict[str, Any]]:
+        return [
+            {**span.captures, "start": span.start, "end": span.end, "label": span.label, "source": span.rule.source}
+            for span in runtime.finder(self).find(note)
+        ]
 
     def block_kind(self, pack: "Pack") -> BlockKind:
         return BlockKind(self.keyword, [*self.labels_in(pack), NONE], self.facts, spans=True, captures=self.captures)

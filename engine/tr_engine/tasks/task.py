@@ -10,6 +10,7 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.language.rule import BlockKind, Rule
 from tr_engine.model import Design
 from tr_engine.tasks.firing import fire, tally
+from tr_engine.tasks.given import given_answers
 from tr_learners.ranking import Tally
 
 if TYPE_CHECKING:
@@ -72,6 +73,10 @@ class BaseTask(ABC):
         """How each rule does on labelled notes, by name."""
 
     @abstractmethod
+    def answers(self, runtime: "Runtime", note: "Note") -> list[dict[str, Any]]:
+        """What `annotate` writes under the name of a task that belongs to no stage."""
+
+    @abstractmethod
     def example_fault(
         self, runtime: "Runtime", rule: Rule, note: "Note", marks: Sequence[Place], expected: Mapping[str, str] | None
     ) -> str | None:
@@ -92,8 +97,10 @@ class Task(BaseTask):
         """The things in a note that need a label."""
 
     def gold(self, note: "Note", instance: Any) -> str | Collection[str] | None:
-        """The right label or labels in a labelled note, or None where it gives none."""
-        return None
+        """The right label or labels, or None. By default, those that the document gives under the task's name."""
+        given = given_answers(note.document, self.name, self.labels_in(note.pack)) or ()
+        start, end = self.places(instance)[0]
+        return {it.type for it in given if it.type and it.start < end and start < it.end} or None
 
     def cases(self, runtime: "Runtime", note: "Note") -> list[Cases]:
         """The instances of a labelled note that have an answer."""
@@ -139,13 +146,22 @@ class Task(BaseTask):
 
     def decide(self, runtime: "Runtime", batch: Batch) -> Sequence["Decision"]:
         """The answers as its stage gives them, for `explain`. Override it where the stage adds to the cascade."""
-        return runtime.cascade(self).decide(batch)
+        return runtime.cascade(self).decide(batch, self.allowed(runtime, batch.instances))
 
     def block_kind(self, pack: "Pack") -> BlockKind:
         return BlockKind(self.keyword, self.labels_in(pack), self.facts, reversible=self.reversible)
 
     def measure(self, runtime: "Runtime", rules: Sequence[Rule], notes: Sequence["Note"]) -> dict[str, Tally]:
         return tally(self, rules, [cases for note in notes for cases in self.cases(runtime, note)])
+
+    def answers(self, runtime: "Runtime", note: "Note") -> list[dict[str, Any]]:
+        instances, found = self.instances(runtime, note), []
+        for instance, decision in zip(instances, self.decide(runtime, self.batch(note, instances)), strict=True):
+            if decision.label is not None:
+                start, end = self.places(instance)[0]
+                why = {"confidence": decision.confidence, "source": decision.source}
+                found.append({"start": start, "end": end, "label": decision.label, **why})
+        return found
 
     def example_instances(self, runtime: "Runtime", note: "Note", marks: Sequence[Place]) -> Sequence[Any]:
         """The instances that an example is about: those in its brackets, or all of them if it has none."""
