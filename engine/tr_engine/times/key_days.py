@@ -52,9 +52,16 @@ def _unranked(pack: Pack) -> Runtime:
     return Runtime(pack, Model(), None, Options(next(iter(pack.settings.profiles))))
 
 
-def _key_days(note: Note) -> KeyDays:
+def dated_chronicle(note: Note) -> Chronicle:
+    """The chronicle of a note whose times have values. It is the time stage's own, if that has run."""
     kept = note.derived(chronicle_slot)
-    chronicle = kept[0] if kept else resolve(_unranked(note.pack), note).chronicle
+    if not kept:
+        kept.append(resolve(_unranked(note.pack), note).chronicle)
+    return kept[0]
+
+
+def _key_days(note: Note) -> KeyDays:
+    chronicle = dated_chronicle(note)
     landmarks = []
     for kind in dict.fromkeys(it.kind for it in chronicle.landmarks):
         for episode in chronicle.episodes.distinct(kind):
