@@ -1,6 +1,7 @@
 """One note's times, event dates and links in a graph that never holds a contradiction."""
 
 from collections.abc import Mapping
+from math import inf
 from typing import NamedTuple
 
 from tr_engine.document import Document, Event, Link
@@ -17,6 +18,11 @@ class Limit(NamedTuple):
 
 
 Limits = tuple[Limit | None, Limit | None]
+
+
+def by_confidence(link: Link) -> float:
+    """Sorts the surest links first. One with no confidence was written by hand, and is the surest of all."""
+    return -inf if link.confidence is None else -link.confidence
 
 
 class NoteGraph:

@@ -10,7 +10,7 @@ from tr_engine.errors import InputError
 from tr_engine.locations import SHIPPED_RULES
 from tr_engine.pack_settings import read_settings
 from tr_engine.timeline.calendar import Stretch
-from tr_engine.timeline.graph import NoteGraph
+from tr_engine.timeline.graph import NoteGraph, by_confidence
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
@@ -80,7 +80,7 @@ class Timeline:
     @cached_property
     def _graph(self) -> NoteGraph:
         graph = NoteGraph(self.document, self._settings.relations)
-        for link in sorted(self.document.links, key=lambda it: -2 if it.confidence is None else -it.confidence):
+        for link in sorted(self.document.links, key=by_confidence):
             graph.link(link)
         for event in self.document.events:
             if event.date and not event.end_date and event.type in self._settings.one_day_types:

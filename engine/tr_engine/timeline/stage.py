@@ -1,14 +1,62 @@
+"""The last stage: it keeps the links that agree, and gives each event its day or its bounds."""
+
+from collections.abc import Iterable
+
 from tr_engine.analysis.note import Note
+from tr_engine.document import Link
+from tr_engine.language.batch import chunks
 from tr_engine.stage import Stage
-from tr_engine.timeline.graph import NoteGraph
+from tr_engine.timeline.dating import Choices, Dating
+from tr_engine.timeline.graph import NoteGraph, by_confidence
+from tr_engine.timeline.tasks import DAY, ENDING, SourceTask
+from tr_engine.times.key_days import key_days
+
+#: Links less sure than this are kept if they fit, but no bound rests on them.
+BOUNDING_CONFIDENCE = 0.7
 
 
 class TimelineStage(Stage):
+    """Accepts, in this order: time values, what the user gave, days, ends, and found links by confidence."""
+
     name = "timeline"
+    tasks = (DAY, ENDING)
 
     def annotate(self, note: Note) -> None:
         document = note.document
-        if not note.links_given:
-            graph = NoteGraph(document, note.pack.settings.relations)
-            kept = {id(it) for it in sorted(document.links, key=lambda it: -(it.confidence or 0)) if graph.link(it)}
-            document.links = [it for it in document.links if id(it) in kept]
+        graph = _graph_of(note)
+        dating = Dating(document, graph)
+        links = sorted(document.links, key=by_confidence)
+        if note.links_given:
+            _accepted(graph, links)
+            dating.bound(fix=True)
+        dating.begin(self._choices(note, DAY))
+        dating.end(self._choices(note, ENDING))
+        if note.links_given:
+            dating.bound(fix=True)
+            dating.bound(fix=False)
+            return
+        kept = _accepted(
+            graph, [*dating.used_links, *(it for it in links if (it.confidence or 0) >= BOUNDING_CONFIDENCE)]
+        )
+        dating.bound(fix=False)
+        kept |= _accepted(graph, (it for it in links if (it.confidence or 0) < BOUNDING_CONFIDENCE))
+        document.links = [link for link in document.links if id(link) in kept]
+
+    def _choices(self, note: Note, task: SourceTask) -> Choices:
+        slots = task.slots(note) if note.document.events else []
+        decisions = (it for chunk in chunks(slots) for it in task.decide(self.runtime, task.batch(note, chunk)))
+        return dict(zip(slots, decisions, strict=True))
+
+
+def _graph_of(note: Note) -> NoteGraph:
+    graph = NoteGraph(note.document, note.pack.settings.relations)
+    ends = {end for link in note.document.links for end in (link.from_id, link.to_id)}
+    if ends & {"ADMISSION", "DISCHARGE"}:
+        days = key_days(note)
+        for name, day in (("ADMISSION", days.admission), ("DISCHARGE", days.discharge)):
+            graph.place(name, str(day.date) if day and day.stated else None)
+    return graph
+
+
+def _accepted(graph: NoteGraph, links: Iterable[Link]) -> set[int]:
+    return {id(link) for link in links if graph.link(link)}

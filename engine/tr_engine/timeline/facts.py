@@ -1,0 +1,246 @@
+"""What `day` and `ending` rules, and their SVMs, know of an event: its wording, and what each source offers it."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import combinations
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.facts import Vocabulary
+from tr_engine.relations.end_facts import END_FACTS
+from tr_engine.tasks.span_facts import SPAN_FACTS
+from tr_engine.timeline import cues
+from tr_engine.timeline.scene import BACK_REFERENCE, DAY_LANDMARK, NAME_FILLER
+from tr_engine.timeline.sources import LINKED, SOURCES, Slot
+from tr_engine.times.landmarks import ADMISSION, BACKGROUND_CUE, BACKGROUND_SECTION, DISCHARGE, WRITING, is_background
+
+if TYPE_CHECKING:
+    from tr_engine.pack import Pack
+
+SLOT_FACTS = Vocabulary("day", extends=[SPAN_FACTS])
+fact = SLOT_FACTS.fact
+
+_KEY_DAYS = (ADMISSION, DISCHARGE, WRITING)
+_COMPARED = (
+    ("story", "last_time"),
+    ("story", ADMISSION),
+    ("story", WRITING),
+    ("time_before", "story"),
+    ("time_after", "story"),
+    ("time_after", "time_before"),
+    ("time_after", DISCHARGE),
+    ("first_mention", "story"),
+)
+_LONG_DAYS = 20
+_REACH = 40
+_CUED = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
+
+for _name in ("type", "lemma", "class", "tag", "dep", "preposition", "verb", "verb_class", "form", "opening"):
+    if _fact := END_FACTS.find(_name):
+        SLOT_FACTS.add(replace(_fact, group="", compute=lambda note, slot, of=_fact.compute: of(note, slot.end)))
+
+
+def _sides(slot: Slot) -> str:
+    return "both" if slot.before and slot.after else "before" if slot.before else "after" if slot.after else "neither"
+
+
+@fact("dates", "label", values=("before", "after", "both", "neither"))
+def dates(note: Note, slot: Slot) -> str:
+    """On which side of it its sentence names a day: `before`, `after`, `both` or `neither`."""
+    return _sides(slot)
+
+
+def _unlinked(sources: Iterable[str]) -> list[str]:
+    return [it for it in sources if it not in LINKED]
+
+
+@fact("offers", "labels", values=list(SOURCES), feature=_unlinked, uses=[DAY_LANDMARK, BACK_REFERENCE, NAME_FILLER])
+def offers(note: Note, slot: Slot) -> tuple[str, ...]:
+    """The sources that have something to offer it."""
+    return tuple(slot.offers)
+
+
+@fact("ruled", "labels", values=LINKED, feature=False)
+def ruled(note: Note, slot: Slot) -> tuple[str, ...]:
+    """Those of its sources whose link was given, or was decided by a rule and not by an SVM."""
+    links = ((name, offer.link) for name, offer in slot.offers.items())
+    return tuple(name for name, link in links if link and not (link.source or "").startswith("svm"))
+
+
+@fact("agreements", "labels")
+def agreements(note: Note, slot: Slot) -> tuple[str, ...]:
+    """The pairs of sources that offer the same day, as in "story=admission"."""
+    alike: dict[str, list[str]] = {}
+    for name, offer in slot.offers.items():
+        if offer.day and name not in LINKED:
+            alike.setdefault(offer.day, []).append(name)
+    return tuple([f"{one}={other}" for names in alike.values() for one, other in combinations(names, 2)])
+
+
+@fact("orders", "labels")
+def orders(note: Note, slot: Slot) -> tuple[str, ...]:
+    """How the days of its sources differ: "time_before<story", or "time_before<<story" if by over 20 days."""
+    calendar, offered, found = slot.scene.calendar, slot.offers, []
+    for one, other in _COMPARED:
+        if (
+            one in offered
+            and other in offered
+            and (days := calendar.days_between(offered[one].day, offered[other].day))
+        ):
+            found.append(f"{one}{('<' if days > 0 else '>') * (1 + (abs(days) > _LONG_DAYS))}{other}")
+    return tuple(found)
+
+
+def _landmark_kinds(pack: "Pack") -> list[str]:
+    return list(map(str, pack.words(DAY_LANDMARK).values))
+
+
+@fact("landmark", "label", values=_landmark_kinds, uses=[DAY_LANDMARK])
+def landmark(note: Note, slot: Slot) -> str | None:
+    """The value in `words DayLandmark` of its own words, or else of its sentence."""
+    return slot.landmark
+
+
+@fact("names_landmark", "flag", uses=[DAY_LANDMARK])
+def names_landmark(note: Note, slot: Slot) -> bool:
+    """Its own words are in `words DayLandmark`."""
+    return any(note.pack.words(DAY_LANDMARK).find(note.tokens.lower, slot.first, slot.last))
+
+
+@fact("likeness", "label", values=("same", "head", "word", "reference"), uses=[BACK_REFERENCE, NAME_FILLER])
+def likeness(note: Note, slot: Slot) -> str | None:
+    """What it shares with an earlier event: the `same` name, its `head`, a `word`, or it is a `reference` back."""
+    return slot.likeness
+
+
+@fact("background", "flag", uses=[BACKGROUND_CUE, BACKGROUND_SECTION])
+def background(note: Note, slot: Slot) -> bool:
+    """It lies in a section of old history, or after words such as "history of"."""
+    return is_background(note, slot.first)
+
+
+@fact("phase", "label", **_CUED)
+def phase(note: Note, slot: Slot) -> str | None:
+    """The value in `words DayCue` of the word that tells of it: `stop` for the drug in "heparin was held"."""
+    return cues.phase(note, slot)
+
+
+@fact("cue_inside", "labels", **_CUED)
+def cue_inside(note: Note, slot: Slot) -> tuple[str, ...]:
+    """The values in `words DayCue` of its own words."""
+    return cues.between(note, slot.first, slot.last)
+
+
+@fact("cue_before", "labels", **_CUED)
+def cue_before(note: Note, slot: Slot) -> tuple[str, ...]:
+    """The values in `words DayCue` of the words before it in its sentence."""
+    return cues.between(note, max(note.sentences[slot.end.sentence][0], slot.first - _REACH), slot.first)
+
+
+@fact("cue_after", "labels", **_CUED)
+def cue_after(note: Note, slot: Slot) -> tuple[str, ...]:
+    """The values in `words DayCue` of the words after it in its sentence."""
+    return cues.between(note, slot.last, min(note.sentences[slot.end.sentence][1], slot.last + _REACH))
+
+
+@fact("other_time", "label", values=("DATE", "TIME", "DURATION", "FREQUENCY"))
+def other_time(note: Note, slot: Slot) -> str | None:
+    """The type of the time nearest to it in its sentence, if that names no day: "in 2016", "for a week", "daily"."""
+    scene = slot.scene
+    place = bisect_left(scene.times, slot.first, key=attrgetter("first"))
+    beside = [it for it in scene.times[max(0, place - 1) : place + 1] if it.sentence == slot.end.sentence]
+    time = min(beside, key=lambda it: max(it.first - slot.last, slot.first - it.last), default=None)
+    return time.mention.type if time and not scene.day_of(time) else None
+
+
+@fact("story_age", "number")
+def story_age(note: Note, slot: Slot) -> int | None:
+    """How many sentences ago the story reached its day. None if its own sentence names a day."""
+    if slot.before or slot.after or "story" not in slot.offers:
+        return None
+    return slot.end.sentence - note.sentence_of[max(0, slot.story_from - 1)]
+
+
+@fact("story_break", "label", values=("paragraph", "time", "unbroken"))
+def story_break(note: Note, slot: Slot) -> str | None:
+    """What has come since the story reached its day: a new `paragraph`, a vague `time` or duration, or it is `unbroken`."""
+    if slot.before or slot.after:
+        return None
+    if bisect_left(places := note.derived(_paragraphs), slot.story_from + 1) < bisect_left(places, slot.first + 1):
+        return "paragraph"
+    passed = bisect_left(places := slot.scene.vague_firsts, slot.story_from) < bisect_left(places, slot.first)
+    return "time" if passed else "unbroken"
+
+
+def _paragraphs(note: Note) -> list[int]:
+    gaps = note.tokens.gaps
+    blank_lines = (first for first in note.breaks if max(gaps[first].count("\n"), gaps[first].count("\r")) > 1)
+    return sorted({*blank_lines, *(section.first for section in note.sections)})
+
+
+@fact("next_date", "number")
+def next_date(note: Note, slot: Slot) -> int | None:
+    """How many days after the story's day the next date in the note lies, from -1 for any earlier to 3 for any later."""
+    scene = slot.scene
+    place = bisect_left(scene.day_firsts, slot.first)
+    if slot.before or slot.after or place == len(scene.days) or "story" not in slot.offers:
+        return None
+    days = scene.calendar.days_between(slot.offers["story"].day, scene.day_of(scene.days[place]))
+    return None if days is None else max(-1, min(days, 3))
+
+
+@fact("settings", "labels", uses=[cues.DAY_CUE, cues.DAY_BREAK])
+def settings(note: Note, slot: Slot) -> tuple[str, ...]:
+    """Other facts in pairs, such as "stop neither". They are for the SVM, which cannot combine facts as a rule can."""
+    sides, told, section = _sides(slot), cues.phase(note, slot), note.section_at(slot.first).name
+    known = "+".join([name for name in _KEY_DAYS if name in slot.offers])
+    tense = "" if slot.end.verb is None else note.parse.verb_form(slot.end.word).tense
+    return (
+        *(f"{it} {sides}" for it in (told, slot.event.type, slot.end.marker, f"{known} {tense}")),
+        *(f"{it} {section}" for it in (told, slot.event.type, known, sides)),
+        f"{told} {slot.likeness}",
+        f"{slot.event.type} {slot.end.marker}",
+    )
+
+
+def _side_facts(side: str) -> None:
+    """The facts about the date on one side of an event."""
+    date_of = attrgetter(side)
+
+    def gap(note: Note, slot: Slot) -> int | None:
+        return max(date.first - slot.last, slot.first - date.last) if (date := date_of(slot)) else None
+
+    def lead(note: Note, slot: Slot) -> str | None:
+        date = date_of(slot)
+        return date and (note.tokens.lower[date.first - 1] if date.first > note.sentences[date.sentence][0] else "^")
+
+    def breaks(note: Note, slot: Slot) -> int | None:
+        date = date_of(slot)
+        return date and cues.clause_breaks(note, min(date.last, slot.last), max(date.first, slot.first))
+
+    def clause(note: Note, slot: Slot) -> str | None:
+        if not (date := date_of(slot)) or date.verb is None or slot.end.verb is None:
+            return None
+        return "same" if date.verb == slot.end.verb else "other"
+
+    def passed(note: Note, slot: Slot) -> tuple[str, ...]:
+        date = date_of(slot)
+        return cues.between(note, min(date.last, slot.last), max(date.first, slot.first)) if date else ()
+
+    date = f"the date {side} it in its sentence"
+    gap.__doc__ = f"How many tokens lie between it and {date}."
+    lead.__doc__ = f'The token just before {date}, or "^" if that opens the sentence.'
+    breaks.__doc__ = f"How many commas and conjunctions (`DayBreak.clause`) lie between it and {date}."
+    clause.__doc__ = f"Whether {date} is in the `same` clause or an `other`."
+    passed.__doc__ = f"The values in `words DayCue` of the words between it and {date}."
+    fact(f"{side}_gap", "number")(gap)
+    fact(f"{side}_lead", "word")(lead)
+    fact(f"{side}_breaks", "number", uses=[cues.DAY_BREAK])(breaks)
+    fact(f"{side}_clause", "label", layer="parse", values=("same", "other"))(clause)
+    fact(f"{side}_cue", "labels", **_CUED)(passed)
+
+
+_side_facts("before")
+_side_facts("after")

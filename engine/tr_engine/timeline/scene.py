@@ -1,0 +1,140 @@
+"""Gathering, for each event of a note, what every source offers it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.words import engine_words
+from tr_engine.relations.ends import End, ends_of
+from tr_engine.timeline.calendar import Calendar, day_named
+from tr_engine.timeline.graph import by_confidence
+from tr_engine.timeline.sources import Offer, Slot
+from tr_engine.times.expression import Anchor
+from tr_engine.times.key_days import dated_chronicle
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
+from tr_engine.times.reading import NOW
+
+DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
+BACK_REFERENCE = engine_words("BackReference", "Names that point back to an earlier event, under that event's type.")
+NAME_FILLER = engine_words("NameFiller", "Words that are ignored when the names of two events are compared.")
+
+#: The source that a link gives an event, by the relation from the event's side.
+_ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
+_COUNTED_REACH = 4
+
+
+class Scene:
+    """The events of a note that happened, each in a slot that holds its offers."""
+
+    def __init__(self, note: Note) -> None:
+        document = note.document
+        self.note = note
+        self.calendar = Calendar(time.value for time in document.times)
+        self._chronicle = dated_chronicle(note)
+        self._expressions = {it.time.id: it for it in self._chronicle.points}
+        self._anchored: dict[Anchor, Offer | None] = {}
+        ends = ends_of(note, document.mentions())
+        self.times = [end for end in ends if end.is_time]
+        self._values = {time.id: time.value for time in document.times}
+        #: The times that name a day, and the first token of each.
+        self.days = [end for end in self.times if self.day_of(end)]
+        self.day_firsts = [end.first for end in self.days]
+        #: The first token of each duration and of each date that names no day.
+        self.vague_firsts = [it.first for it in self.times if it.mention.type != "FREQUENCY" and not self.day_of(it)]
+        events = {event.id: event for event in document.events if event.happened}
+        self.slots = [
+            Slot(self, events[it.mention.id], it, it.first, it.last) for it in ends if it.mention.id in events
+        ]
+        self._sentence_landmarks: dict[int, str | None] = {}
+        for slot in self.slots:
+            self._offer_times(slot)
+        self._offer_earlier_events()
+        self._offer_links()
+
+    def day_of(self, time: End) -> str | None:
+        """The day that a time names, if it names one."""
+        return day_named(self._values.get(time.mention.id))
+
+    def _offer_times(self, slot: Slot) -> None:
+        chronicle, sentence = self._chronicle, slot.end.sentence
+        start, stop = self.note.sentences[sentence]
+        place, opening = bisect_left(self.day_firsts, slot.first), bisect_left(self.day_firsts, start)
+        slot.before = self.days[place - 1] if place > opening else None
+        slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
+        last = self.days[opening - 1] if opening else None
+        for name, time in (("time_before", slot.before), ("time_after", slot.after), ("last_time", last)):
+            if time:
+                slot.offers[name] = Offer(time.mention.id, self.day_of(time))
+        if sentence not in self._sentence_landmarks:
+            self._sentence_landmarks[sentence] = self._landmark_in(start, stop)
+        slot.landmark = self._landmark_in(slot.first, slot.last) or self._sentence_landmarks[sentence]
+        moment, writing = chronicle.story.at(slot.first), chronicle.writing(slot.first)
+        slot.story_from = max(0, moment.token)
+        anchors = {
+            "story": Anchor(moment.time) if moment.time else None,
+            "counted_from": self._counted_from(slot),
+            "landmark": chronicle.counts.day_of(slot.landmark, stop)[0] if slot.landmark else None,
+            ADMISSION: chronicle.counts.day_of(ADMISSION, stop)[0],
+            DISCHARGE: chronicle.counts.day_of(DISCHARGE, stop)[0],
+            WRITING: Anchor(writing) if writing else None,
+        }
+        slot.offers |= {name: offer for name, it in anchors.items() if it and (offer := self._offer(it))}
+
+    def _offer(self, anchor: Anchor) -> Offer | None:
+        if anchor not in self._anchored:
+            day = day_named(str(anchor.date))
+            self._anchored[anchor] = Offer(anchor.time.time.id, day) if day else None
+        return self._anchored[anchor]
+
+    def _landmark_in(self, first: int, last: int) -> str | None:
+        found = self.note.pack.words(DAY_LANDMARK).find(self.note.tokens.lower, first, last)
+        return next((str(kind) for _, _, kind in found if kind != "none"), None)
+
+    def _counted_from(self, slot: Slot) -> Anchor | None:
+        """In "POD 3 from bypass" and "two days after the biopsy", the event is what the time is counted from."""
+        before = slot.before
+        time = self._expressions.get(before.mention.id) if before else None
+        if not (before and time and time.reading.unit) or slot.first - before.last > _COUNTED_REACH:
+            return None
+        reading = time.reading
+        if reading.is_count and reading.unit == "day" and reading.amount is not None:
+            return Anchor(time, time.first_count - int(reading.amount))
+        is_closed = reading.since == NOW or "," in self.note.tokens.lower[before.last : slot.first]
+        return None if is_closed else time.anchors.get(time.anchor or "")
+
+    def _offer_earlier_events(self) -> None:
+        one_day_types = self.note.pack.settings.one_day_types
+        seen: dict[tuple[object, ...], Slot] = {}
+        previous = None
+        for slot in self.slots:
+            names = list(self._names(slot))
+            pointed_at = self.note.pack.words(BACK_REFERENCE).get(slot.end.head) if slot.last - slot.first < 3 else None
+            if name := next((it for it in [*names, ("reference", pointed_at)] if it in seen), None):
+                earlier, slot.likeness = seen[name], str(name[0])
+                slot.offers["first_mention"] = Offer(earlier.event.id, earlier.guess, earlier)
+            seen |= dict.fromkeys([*names, ("reference", slot.event.type or "")], slot)
+            if previous:
+                slot.offers["previous_event"] = Offer(previous.event.id, previous.guess, previous)
+            previous = slot if slot.event.type in one_day_types else previous
+
+    def _names(self, slot: Slot) -> Iterator[tuple[object, ...]]:
+        """The keys under which another mention of the same thing would find this one, the surest first."""
+        fillers, kind = self.note.pack.words(NAME_FILLER), slot.event.type
+        tokens = self.note.tokens.lower[slot.first : slot.last]
+        if words := tuple(it.removesuffix("s") for it in tokens if it.isalpha() and it not in fillers):
+            yield "same", kind, words
+            yield "head", kind, words[-1]
+            yield from (("word", kind, word) for word in words if len(word) > 3)
+
+    def _offer_links(self) -> None:
+        relations, slots = self.note.pack.settings.relations, {slot.event.id: slot for slot in self.slots}
+        for link in sorted(self.note.document.links, key=by_confidence):
+            if link.type not in relations:
+                continue
+            sides = (link.from_id, link.type, link.to_id), (link.to_id, relations[link.type].inverse, link.from_id)
+            for own, label, other in sides:
+                if (role := _ROLE_OF_LINK.get(label)) and (slot := slots.get(own)):
+                    if day := day_named(self._values.get(other)):
+                        slot.offers.setdefault(f"{role}_time", Offer(other, day, link=link))
+                    elif other in slots:
+                        slot.offers.setdefault(f"{role}_event", Offer(other, slots[other].guess, slots[other], link))

@@ -1,0 +1,146 @@
+"""The `day` and `ending` tasks: from which source does an event take its first day, and its last?"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from tr_engine.analysis.note import Note
+from tr_engine.document import Event
+from tr_engine.events.stage import EventStage
+from tr_engine.language.batch import Batch, chunks
+from tr_engine.language.rule import NONE
+from tr_engine.model import Design
+from tr_engine.relations.stage import RelationStage
+from tr_engine.tasks.cascade import Decision
+from tr_engine.tasks.task import Cases, Place, Task
+from tr_engine.timeline import cues
+from tr_engine.timeline.facts import SLOT_FACTS
+from tr_engine.timeline.scene import Scene
+from tr_engine.timeline.sources import LINKED, SOURCES, Offer, Slot
+from tr_engine.times.stage import TimeStage
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Runtime
+
+#: An event's day may itself be wrong, so the SVM must be this much surer to borrow it.
+_BORROWING_COST = 0.3
+
+
+def _drafts(_: Note) -> dict["Runtime", Note]:
+    return {}
+
+
+def as_predicted(runtime: "Runtime", note: Note) -> Note:
+    """A labelled note as the stage would meet it: its own mentions, with the links that the engine finds for them."""
+    drafts = note.derived(_drafts)
+    if runtime not in drafts:
+        document = note.document.copy()
+        document.links, document.layers = [], (document.layers | {"events"}) - {"links"}
+        drafts[runtime] = draft = note.with_document(document)
+        for stage in (TimeStage, EventStage, RelationStage):
+            stage(runtime).annotate(draft)
+    return drafts[runtime]
+
+
+class SourceTask(Task):
+    """A choice among the sources that offer an event a day, or NONE. A source is right if its day is the gold one."""
+
+    facts = SLOT_FACTS
+    groups = ("PROBLEM", "TREATMENT", "other")
+    needs_parser = True
+    #: The field of an event that it fills.
+    field: str
+
+    def slots(self, note: Note) -> list[Slot]:
+        """The events that it decides, in a note that the earlier stages have annotated."""
+        return note.derived(Scene).slots
+
+    def instances(self, runtime: "Runtime", note: Note) -> Sequence[Slot]:
+        return self.slots(as_predicted(runtime, note))
+
+    def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
+        if not any(event.date for event in note.document.events):
+            return []
+        # Where only some events are marked, a missing day may only have been left out.
+        slots = [it for it in self.instances(runtime, note) if note.document.full or getattr(it.event, self.field)]
+        return [self._cases(note, some) for some in chunks(slots)]
+
+    def _cases(self, note: Note, slots: Sequence[Slot]) -> Cases:
+        gold, taught = [], []
+        for slot in slots:
+            day = getattr(slot.event, self.field)
+            right = {name for name, offer in slot.offers.items() if _labelled_day(offer) == (day and day[:10])}
+            gold.append(right if day else {*right, NONE})
+            taught.append(right if day else {NONE})
+        return Cases(self.batch(note, slots), gold, taught)
+
+    def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
+        return runtime.cascade(self).decide(batch, [{*slot.offers, NONE} for slot in batch.instances])
+
+    def choose(self, scores: Mapping[str, float]) -> str:
+        choices = [name for name in scores if name not in LINKED]
+        return max(choices, key=lambda name: scores[name] - _BORROWING_COST * name.endswith(("_event", "_mention")))
+
+    def group(self, note: Note, instance: Slot) -> int:
+        return self.groups.index(instance.event.type) if instance.event.type in self.groups else len(self.groups) - 1
+
+    def places(self, instance: Slot) -> Sequence[Place]:
+        return [(instance.event.start, instance.event.end)]
+
+    def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Slot]:
+        """The last event in brackets. The engine finds the times, unless some are marked."""
+        document = note.document
+        typed = {(mention.start, mention.end) for mention in document.mentions()}
+        document.events += [Event(f"at{a}", a, b, document.text[a:b]) for a, b in marks if (a, b) not in typed]
+        last = max((event.start for event in document.events), default=None)
+        return [slot for slot in self.instances(runtime, note) if slot.event.start == last]
+
+    def answer_fault(
+        self, runtime: "Runtime", note: Note, instance: Slot, label: str, expected: Mapping[str, str]
+    ) -> str | None:
+        offer = instance.offers.get(label)
+        if offer is None and label != NONE:
+            return f"the note offers it no {label}"
+        day = offer and (_labelled_day(offer) or offer.day)
+        wanted = expected.get("value", label)
+        return None if wanted in (label, day) else f"it gives {day or label}, not {wanted}"
+
+
+def _labelled_day(offer: Offer) -> str | None:
+    return (offer.slot.event.date or "")[:10] or None if offer.slot else offer.day
+
+
+class DayTask(SourceTask):
+    """The day on which an event happened or began."""
+
+    name = "day"
+    field = "date"
+    labels = (*(name for name in SOURCES if not name.startswith("ending_")), NONE)
+    design = Design(costs=(0.006,), unproven=True)
+
+
+class EndingTask(SourceTask):
+    """The day on which an event ended. It is asked only where a link or a word of its sentence tells of an end."""
+
+    name = "ending"
+    field = "end_date"
+    labels = (*(name for name in SOURCES if not name.startswith(("linked_", "first_", "counted_"))), NONE)
+    design = Design(costs=(0.03,), unproven=True)
+
+    def slots(self, note: Note) -> list[Slot]:
+        one_day_types = note.pack.settings.one_day_types
+        return [it for it in super().slots(note) if it.event.type not in one_day_types and _may_end(note, it)]
+
+    def lessons(self, cases: Sequence[Cases]) -> Sequence[Cases]:
+        return cases if any(slot.event.end_date for it in cases for slot in it.batch.instances) else []
+
+
+def _may_end(note: Note, slot: Slot) -> bool:
+    kinds: Collection[str] = cues.between(
+        note,
+        max(note.sentences[slot.end.sentence][0], slot.first - 15),
+        min(note.sentences[slot.end.sentence][1], slot.last + 20),
+    )
+    return any(name.startswith("ending_") for name in slot.offers) or any(kind in kinds for kind in cues.ENDINGS)
+
+
+DAY, ENDING = DayTask(), EndingTask()
