@@ -9,10 +9,15 @@ from tr_engine.events.assertion import MODALITY, POLARITY, AssertionTask
 from tr_engine.events.facts import placed_events
 from tr_engine.events.finding import EVENT, EventFinder
 from tr_engine.language.batch import Batch
+from tr_engine.notices import notify
 from tr_engine.stage import Stage
+from tr_engine.tasks.cascade import Cascade
 
 if TYPE_CHECKING:
     from tr_engine.training import Training
+
+# The bitsets of a batch grow with the square of its size.
+_EVENTS_JUDGED_TOGETHER = 500
 
 
 class EventStage(Stage):
@@ -29,18 +34,28 @@ class EventStage(Stage):
             for event in document.events:
                 event.id = next(names)
         document.layers.add("events")
-        batch = POLARITY.batch(note, note.derived(placed_events))
-        for task in (POLARITY, MODALITY):
-            self._fill(task, batch)
+        placed = note.derived(placed_events)
+        for first in range(0, len(placed), _EVENTS_JUDGED_TOGETHER):
+            batch = POLARITY.batch(note, placed[first : first + _EVENTS_JUDGED_TOGETHER])
+            for task in (POLARITY, MODALITY):
+                self._fill(task, batch)
 
     def _fill(self, task: AssertionTask, batch: Batch) -> None:
         if all(getattr(placed.event, task.name) for placed in batch.instances):
             return
-        decisions = self.runtime.cascade(task).decide(batch)
+        decisions = self.runtime.built((EventStage, task), lambda: self._cascade(task)).decide(batch)
         for placed, decision in zip(batch.instances, decisions, strict=True):
             if getattr(placed.event, task.name) is None:
                 setattr(placed.event, task.name, decision.label or task.usual)
                 setattr(placed.event, f"{task.name}_source", decision.source)
+
+    def _cascade(self, task: AssertionTask) -> Cascade:
+        if not task.rules(self.runtime.pack, self.runtime.profile):
+            notify(
+                f"the pack has no {task.name} rules, so an event that did not happen may pass as one that did; "
+                "copy the shipped events/ folder into it"
+            )
+        return self.runtime.cascade(task)
 
     @classmethod
     def train(cls, training: "Training") -> None:

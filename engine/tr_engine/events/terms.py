@@ -29,6 +29,9 @@ class Lexicon:
     """A pack's terms. A term's class is its type and its value in the list, as in "TREATMENT.drug"."""
 
     def __init__(self, pack: "Pack") -> None:
+        if not any(pack.words(name).entries for name in TERM_LISTS.values()):
+            # The tagger was trained with these lists, and is poor without any.
+            pack = type(pack).load()
         self.terms = WordList(
             (spelling, kind if value == spelling else f"{kind}.{value}")
             for kind, name in TERM_LISTS.items()

@@ -1,0 +1,82 @@
+import datetime
+import json
+
+import pytest
+
+from tr_engine.document import Document, Event
+
+
+def standing(engine, text, word, date=None):
+    (event,) = [it for it in engine.annotate(text, date).events if word in it.text]
+    return "NEG" if event.polarity == "NEG" else event.modality
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "expected"),
+    [
+        ("Pt denies chest pain, palpitations, or syncope but endorses fatigue.", "syncope", "NEG"),
+        ("CONSTITUTIONAL: No history of fever, rigors, or chills.", "rigors", "NEG"),
+        ("Negative for fever, chills, night sweats.", "sweats", "NEG"),
+        ("Pulmonary embolism was ruled out.", "embolism", "NEG"),
+        ("He remains free of angina.", "angina", "NEG"),
+        ("The patient is not on anticoagulation.", "anticoagulation", "NEG"),
+        ("Warfarin was not restarted.", "Warfarin", "NEG"),
+        ("She refused dialysis and died.", "dialysis", "NEG"),
+        ("She was admitted to rule out myocardial infarction.", "infarction", "POSSIBLE"),
+        ("Appendicitis cannot be ruled out.", "Appendicitis", "POSSIBLE"),
+        ("If she develops fever, she should call us.", "fever", "HYPOTHETICAL"),
+        ("Return to the ED for chest pain or dizziness.", "dizziness", "HYPOTHETICAL"),
+        ("The risks of bleeding, infection, and stroke were discussed.", "stroke", "HYPOTHETICAL"),
+        ("Allergies: penicillin.", "penicillin", "HYPOTHETICAL"),
+        ("We will obtain an echocardiogram.", "echocardiogram", "PLANNED"),
+        ("Her mother and sister both had breast cancer.", "cancer", "FAMILY"),
+        ("FAMILY HISTORY: Diabetes and stroke.", "stroke", "FAMILY"),
+    ],
+)
+def test_what_did_not_happen_to_the_patient_is_marked(events_engine, text, word, expected):
+    assert standing(events_engine, text, word) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("Pt denies chest pain but endorses fatigue.", "fatigue"),
+        ("There was no change in her headache.", "headache"),
+        ("She had not only fever but also a rash.", "fever"),
+        ("No further bleeding occurred after the embolization.", "embolization"),
+        ("No complications were encountered and the chest tube was removed.", "tube"),
+        ("CT without contrast showed a subdural hematoma.", "hematoma"),
+        ("The rash did not improve with hydrocortisone.", "hydrocortisone"),
+        ("The fever has not resolved.", "fever"),
+        ("Diabetes without complications, hypertension, hyperlipidemia.", "hypertension"),
+        ("Blood cultures were negative.", "cultures"),
+        ("Mother reports the child has had fever for two days.", "fever"),
+        ("Brother died of colon cancer, so she had a colonoscopy.", "colonoscopy"),
+        ("We will start metoprolol for her atrial fibrillation.", "fibrillation"),
+        ("She will continue lisinopril.", "lisinopril"),
+    ],
+)
+def test_what_happened_is_not_lost_to_a_nearby_cue(events_engine, text, word):
+    assert standing(events_engine, text, word) == "FACTUAL"
+
+
+def test_a_date_after_the_day_of_writing_makes_a_plan(events_engine):
+    text = "Plan: MRI on 3/9/2020."
+    assert standing(events_engine, text, "MRI", datetime.date(2020, 3, 1)) == "PLANNED"
+
+
+def test_every_event_of_a_long_note_is_judged(events_engine):
+    events = events_engine.annotate("No fever. Has asthma.\n" * 300).events
+    assert [event.polarity for event in events] == ["NEG", "POS"] * 300
+
+
+def test_negated_events_of_e3c_are_found(events_engine, shared_data):
+    right = total = 0
+    for line in (shared_data / "e3c-train.jsonl").read_text(encoding="utf-8").splitlines()[:15]:
+        gold = json.loads(line)
+        spans = [Event(it["id"], it["start"], it["end"], it["text"]) for it in gold["events"]]
+        events = events_engine.annotate(Document("n", gold["text"], events=spans, layers={"times"})).events
+        for wanted, event in zip(gold["events"], events, strict=True):
+            right += wanted["polarity"] == event.polarity == "NEG"
+            total += (wanted["polarity"] == "NEG") + (event.polarity == "NEG")
+    assert 2 * right / total >= 0.8
