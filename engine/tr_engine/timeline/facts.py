@@ -14,7 +14,8 @@ from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.timeline import cues
 from tr_engine.timeline.scene import BACK_REFERENCE, DAY_LANDMARK, NAME_FILLER
 from tr_engine.timeline.sources import LINKED, SOURCES, Slot
-from tr_engine.times.landmarks import ADMISSION, BACKGROUND_CUE, BACKGROUND_SECTION, DISCHARGE, WRITING, is_background
+from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, is_background
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
