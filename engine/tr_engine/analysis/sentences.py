@@ -205,6 +205,8 @@ class _Splitter:
         labelled = _LABEL.match(tokens.text, tokens.starts[index]) is not None
         if self.starts_item(index):
             self.start(index)
+        elif before in self.counted and self.lower[index].isdigit() and not blank_line and not labelled:
+            return
         elif before == ":":
             if not self.is_value(index) and (labelled or blank_line or self.stops.opens(index)):
                 self.start(index)

@@ -47,7 +47,8 @@ class Chronicle:
     def _offer_anchors(self) -> None:
         births = {it.time for it in self.frame.fields.get(BIRTH, [])}
         neighbours: dict[Expression, dict[str, Expression | None]] = {it: {} for it in self.open}
-        previous = absolute = None
+        previous: Expression | None = None
+        absolute: Expression | None = None
         for time in self.points:
             if time.needs_anchor:
                 earlier = {PREVIOUS: previous, PREVIOUS_ABSOLUTE: absolute}
@@ -101,7 +102,7 @@ class Chronicle:
         if side != WRITING and day is not time:
             only_admission = side == ADMISSION and late and discharge_is_stated and DISCHARGE in time.anchors
             return DISCHARGE if only_admission else side
-        if admission and frame.is_summary and not late:
+        if admission and admission.time.reading.names_month and frame.is_summary and not late:
             return ADMISSION
         if WRITING in time.anchors:
             return WRITING
@@ -115,6 +116,7 @@ class Chronicle:
             apart = sentences_apart(note, admission.time.first, token)
             opens_note = sentence_number(note, admission.time.first) < _NEARBY_SENTENCES
             spoken_day = time.reading.unit == "day" and time.reading.amount == 1
-            if apart == 0 or (not spoken_day and (opens_note or abs(apart) <= _NEARBY_SENTENCES)):
+            grounded = admission.time.reading.year is not None or time.reading.since == NOW
+            if grounded and (apart == 0 or (not spoken_day and (opens_note or abs(apart) <= _NEARBY_SENTENCES))):
                 return ADMISSION
         return WRITING

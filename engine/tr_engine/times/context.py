@@ -8,13 +8,15 @@ from tr_engine.language.words import engine_words
 
 TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past or future. A request is future.")
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
+PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
 CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from the date after it: hard or soft.")
 ASIDE_LEAD = engine_words("AsideLead", 'Words before a time that show it is not when the sentence happens: "since".')
 BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a clause old history: "history of".')
 BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
 
 PAST, FUTURE, PLUPERFECT = "past", "future", "pluperfect"
-_REQUEST = "request"
+_REQUEST, _RESET = "request", "reset"
+_NEAR_REQUEST = 3
 _FURTHEST_CUE = 30
 _FURTHEST_BACKGROUND_CUE = 12
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]{0,80}[\r\n]")
@@ -49,32 +51,24 @@ def in_one_paragraph(note: Note, earlier: int, later: int) -> bool:
 
 
 def tense_at(note: Note, first: int, last: int) -> str | None:
-    """past or future, by the nearest cue before these tokens in their sentence, or else the first after them."""
+    """past or future, by the nearest cue before these tokens in their clause, or else the first after them."""
     start, stop = sentence_at(note, first)
-    words, cues = note.tokens.lower, note.pack.words(TENSE_CUE)
-    endings = tuple(text for text, _ in note.pack.words(PAST_ENDING).entries)
-
-    def has_past_verb(low: int, high: int) -> bool:
-        return any(len(word) > 4 and word.endswith(endings) for word in words[low:high])
-
-    low, high = max(start, first - _FURTHEST_CUE), min(stop, last + _FURTHEST_CUE)
-    before = list(cues.find(words, low, first))
-    if before and (before[-1][2] != _REQUEST or not has_past_verb(before[-1][1], first)):
-        # "Review" and "check" are also nouns, so they yield to a verb before them.
-        cue = next((value for _, _, value in reversed(before) if value != _REQUEST), FUTURE)
-        near = before[-1][2] == _REQUEST and first - before[-1][1] <= 3
-        return FUTURE if near or cue == FUTURE else PAST
-    if before or has_past_verb(low, first):
-        return FUTURE if any(value == FUTURE for _, _, value in before[-2:]) else PAST
-    if later := next((it for it in cues.find(words, last, high) if it[2] != _REQUEST), None):
-        return FUTURE if later[2] == FUTURE and not has_past_verb(last, later[0]) else PAST
-    return PAST if has_past_verb(last, high) else None
+    before = _cues(note, max(start, first - _FURTHEST_CUE), first)
+    if before and before[-1][1] == _REQUEST and first - before[-1][0] <= _NEAR_REQUEST:
+        return FUTURE
+    # "Review" and "check" are also nouns, so further off they yield to a verb.
+    verbs = [cue for _, cue in before if cue != _REQUEST]
+    if before and not verbs:
+        return FUTURE
+    later = () if verbs else (cue for _, cue in _cues(note, last, min(stop, last + _FURTHEST_CUE)) if cue != _REQUEST)
+    cue = verbs[-1] if verbs else next(iter(later), None)
+    return None if cue in (None, _RESET) else FUTURE if cue == FUTURE else PAST
 
 
 def is_pluperfect(note: Note, token: int) -> bool:
     """Whether the nearest tense cue before a token is such as "had been"."""
-    low = max(sentence_at(note, token)[0], token - _FURTHEST_CUE)
-    cues = list(note.pack.words(TENSE_CUE).find(note.tokens.lower, low, token))
+    start = max(sentence_at(note, token)[0], token - _FURTHEST_CUE)
+    cues = list(note.pack.words(TENSE_CUE).find(note.tokens.lower, start, token))
     return bool(cues) and cues[-1][2] == PLUPERFECT
 
 
@@ -97,6 +91,25 @@ def parting(note: Note, first: int, last: int) -> str:
     """How firmly the words between two places part them: hard, soft, or not at all."""
     found = {str(value) for _, _, value in note.pack.words(CLAUSE_BREAK).find(note.tokens.lower, first, last)}
     return "hard" if "hard" in found else "soft" if found else ""
+
+
+def _cues(note: Note, first: int, last: int) -> list[tuple[int, str]]:
+    """The end and the kind of each tense cue. A word with a past ending is one, unless it is a participle."""
+    words, lists = note.tokens.lower, note.pack.words
+    listed = list(lists(TENSE_CUE).find(words, first, last))
+    taken = {token for start, end, _ in listed for token in range(start, end)}
+    endings, leads = tuple(text for text, _ in lists(PAST_ENDING).entries), lists(PARTICIPLE_LEAD)
+    cues = [(end, str(cue)) for _, end, cue in listed]
+    for token in range(first, last):
+        word = words[token]
+        if (
+            word.endswith(endings)
+            and len(word) > 4
+            and token not in taken
+            and not (token and words[token - 1] in leads)
+        ):
+            cues.append((token + 1, PAST))
+    return sorted(cues)
 
 
 def _paragraph_starts(note: Note) -> list[int]:

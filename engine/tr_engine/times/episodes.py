@@ -2,13 +2,26 @@
 
 from bisect import bisect_right
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from tr_engine.language.words import engine_words
 from tr_engine.times.context import FUTURE, is_background, sentences_apart, tense_at
 from tr_engine.times.expression import Anchor
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, HINT, LABEL, MENTION, SURGERY, WRITING, Landmark, Pairing
+from tr_engine.times.landmarks import (
+    ADMISSION,
+    BIRTH,
+    DISCHARGE,
+    HINT,
+    LABEL,
+    MENTION,
+    SURGERY,
+    TREATMENT,
+    WRITING,
+    Landmark,
+    Pairing,
+)
 from tr_engine.times.story import Story
 
 STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that serve where a note dates none of it.")
@@ -17,7 +30,7 @@ _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20
 _NEARBY_SENTENCES = 2
 #: Something told well after the story's last date happened within about this many days of it.
-_SOON = 45
+_SOON = 30
 
 
 class Episode(NamedTuple):
@@ -50,7 +63,11 @@ class Episodes:
         """The latest episode before a token, or else the first."""
         episodes = self.of(kind, which)
         place = bisect_right(episodes, token, key=lambda it: it.landmark.position)
-        return episodes[max(0, place - 1)] if episodes else None
+        if not episodes:
+            return None
+        if kind == SURGERY and self.frame.is_closing(token) and episodes[0].landmark.role == LABEL:
+            return episodes[0] if not self.frame.is_summary else episodes[max(0, place - 1)]
+        return episodes[max(0, place - 1)]
 
     def distinct(self, kind: str) -> list[Episode]:
         """The episodes of just this kind."""
@@ -66,11 +83,16 @@ class Episodes:
         return episodes
 
     def _or_stand_in(self, kind: str) -> list[Episode]:
+        """In a summary, a count whose landmark is never dated starts where the story stands before it."""
+        stand_ins = [text for text, value in self.note.pack.words(STAND_IN).entries if value == kind]
         own = self.distinct(kind)
-        if any(it.anchor for it in own):
-            return own
-        others = (self.distinct(text) for text, value in self.note.pack.words(STAND_IN).entries if value == kind)
-        return next((found for found in others if any(it.anchor for it in found)), own)
+        for found in chain([own], map(self.distinct, stand_ins)):
+            if any(it.anchor for it in found):
+                return found
+        counts = (it for it in self.pairing.points if it.reading.since == kind and it.first >= self.frame.course_start)
+        if stand_ins and self.frame.is_summary and (count := next(counts, None)):
+            return [self._dated(Landmark(kind, count.first, count.first))]
+        return own
 
     def _counts(self, landmark: Landmark) -> bool:
         """Whether a landmark is one that days could be counted from, and no mere name, plan or old history."""
@@ -88,6 +110,8 @@ class Episodes:
         earlier = current.landmark
         if landmark.again or landmark.role == LABEL or not current.anchor:
             return True
+        if landmark.kind == TREATMENT and self.frame.is_summary and earlier.position >= self.frame.course_start:
+            return False
         if landmark.kind == ADMISSION:
             discharges = self.frame.by_kind.get(DISCHARGE, [])
             left = bisect_right(discharges, earlier.position, key=lambda it: it.position)
@@ -109,10 +133,12 @@ class Episodes:
             return Episode(landmark, Anchor(time), True)
         moment = self.story.at(landmark.first)
         # The day of writing says nothing of when something undated took place.
-        if moment.time is None or WRITING in moment.time.dates:
+        operating = self.note.section_at(landmark.first).name == "procedure" and not self.frame.is_summary
+        unrelated = landmark.kind == BIRTH and not self.frame.is_summary
+        if moment.time is None or unrelated or (WRITING in moment.time.dates and not operating):
             return Episode(landmark, None, False)
         near = sentences_apart(self.note, moment.token - 1, landmark.first) <= _NEARBY_SENTENCES
-        trusted = near or self.frame.is_summary or landmark.kind == ADMISSION
+        trusted = near or operating or self.frame.is_summary or landmark.kind == ADMISSION
         return Episode(landmark, Anchor(moment.time, slack=0 if trusted else _SOON), False)
 
     def _named(self, kind: str, which: str) -> list[Episode]:
@@ -128,7 +154,7 @@ class Episodes:
             if self.note.section_at(token).name != "diagnosis" and not is_background(self.note, token):
                 episodes.append(self._dated(landmark))
         # A course of treatment counts from its first mention, and anything else from its latest.
-        return (episodes[:1] if self.note.pack.words(STAND_IN).only(kind).entries else episodes) or self.of(kind)
+        return (episodes[:1] if kind == TREATMENT else episodes) or self.of(kind)
 
     @cached_property
     def _mentions(self) -> dict[str, list[int]]:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import is_background
+from tr_engine.times.context import is_background, sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
     DISCHARGE,
+    HINT,
     LABEL,
     MENTION,
     SIGNATURE,
@@ -23,6 +24,8 @@ from tr_engine.times.reading import Reading
 
 SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
 COURSE, CLOSING = "course", "closing"
+
+_OPENING_SENTENCES = 3
 
 
 class Frame:
@@ -39,9 +42,8 @@ class Frame:
             self._file(landmark)
         course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
         self._course_section = next(course, None)
-        counts = (it.first for it in points if it.reading.is_count and not it.dates)
-        #: Where the stay itself is first told of. With no heading for it, that is a guess.
-        self.course_start = self._course_section or min(next(counts, len(note.tokens)), len(note.tokens) // 2)
+        #: Where the stay itself is first told of.
+        self.course_start = self._course_section or self._guess_course_start(points)
 
     @property
     def is_summary(self) -> bool:
@@ -87,7 +89,8 @@ class Frame:
             name == "other" or (self.is_summary and token > self.course_start and not self.is_closing(token))
         ):
             return None
-        return self.viewpoint(token)[1]
+        side, time = self.viewpoint(token)
+        return None if side == DISCHARGE and not self.is_closing(token) else time
 
     def stated_elsewhere(self, landmark: Landmark) -> Expression | None:
         """The date that a header, or another mention of the same name, gives to an undated landmark."""
@@ -99,10 +102,20 @@ class Frame:
             return None
         return self.field(landmark.kind, landmark.first) or self._twins.get((landmark.kind, None))
 
+    def _guess_course_start(self, points: Sequence[Expression]) -> int:
+        """With no heading for it: at the first numbered day, or where the patient arrives after the opening lines."""
+        header = max((it[0].position for kind, it in self.fields.items() if kind in (ADMISSION, DISCHARGE)), default=0)
+        arrivals = (it for it in self.by_kind.get(ADMISSION, []) if not it.time and it.role != MENTION)
+        places = [it.first for it in arrivals if sentences_apart(self.note, header, it.first) > _OPENING_SENTENCES]
+        places += [it.first for it in points if it.reading.is_count and not it.dates]
+        return min([*places, len(self.note.tokens) // 2])
+
     def _file(self, landmark: Landmark) -> None:
         kind, time = landmark.kind, landmark.time
         self.by_kind.setdefault(kind, []).append(landmark)
-        if time and (not time.reading.unit if kind == WRITING else landmark.role == LABEL):
+        # A date at the head of a line dates its entry, except in a note whose header gives its day.
+        outranked = landmark.role == HINT and any(it.role == LABEL for it in self.fields.get(kind, [])[:1])
+        if time and (not time.reading.unit and not outranked if kind == WRITING else landmark.role == LABEL):
             self.fields.setdefault(kind, []).append(landmark)
         if landmark.has_day and landmark.which:
             self._twins.setdefault((kind, landmark.which), time)

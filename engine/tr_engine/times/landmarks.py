@@ -12,6 +12,8 @@ from tr_engine.times.expression import Expression
 from tr_engine.times.reading import BEFORE
 
 ADMISSION, DISCHARGE, WRITING, BIRTH, SURGERY = "admission", "discharge", "writing", "birth", "surgery"
+#: The start of a course of drugs.
+TREATMENT = "treatment"
 #: A range of dates that gives both admission and discharge, and a date of dictation or signing.
 STAY, SIGNATURE = "stay", "signature"
 #: A header field; words that say it happens here; a name that counts only beside a date; a stand-in for an event.
@@ -92,8 +94,8 @@ class Pairing:
     def time_of(self, landmark: Landmark) -> Expression | None:
         """The time of a landmark in prose: one that follows in its clause, or else one earlier in its sentence."""
         place = bisect_left(self._firsts, landmark.last)
-        if place and self.points[place - 1].last > landmark.first:
-            return self.points[place - 1]
+        if place and (inside := self.points[place - 1]).last > landmark.first:
+            return inside if landmark.kind == WRITING or not inside.has_landmark else None
         start, stop = sentence_at(self.note, landmark.first)
         later = self.points[place : bisect_left(self._firsts, stop)]
         earlier = self.points[bisect_left(self._firsts, start) : place]

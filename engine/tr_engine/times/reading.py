@@ -51,7 +51,8 @@ class Reading:
         numbers = {name: it for name, it in captures.items() if not isinstance(it, str) and abs(it) < _LARGEST_NUMBER}
         whole = {name: int(it) for name, it in numbers.items()}
         words = {name: str(it).lower() for name, it in captures.items()}
-        reading = cls(*map(whole.get, ("year", "month", "day", "weekday", "nth")), words.get("feast"))
+        reading = cls(whole.get("year"), whole.get("month"), whole.get("day"), whole.get("weekday"), whole.get("nth"))
+        reading.feast = words.get("feast")
         if "ymd" in whole:
             reading.year, reading.month, reading.day = (
                 whole["ymd"] // 10000,
@@ -78,7 +79,7 @@ class Reading:
     def add_smaller(self, amount: float, unit: str) -> None:
         """Restate "2 h 40 min" in its smaller unit."""
         for lengths in (DAYS_IN, MONTHS_IN):
-            if self.unit in lengths and unit in lengths and self.amount is not None:
+            if self.unit and self.unit in lengths and unit in lengths and self.amount is not None:
                 self.amount, self.unit = round(self.amount * lengths[self.unit] / lengths[unit], 6) + amount, unit
 
     @property

@@ -8,10 +8,11 @@ from tr_engine.times import context
 from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, LABEL, MENTION, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, HINT, LABEL, MENTION, WRITING, Landmark
 from tr_engine.times.reading import BEFORE, Reading
 
 _PASSING_TRIED = 3
+_SENTENCES_IN_A_FLASHBACK = 2
 _SENTENCES_SHARING_A_YEAR = 3
 
 
@@ -59,7 +60,14 @@ class Story:
             return (self._passing(token, lambda it: not it.flashback, 0) or _latest(self._present, token)).time
         goes_on = reading.direction is not None
         passing = self._passing(token, lambda it: _is_day(it) or goes_on, 1 if goes_on else 0)
-        return (passing or self.at(token)).time
+        return (passing or self._resumed(self.at(token), time)).time
+
+    def _resumed(self, moment: Moment, time: Expression) -> Moment:
+        """Days are not counted from a year long past: once it is left behind, the story is back in its present."""
+        left_behind = sentences_apart(self.note, moment.token - 1, time.first) > _SENTENCES_IN_A_FLASHBACK
+        if moment.flashback and not _is_day(moment) and left_behind and time.reading.precision == "day":
+            return _latest(self._present, time.first) if _latest(self._present, time.first).time else moment
+        return moment
 
     def _calendar_for(self, time: Expression) -> Expression | None:
         """Writers leave out the year of the present, so in a dated note only a date close by lends another."""
@@ -71,8 +79,14 @@ class Story:
             return _fixes_calendar(moment) and not (framed and moment.time and moment.time.reading.precision == "year")
 
         if not opens_stay and (passing := self._passing(token, lends_year, 0 if framed else 1)):
-            return passing.time
+            same_sentence = not sentences_apart(note, passing.token - 1, token)
+            if same_sentence or not context.is_background(note, passing.token - 1):
+                return passing.time
         moment = _latest(self._calendar, token)
+        present = _latest(self._present, token)
+        if moment.flashback and present.time and present.token < moment.token and not framed:
+            far = sentences_apart(note, moment.token - 1, token) > _SENTENCES_IN_A_FLASHBACK
+            moment = present if far and _fixes_calendar(present) else moment
         if not moment.time or not lends_year(moment):
             return None
         if framed or opens_stay:
@@ -110,7 +124,7 @@ class Story:
 
     def _first_admission(self) -> Expression | None:
         first = self.frame.by_kind[ADMISSION][0]
-        return None if first.again else first.time
+        return None if first.again or first.role == HINT else first.time
 
     def _resumed_at(self, landmark: Landmark) -> Expression | None:
         """An undated landmark moves the story to its date elsewhere. Coming to hospital ends a flashback."""
@@ -137,8 +151,11 @@ class Story:
     def _moment_of(self, time: Expression) -> Moment:
         reading, main = time.reading, self._main[-1]
         framed = self.frame.viewpoint(time.first)[1] is not None
+        in_stay = framed or (
+            self._admitted is not None and self._admitted.reading.precision == "day" and reading.form == "month"
+        )
         earlier_year = reading.year is not None and reading.year < (self._year or 0)
-        flashback = reading.direction == BEFORE or earlier_year or (framed and reading.precision != "day")
+        flashback = reading.direction == BEFORE or earlier_year or (in_stay and reading.precision != "day")
         carried_on = main.flashback and reading.since is None and reading.year is None and ADMISSION not in time.dates
         return Moment(time.last, time, self._reach(time, flashback), flashback or carried_on)
 
@@ -148,8 +165,10 @@ class Story:
         opens = context.opens_sentence(note, token)
         if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
             return int(opens)
-        if context.aside_lead(note, token) == "aside" or context.is_background(note, token):
-            return 0
+        if context.aside_lead(note, token) == "aside":
+            return -1 if reading.year else 0
+        if context.is_background(note, token):
+            return 1
         if opens or ADMISSION in time.dates or WRITING in time.dates:
             return None
         told = self._main[-1]
@@ -158,7 +177,11 @@ class Story:
             return 0
         if not flashback:
             return 1 if reading.precision == "year" and self._year is None else None
-        if reading.precision == "day" and reading.since and token < self.frame.course_start:
+        if (
+            reading.precision == "day"
+            and reading.since
+            and not (self.frame.is_summary and token > self.frame.course_start)
+        ):
             return None
         return int(not context.is_pluperfect(note, token) or reading.since is not None)
 
