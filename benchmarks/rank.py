@@ -28,7 +28,7 @@ MORE_RULES = 900
 LINK_EDIT = 'link timed_link -> BEFORE\n  when between has "until" and distance <= 7\n'
 EDITS = {
     "a link rule": LINK_EDIT,
-    "a link rule in either order": "link timed_swap -> AFTER, either order\n  when e1.type is TEST and path_length < 3\n",
+    "a link rule in either order": "link timed_swap -> AFTER, either order\n  when distance < 3 and e1.is_time\n",
     "a polarity rule": 'polarity timed_polarity -> NEG\n  when e.left(2) has "never"\n',
     "an event rule": 'event timed_event -> TEST\n  match "bedside" "scan"\n',
     "an anchor rule": "anchor timed_anchor -> previous\n  when t.unit is week\n",

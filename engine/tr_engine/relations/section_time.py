@@ -108,6 +108,7 @@ class SectionTime(Task):
     labels = SECTION_LABELS
     facts = TIMING_FACTS
     needs_parser = True
+    informs = True
     design = Design(feature_groups=("", "extended"), costs=(0.01,), unproven=True)
 
     def instances(self, runtime: "Runtime", note: Note) -> Sequence[Timing]:

@@ -136,17 +136,22 @@ class Ledger:
         runtime, pack = self.runtime, self._pack
         if kind == "words":
             return [block.digest] if (block := pack.ruleset.definitions.get(name)) else []
+        model, tasks = runtime.model, all_tasks()
         if kind == "setting":
-            probe, model = runtime.note(Document("", "")), runtime.model
+            probe = runtime.note(Document("", ""))
+            taskless = model.parts.keys() - set(map(runtime.part_name, tasks))
             return [
                 cache.code_digest(*_CODE),
                 parser_version(runtime.parser) if runtime.parser else "",
                 repr([layer for layer in sorted(OPTIONAL_LAYERS) if probe.has_layer(layer)]),
                 repr(msgspec.structs.replace(pack.settings, gate=None)),
-                *(f"{it} {model.checksum(it)} {part.labels} {part.extra}" for it, part in sorted(model.parts.items())),
+                *(f"{it} {part.extra}" for it, part in sorted(model.parts.items()) if part.extra),
+                *(f"{it} {model.checksum(it)} {model.parts[it].labels}" for it in sorted(taskless)),
             ]
-        parts = [runtime.part(task) for task in all_tasks() if name in ("", task.keyword)]
-        ranking = msgpack.encode([pack.gate, *(part and (part.design, part.measurements) for part in parts)])
+        # A task's part is used only along with its rules.
+        names = (runtime.part_name(task) for task in tasks if name in ("", task.keyword))
+        parts = [(model.parts[it], model.checksum(it)) for it in names if it in model.parts]
+        ranking = msgpack.encode([pack.gate, parts])
         if kind == "rules":
             return [ranking, *(f"{rule.name} {rule.digest} {rule.profiles}" for rule in pack.rules(name))]
         return [ranking, *(file.text for file in pack.files)]

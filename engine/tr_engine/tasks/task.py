@@ -91,6 +91,8 @@ class Task(BaseTask):
     groups: Sequence[str] = ("all",)
     #: Its rules may say `either order`; it then needs `swap` and `inverse`.
     reversible = False
+    #: Later tasks are measured with its answers, so `rank` fits its SVM to the corpus as training would.
+    informs = False
 
     @abstractmethod
     def instances(self, runtime: "Runtime", note: "Note") -> Sequence[Any]:

@@ -52,6 +52,7 @@ def yielding(time: Expression, values: Collection[str]) -> list[tuple[str, str]]
 
 class _Decision(Task):
     per_profile = True
+    informs = True
     design = _DESIGN
 
     def labelled(self, runtime: "Runtime", note: Note) -> list[Expression]:

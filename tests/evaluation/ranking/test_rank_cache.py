@@ -29,6 +29,8 @@ polarity denied -> NEG, always
   when e.left(1) is "no"
 polarity in_plan -> POS
   when e.section is plan
+link apart -> NONE
+  when not same_sentence
 link joined -> BEFORE
   when between has Joiner
   yes [Fever](PROBLEM) before [rash](PROBLEM).
@@ -84,7 +86,8 @@ def test_no_edit_leaves_a_stale_figure(report, place, file, old, new):
 
 def test_a_new_rule_on_any_fact_needs_no_analysis(report, place, monkeypatch):
     report()
-    more = "link near -> DURING\n  when e2.type is DATE and path_length < 4 and distance < 2\nlink far -> NONE\n  when distance > 3\n"
+    more = "link near -> DURING\n  when e2.type is DATE and path_length < 4 and distance < 2\n"
+    more += "link far -> NONE\n  when distance > 3\n"
     (place / "rules" / "more.tr").write_text(more)
     with monkeypatch.context() as patch:
         forbid_analysis(patch)

@@ -1,6 +1,7 @@
 """The figures of `rank`, and their agreement with training."""
 
 import json
+import string
 
 import pytest
 from hypothesis import given, settings
@@ -56,14 +57,13 @@ def test_what_each_rule_decides_and_who_takes_the_rest(rank, mood_pack):
 
 
 def test_the_svm_has_not_seen_the_cases_that_it_is_compared_on(rank, write_pack, write_moods, mood_rule):
-    corpus = write_moods({"sore": (0, 30), "rested": (9, 0)}, documents=3)
+    corpus = write_moods({f"odd{letter}": (0, 1) for letter in string.ascii_lowercase}, documents=3)
     for number in (0, 1):
         with (corpus / f"note{number}.note").open("a") as note:
-            note.write("[giddy](mood=GOOD)\n" * 10)
+            note.write("[giddy](mood=GOOD)\n" * 5)
     # A feature must occur in two documents, so only an SVM that had seen both would know the word.
     row = rank(write_pack(mood_rule("giddy", "GOOD", "giddy")), "--format", "json", corpus=corpus).rows["giddy"]
-    assert row["decided"] == 20
-    assert row["gain"] > 0
+    assert (row["decided"], row["gain"]) == (10, 10)
 
 
 def test_one_document_gives_figures_without_an_svm(rank, mood_pack, moods):

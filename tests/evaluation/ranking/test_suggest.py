@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("own_tasks")
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    """A line is GOOD if it has "better" or else ends in "!", which no linear SVM can learn. One patient is always so."""
+    """A line is GOOD if it has "better" or else "!", which no linear SVM can learn. Two notes name a patient."""
     folder, chance = tmp_path_factory.mktemp("notes"), random.Random(0)
     for number in range(12):
         lines = ["[Zebedee is here](mood=GOOD)\n"] * 20 * (number < 2)

@@ -22,7 +22,7 @@ from tr_engine.tasks.task import BaseTask, Task
 
 
 class Ranker:
-    """Ranks a pack's rules on some corpora. Later tasks see the ranking of earlier ones, and the model's SVMs."""
+    """Ranks a pack's rules on some corpora. Later tasks see what was learnt for earlier ones."""
 
     def __init__(
         self,
@@ -99,7 +99,12 @@ class Ranker:
                 design = replace(design, unproven=False)
             measured = measurements(runtime, rules, {it.name: evidence.tallies[it] for it in rules}, vouches)
             kept = runtime.part(task) or Part(labels=list(task.labels_in(runtime.pack)))
-            runtime.revise(task, replace(kept, design=design, measurements=measured))
+            part = replace(kept, design=design, measurements=measured)
+            if task.informs and self._svm:
+                part = replace(part, labels=list(task.labels_in(runtime.pack)))
+                runtime.install(runtime.part_name(task), part, table.fitted(design))
+            else:
+                runtime.revise(task, part)
         else:
             renew(runtime, [task], quiet=True)
         cascade = runtime.cascade(task)

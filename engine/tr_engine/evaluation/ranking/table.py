@@ -20,9 +20,12 @@ from tr_engine.tasks.ledger import Ledger
 from tr_engine.tasks.standings import OPTIONAL_LAYERS
 from tr_engine.tasks.task import Cases, Task
 from tr_learners.bitsets import mask_of_flags
+from tr_learners.linear import Arrays
 
 #: A rule's verdicts, each with its compressed bitset.
 _Verdicts = list[tuple[str, bytes]]
+#: The type, shape and content of each array.
+_Packed = dict[str, tuple[str, tuple[int, ...], bytes]]
 
 
 class _Index(Struct):
@@ -87,6 +90,20 @@ class CaseTable:
         for code, label in enumerate(answers.values):
             right |= mask_of_flags(answers.codes == code) & self.right(str(label))
         return Baseline(answers, right, [mask_of_flags(folds.codes == code) for code in np.unique(folds.codes)])
+
+    def fitted(self, design: Design) -> Arrays:
+        """The SVM that training would fit, with the rules among its features."""
+
+        def fit() -> _Packed:
+            from tr_engine.tasks.fitting import fit_cascade
+
+            svm = fit_cascade(self._ledger.runtime, self.task, self._lessons[0], design).svm
+            return {
+                name: (it.dtype.str, it.shape, it.tobytes()) for name, it in (svm.to_arrays() if svm else {}).items()
+            }
+
+        stored = self._ledger.remember(f"{self.task.name} fitted {design}", _Packed, fit)
+        return {name: np.frombuffer(data, kind).reshape(shape) for name, (kind, shape, data) in stored.items()}
 
     @cached_property
     def _lessons(self) -> tuple[Sequence[Cases], bool]:
