@@ -26,9 +26,8 @@ from tr_engine.pack import Pack
 DOCUMENTS = 250
 MORE_RULES = 900
 LINK_EDIT = 'link timed_link -> BEFORE\n  when between has "until" and distance <= 7\n'
-EDITS = {
-    "a link rule": LINK_EDIT,
-    "a link rule in either order": "link timed_swap -> AFTER, either order\n  when distance < 3 and e1.is_time\n",
+OTHER_EDITS = {
+    "a rule in either order": "link timed_swap -> AFTER, either order\n  when distance < 3 and e1.is_time\n",
     "a polarity rule": 'polarity timed_polarity -> NEG\n  when e.left(2) has "never"\n',
     "an event rule": 'event timed_event -> TEST\n  match "bedside" "scan"\n',
     "an anchor rule": "anchor timed_anchor -> previous\n  when t.unit is week\n",
@@ -79,22 +78,27 @@ def main() -> None:
         documents = write_corpus(folder / "corpus.jsonl", list(map(Path, sys.argv[1:])) or [SHIPPED_CORPUS])
         first = seconds(folder, "cache")
         print(f"first run, {len(Pack.load().rules())} rules: {first:.1f} s", flush=True)
-        edited = {}
-        for what, text in EDITS.items():
-            (rules / "edit.tr").write_text(text, encoding="utf-8")
-            edited[text] = taken = seconds(folder, "cache")
-            print(f"  after adding {what}: {taken:.1f} s, {first / taken:.1f} times faster", flush=True)
-        (rules / "edit.tr").unlink()
-        (rules / "more.tr").write_text(more_rules(documents), encoding="utf-8")
+
+        def after(file: str, text: str) -> float:
+            (rules / file).write_text(text, encoding="utf-8")
+            return seconds(folder, "cache")
+
+        edit, more = after("edit.tr", LINK_EDIT), more_rules(documents)
+        print(f"after adding a link rule: {edit:.1f} s, {first / edit:.1f} times faster", flush=True)
+        for what, file, text in (
+            (f"adding {MORE_RULES} more link rules", "more.tr", more),
+            ("then editing another file", "edit.tr", LINK_EDIT.replace("until", "since")),
+            ("then editing their file", "more.tr", more.replace("<=", "<", 1)),
+        ):
+            taken = after(file, text)
+            print(f"  {what}: {taken:.1f} s, {taken / edit:.2f} times as long", flush=True)
+        (rules / "more.tr").unlink()
+        for what, text in OTHER_EDITS.items():
+            taken = after("edit.tr", text)
+            print(f"after adding {what}: {taken:.1f} s, {first / taken:.1f} times faster", flush=True)
+        (rules / "edit.tr").write_text(more, encoding="utf-8")
         taken = seconds(folder, "another cache")
         print(f"first run with {MORE_RULES} more link rules: {taken:.1f} s, {taken / first:.2f} times as long")
-        for file, where in (("edit.tr", "another file"), ("more.tr", "their file")):
-            with (rules / file).open("a", encoding="utf-8") as opened:
-                opened.write(LINK_EDIT.replace("timed_link", f"timed_in_{file[:4]}"))
-            taken = seconds(folder, "another cache")
-            print(
-                f"  after adding a link rule to {where}: {taken:.1f} s, {taken / edited[LINK_EDIT]:.2f} times as long"
-            )
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Protocol
 
 from tr_engine.language.automaton import Automaton
 from tr_engine.language.batch import Batch, chunks
-from tr_engine.language.patterns import SPAN_END, SPAN_START, Scan
+from tr_engine.language.patterns import SPAN_END, SPAN_START, Part, Scan
 from tr_engine.language.rule import NONE, Rule
 from tr_engine.language.words import Value
 from tr_engine.tokens import Tokens
@@ -51,8 +52,7 @@ class SpanFinder:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        self._lines = [(rule, pattern) for rule in rules for pattern in rule.patterns]
-        self._automaton = Automaton([pattern for _, pattern in self._lines])
+        self._lines, self._automaton = _matcher(frozenset(rules))
         self._rank = {rule: place for place, rule in enumerate(rules)}
 
     def find(self, note: Text) -> list[Span]:
@@ -119,6 +119,13 @@ class SpanFinder:
                             Span(first, last, tokens.starts[first], tokens.ends[last - 1], rule, captures, end - at)
                         )
         return spans
+
+
+@lru_cache(maxsize=8)
+def _matcher(rules: frozenset[Rule]) -> tuple[list[tuple[Rule, Part]], Automaton]:
+    """An automaton grows as it is used, which is slow, so one serves the same rules however they are ranked."""
+    lines = [(rule, pattern) for rule in sorted(rules, key=lambda it: it.name) for pattern in rule.patterns]
+    return lines, Automaton([pattern for _, pattern in lines])
 
 
 def _ties(span: Span, winner: Span) -> bool:
