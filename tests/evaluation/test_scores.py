@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 
 from tr_engine import Document, Event, Link, Time
 from tr_engine.evaluation.closure import Closure
-from tr_engine.evaluation.matching import align, canonical
+from tr_engine.evaluation.matching import align
 from tr_engine.evaluation.scores import score
 from tr_engine.evaluation.settings import question
 from tr_engine.evaluation.significance import paired_t_test, randomisation_test
+from tr_engine.times.periods import canonical
 
 TEXT = "Fever on Monday, cough two days later, no rash."
 

@@ -77,7 +77,8 @@ def _time_tables(arguments: Namespace, split: Split) -> list[Table]:
 def _relation_tables(arguments: Namespace, split: Split) -> list[Table]:
     from tr_engine.evaluation.relation_tables import FOLDS, relation_tables
 
-    runtime = options.load_engine(arguments).runtime
+    # The experiment measures the link rules itself.
+    runtime = options.load_engine(arguments, measure=False).runtime
     settings = LinkSettings.read({name: value for name, value in vars(arguments).items() if value})
     return relation_tables(runtime, split, settings=settings, folds=arguments.folds or FOLDS, progress=_report)
 

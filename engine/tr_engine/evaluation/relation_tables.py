@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from tr_engine.analysis.lexicons import is_available
-from tr_engine.evaluation.counts import percent
+from tr_engine.evaluation.counts import Confusion, percent
 from tr_engine.evaluation.link_experiment import LinkExperiment, Outcome
 from tr_engine.evaluation.link_scores import LinkScores
 from tr_engine.evaluation.score_tables import link_tables
@@ -119,7 +119,7 @@ def _comparisons(results: _Results) -> Iterator[tuple[str, Outcome, Outcome]]:
 
 
 def _compared(one: tuple[LinkScores, LinkScores], other: tuple[LinkScores, LinkScores]) -> Iterator[Cell]:
-    averages = (lambda it: it.overall.f1, lambda it: it.macro_f1)
+    averages: tuple[Callable[[Confusion], float], ...] = (lambda it: it.overall.f1, lambda it: it.macro_f1)
     for ours, theirs, f1 in zip(one, other, averages, strict=True):
         yield f1(ours.confusion) - f1(theirs.confusion)
         yield shown(paired_t_test([*map(f1, ours.by_document)], [*map(f1, theirs.by_document)]))

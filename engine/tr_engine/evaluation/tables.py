@@ -37,7 +37,7 @@ class Table:
 
     def is_text(self, column: int) -> bool:
         """Whether a column holds words, which are set flush left."""
-        return any(isinstance(row[column], str) and row[column].lower() != row[column].upper() for row in self.rows)
+        return any(mark.isalpha() for row in self.rows for mark in _shown(row[column]))
 
 
 def print_tables(tables: Iterable[Table], console: Console) -> None:
