@@ -15,7 +15,7 @@ from tr_engine.relations.gold import accepted
 from tr_engine.relations.link_tasks import RELATION, labelled_ends
 from tr_engine.relations.linker import Linker
 from tr_engine.relations.pairs import Pair
-from tr_engine.relations.thresholds import THRESHOLDS, Trials
+from tr_engine.relations.thresholds import Trials
 from tr_engine.runtime import Runtime
 from tr_engine.tasks.cascade import Decision
 
@@ -52,10 +52,7 @@ class LinkTest:
         return [
             Proposal(_link(pair, decision), margin, pair.group)
             for batch in (self._candidates if self.gold.links_complete else ())
-            for pair, margin, decision in zip(
-                batch.instances, linker.identifier.margins(batch).tolist(), linker.relation.decide(batch), strict=True
-            )
-            if decision.label and margin >= min(THRESHOLDS)
+            for pair, decision, margin in linker.proposals(batch)
         ]
 
     def add_trials(self, proposals: Sequence[Proposal], trials: Trials) -> None:

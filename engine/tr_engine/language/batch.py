@@ -47,6 +47,10 @@ class Batch:
             self._columns[fact] = column
         return column
 
+    def beside(self, instances: Sequence[Any]) -> "Batch":
+        """A batch of other instances that are made of the same parts."""
+        return Batch(self.facts, self.note, instances)
+
     def meeting(self, fact: Fact, test: Callable[["Batch"], int]) -> int:
         """The instances that meet a test of one fact."""
         return test(self)

@@ -13,10 +13,10 @@ from tr_engine.relations.ends import End
 from tr_engine.relations.identifier import Identifier, tree_of
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATED, RELATION, labelled_ends
 from tr_engine.relations.linker import Linker
-from tr_engine.relations.pairs import GROUPS, Pair
+from tr_engine.relations.pairs import GROUPS
 from tr_engine.relations.settings import LinkSettings
-from tr_engine.relations.thresholds import THRESHOLDS, Trials, tuned_thresholds
-from tr_engine.tasks.cascade import Cascade, Decision
+from tr_engine.relations.thresholds import Trials, tuned_thresholds
+from tr_engine.tasks.cascade import Cascade
 from tr_engine.tasks.fitting import fit_cascade, folds, samples_of
 from tr_engine.tasks.task import Cases
 
@@ -35,18 +35,6 @@ class LinkedNote:
     ends: list[End]
     relation: list[Cases]
     identification: list[Cases]
-
-    def classified(self, linker: Linker) -> list[tuple[Pair, Decision]]:
-        """The first setting: the linker's answer for each gold-linked pair."""
-        return [
-            answer
-            for it in self.relation
-            for answer in zip(it.batch.instances, linker.relation.decide(it.batch), strict=True)
-        ]
-
-    def found(self, linker: Linker) -> list[tuple[Pair, Decision]]:
-        """The second setting: the links that the linker finds among the gold mentions."""
-        return list(linker.find(self.note, self.ends))
 
 
 def linked_note(runtime: "Runtime", note: Note, candidates: str = "wide", ranks: bool = True) -> LinkedNote:
@@ -134,15 +122,9 @@ def _try(linker: Linker, linked: LinkedNote, trials: Trials) -> None:
     for cases in linked.relation:
         gold |= {(pair.e1, pair.e2): right for pair, right in zip(cases.batch.instances, cases.gold, strict=True)}
         trials.gold.update(label for taught in cases.taught or () for label in taught)
-    margins = {
-        pair: float(margin)
-        for cases in linked.identification
-        for pair, margin in zip(cases.batch.instances, linker.identifier.margins(cases.batch), strict=True)
-        if margin >= min(THRESHOLDS)
-    }
-    for pair, decision in linker.classify(linked.note, list(margins)):
-        if decision.label:
-            trials.margins.append(margins[pair])
+    for cases in linked.identification:
+        for pair, decision, score in linker.proposals(cases.batch):
+            trials.margins.append(score)
             trials.groups.append(pair.group)
-            trials.labels.append(decision.label)
+            trials.labels.append(str(decision.label))
             trials.right.append(decision.label in gold.get((pair.e1, pair.e2), ()))

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
     from tr_learners.kernel_svm import KernelSVM
 
+#: A mention tends to have one link to what precedes it, and a sentence one to earlier sentences.
+_RIVALRY = 0.4
+
 
 @dataclass
 class Identifier:
@@ -53,7 +56,7 @@ class Identifier:
         return {f"{n}.{key}": it for n, kernel in enumerate(self.kernels) for key, it in kernel.to_arrays().items()}
 
     def margins(self, batch: Batch) -> NDArray[np.float64]:
-        """Each pair's signed distance from the hyperplane. It is infinite where a rule decides."""
+        """Each pair's distance from the hyperplane, less a share of its best rival's. Infinite where a rule decides."""
         ruled = self.cascade.ruled(batch)
         margins = np.array([inf if decision and decision.label == RELATED else -inf for decision in ruled])
         left = [place for place, decision in enumerate(ruled) if decision is None]
@@ -64,12 +67,20 @@ class Identifier:
             if places := [place for place in left if batch.instances[place].group == group]:
                 trees = [tree_of(batch.instances[place]) for place in places]
                 margins[places] = kernel.scores(trees, rows and [rows[place] for place in places])
-        return margins
+        return margins - _RIVALRY * _rivals(batch.instances, margins.tolist())
 
-    def related(self, batch: Batch) -> list[int]:
-        """The places of the pairs that are related."""
-        bars = [self.thresholds[pair.group] for pair in batch.instances]
-        return [int(place) for place in np.flatnonzero(self.margins(batch) >= bars)]
+
+def _rivals(pairs: Sequence[Pair], margins: Sequence[float]) -> NDArray[np.float64]:
+    """The best margin, held between -1 and 1, among the other pairs that compete for each pair's second end."""
+    contests = [(pair.e2.index, 0) if pair.path else (pair.e2.sentence, 1) for pair in pairs]
+    leaders: dict[tuple[int, int], tuple[float, float]] = {}
+    for contest, margin in zip(contests, margins, strict=True):
+        best, second = leaders.get(contest, (-1.0, -1.0))
+        leaders[contest] = (margin, best) if margin > best else (best, max(second, margin))
+    rivals = [
+        leaders[contest][margin == leaders[contest][0]] for contest, margin in zip(contests, margins, strict=True)
+    ]
+    return np.minimum(rivals, 1.0)
 
 
 def tree_of(pair: Pair) -> Tree:

@@ -11,6 +11,7 @@ from tr_engine.relations.candidates import candidates
 from tr_engine.relations.ends import End
 from tr_engine.relations.facts import PAIR_FACTS
 from tr_engine.relations.gold import accepted, filled_ends, gold_links
+from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import GROUPS, Pair
 from tr_engine.relations.section_time import set_section_times
 from tr_engine.relations.settings import LinkSettings
@@ -59,6 +60,9 @@ class LinkTask(Task):
 
     def _scheme(self, runtime: "Runtime") -> str:
         return LinkSettings.of(runtime.part(IDENTIFICATION)).candidates
+
+    def batch(self, note: Note, instances: Sequence[Pair]) -> PairBatch:
+        return PairBatch(note, instances)
 
     def places(self, instance: Pair) -> Sequence[Place]:
         return [(end.mention.start, end.mention.end) for end in (instance.e1, instance.e2)]
@@ -128,12 +132,13 @@ class Identification(LinkTask):
         return NONE if label == NONE else RELATED
 
     def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
-        from tr_engine.relations.identifier import Identifier
+        from tr_engine.relations.linker import Linker
 
-        related = Identifier.of(runtime).related(batch)
+        linker = Linker.of(runtime)
+        related = {it.pair for it in linker.proposals(batch, linker.identifier.thresholds)}
         return [
-            it._replace(label=RELATED if place in related else NONE) if it.label else it
-            for place, it in enumerate(super().decide(runtime, batch))
+            it._replace(label=RELATED if pair in related else NONE) if it.label else it
+            for pair, it in zip(batch.instances, super().decide(runtime, batch), strict=True)
         ]
 
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:

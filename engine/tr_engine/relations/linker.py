@@ -2,19 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from tr_engine.analysis.note import Note
-from tr_engine.language.batch import chunks
+from tr_engine.language.batch import Batch, chunks
 from tr_engine.relations.candidates import candidates
 from tr_engine.relations.ends import End
 from tr_engine.relations.identifier import Identifier
-from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
-from tr_engine.relations.pairs import Pair
+from tr_engine.relations.link_tasks import RELATION
+from tr_engine.relations.pair_batch import PairBatch
+from tr_engine.relations.pairs import GROUPS, Pair
+from tr_engine.relations.thresholds import THRESHOLDS
 from tr_engine.tasks.cascade import Cascade, Decision
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
+
+_LOWEST = (min(THRESHOLDS),) * len(GROUPS)
+_CONFIDENCE_SHARE = 0.6
+
+
+class Proposal(NamedTuple):
+    """A link that is kept if its score reaches the threshold of its group."""
+
+    pair: Pair
+    decision: Decision
+    score: float
 
 
 @dataclass
@@ -36,7 +51,23 @@ class Linker:
 
     def find(self, note: Note, ends: Sequence[End]) -> Iterator[tuple[Pair, Decision]]:
         """The related pairs among a note's ends, each with its relation."""
-        related: list[Pair] = []
         for chunk in chunks(candidates(note, ends, self.identifier.settings.candidates)):
-            related += map(chunk.__getitem__, self.identifier.related(IDENTIFICATION.batch(note, chunk)))
-        return ((pair, decision) for pair, decision in self.classify(note, related) if decision.label)
+            for pair, decision, _ in self.proposals(PairBatch(note, chunk), self.identifier.thresholds):
+                yield pair, decision
+
+    def proposals(self, batch: Batch, thresholds: Sequence[float] = _LOWEST) -> list[Proposal]:
+        """The candidates whose score reaches their group's threshold. By default, all that any threshold would keep."""
+        assert isinstance(batch, PairBatch)
+        bars = np.array([thresholds[pair.group] for pair in batch.instances])
+        margins = self.identifier.margins(batch)
+        places = np.flatnonzero(margins + _worth(1.0) >= bars).tolist()
+        proposed = [
+            Proposal(batch.instances[place], decision, float(margins[place]) + _worth(decision.confidence))
+            for place, decision in zip(places, self.relation.decide(batch.selection(places)), strict=True)
+        ]
+        return [it for it in proposed if it.decision.label and it.score >= thresholds[it.pair.group]]
+
+
+def _worth(confidence: float) -> float:
+    """What a link gains or loses by how sure its relation is: a link with the wrong relation is no use."""
+    return _CONFIDENCE_SHARE * (confidence - 0.5)

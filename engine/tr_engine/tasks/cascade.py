@@ -61,6 +61,7 @@ class Cascade:
         self.labels = part.labels
         architecture = ARCHITECTURES[part.design.architecture]
         self.facts = feature_facts(task, part.design)
+        self._unmounted = tuple(fact for fact in self.facts if not fact.mount)
         self.feature_rules = [it.rule for it in standings] if architecture.rules_are_features else []
         self._deciding = {it.rule: it for it in standings if architecture.lets_decide(it.status)}
 
@@ -97,9 +98,13 @@ class Cascade:
         chosen = range(len(batch)) if places is None else places
         if self.svm is None:
             return np.zeros((len(chosen), len(self.labels)), np.float32)
-        rows = self.rows(batch)
+        rows = features.with_firings(features.fact_rows(batch, self._unmounted), self._firings(batch))
         groups = [self.task.group(batch.note, batch.instances[place]) for place in chosen]
-        return self.svm.scores([rows[place] for place in chosen], groups)
+        scores = self.svm.scores([rows[place] for place in chosen], groups)
+        # The SVM is linear, so a part that many instances share is weighed once.
+        for parts, part_of in features.part_rows(batch, self.facts):
+            scores += self.svm.sums(parts)[[part_of[place] for place in chosen], groups]
+        return scores
 
     def rows(self, batch: Batch) -> list[list[int]]:
         """The hashed features of each instance."""

@@ -1,7 +1,7 @@
 """Facts and rule verdicts as the features of an SVM."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -60,14 +60,24 @@ def fact_rows(batch: Batch, facts: tuple[Fact, ...]) -> list[list[int]]:
     rows: list[list[int]] | None = batch.memo.get(facts)
     if rows is None:
         columns = [map(_hashes_of(fact).__getitem__, batch.column(fact)) for fact in facts if not fact.mount]
-        mounted: dict[Mount, list[Iterable[Sequence[int]]]] = {}
-        for fact in facts:
-            if fact.mount and fact.inner:
-                values = batch.part(fact.mount)[0].column(fact.inner)
-                mounted.setdefault(fact.mount, []).append(map(_hashes_of(fact).__getitem__, values))
-        gathered = [map(_joined(parts).__getitem__, batch.part(mount)[1]) for mount, parts in mounted.items()]
+        gathered = [map(parts.__getitem__, places) for parts, places in part_rows(batch, facts)]
         rows = batch.memo[facts] = _joined([*columns, *gathered]) if facts else [[] for _ in batch.instances]
     return rows
+
+
+def part_rows(batch: Batch, facts: tuple[Fact, ...]) -> Iterator[tuple[list[list[int]], list[int]]]:
+    """For each mount, the hashed features of its distinct parts, and which of them each instance has."""
+    for mount, mounted in _by_mount(facts).items():
+        part, places = batch.part(mount)
+        if mounted not in part.memo:
+            part.memo[mounted] = _joined(map(_hashes_of(it).__getitem__, part.column(it.inner or it)) for it in mounted)
+        yield part.memo[mounted], places
+
+
+@lru_cache(maxsize=256)
+def _by_mount(facts: tuple[Fact, ...]) -> dict[Mount, tuple[Fact, ...]]:
+    mounts = dict.fromkeys(fact.mount for fact in facts)
+    return {mount: tuple(fact for fact in facts if fact.mount is mount) for mount in mounts if mount}
 
 
 def hashes_in(batch: Batch, fact: Fact) -> set[int]:

@@ -38,7 +38,7 @@ def fire(task: "Task", rules: Iterable[Rule], batch: Batch) -> list[Firing]:
 def swapped(task: "Task", batch: Batch) -> Batch:
     """The batch with each instance in the other order."""
     if "swapped" not in batch.memo:
-        batch.memo["swapped"] = task.batch(batch.note, [task.swap(instance) for instance in batch.instances])
+        batch.memo["swapped"] = batch.beside([task.swap(instance) for instance in batch.instances])
     other: Batch = batch.memo["swapped"]
     return other
 
