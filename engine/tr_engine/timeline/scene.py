@@ -68,7 +68,7 @@ class Scene:
         if sentence not in self._sentence_landmarks:
             self._sentence_landmarks[sentence] = self._landmark_in(start, stop)
         slot.landmark = self._landmark_in(slot.first, slot.last) or self._sentence_landmarks[sentence]
-        moment, writing = chronicle.story.at(slot.first), chronicle.writing(slot.first)
+        moment, writing = chronicle.story.at(slot.first), chronicle.frame.writing(slot.first)
         slot.story_from = max(0, moment.token)
         anchors = {
             "story": Anchor(moment.time) if moment.time else None,
