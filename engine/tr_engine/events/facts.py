@@ -83,12 +83,18 @@ def next_cue(note: Note, it: Placed) -> str | None:
 
 @EVENT_FACTS.fact("subject_cue", "labels", values=_kinds, **_SCOPED)
 def subject_cue(note: Note, it: Placed) -> tuple[str, ...]:
-    """For a verb, the kinds of cue that reach its own subject: `absent` in "no mass was found"."""
+    """The kinds of cue that reach the subject of its clause: `absent` for the verb of "no mass was found"."""
     parse = note.parse
-    if it.verb != it.head or (subject := parse.child(it.head, "nsubj", "nsubj:pass")) is None:
+    if (subject := note.derived(_subjects)[it.head]) is None:
         return ()
     token = note.tokens.covering(parse.start[subject], parse.end[subject])[0]
     return tuple(sorted(set(note.derived(Scopes).before.get(token, ()))))
+
+
+@EVENT_FACTS.fact("is_verb", "flag", layer="parse")
+def is_verb(note: Note, it: Placed) -> bool:
+    """It is the verb of its clause."""
+    return it.verb == it.head
 
 
 @EVENT_FACTS.fact("verb", "word", layer="parse")

@@ -37,8 +37,13 @@ def trimmed(note: Note, first: int, last: int) -> range:
         return loose and parse.pos[word - 1] == "NOUN" and type_of(classes[word - 1]) == "PROBLEM"
 
     # "developed pneumonia" is the pneumonia.
-    verbs_own = last - first > 1 and parse.head[last - 1] == first and parse.dep[last - 1] == "obj"
-    if verbs_own and not places[first] and type_of(classes[last - 1]) in ("PROBLEM", "TREATMENT", "TEST"):
+    governs = parse.head[last - 1] == first and parse.dep[last - 1] == "obj"
+    tells = parse.pos[first] == "VERB" and type_of(classes[first]) in ("OCCURRENCE", "EVIDENTIAL")
+    if (
+        (governs or tells)
+        and places[first] != "first"
+        and type_of(classes[last - 1]) in ("PROBLEM", "TREATMENT", "TEST")
+    ):
         first += 1
     while first < last and is_filler(first):
         first += 1

@@ -126,9 +126,12 @@ class Scopes:
         for conjunct in parse.children[word]:
             if parse.dep[conjunct] == "conj" and parse.tag[conjunct] == parse.tag[word] and 0 < conjunct - word < 4:
                 _mark(self.before, self._tokens(conjunct, conjunct), DENIED)
-        if self._lower[at] in pack.words(cues.DENIED_SUBJECT) and not self._has_object(word):
+        passing = pack.words(cues.DENIED_OBJECT).matches(self._lower, at, stop)
+        # "was not found" denies its subject, and "was not found to have" its object.
+        is_longer = bool(passing) and passing[-1][0] > at + 1
+        if self._lower[at] in pack.words(cues.DENIED_SUBJECT) and not (is_longer or self._has_object(word)):
             _mark(self.after, self._subject(cue.first, at), ABSENT)
-        elif passing := pack.words(cues.DENIED_OBJECT).matches(self._lower, at, stop):
+        elif passing:
             _mark(self.before, self._phrase(passing[-1][0], stop, ABSENT), ABSENT)
         elif parse.pos[word] != "VERB" and self._tag(at) not in ("IN", "TO"):
             items = self._items(at, stop, ABSENT)
