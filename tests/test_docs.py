@@ -1,5 +1,6 @@
 """The docs are tests: their Python runs, their rules parse, and their sessions print what they show."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -78,6 +79,9 @@ def test_the_language_reference_is_a_pack_that_passes(cli):
     save(Path("rules/all.tr"), "\n".join(rules), 0)
     assert not cli("check", "rules").err
     assert re.fullmatch(r"1 still to do\n\d\d passed, 0 failed\n", (out := cli("test", "rules").out)), out
+    save(Path("notes/a.note"), "Intubated on [5/3](DATE XXXX-05-03), out [two days later](DATE XXXX-05-05).", 0)
+    ranked = json.loads(cli("rank", "rules", "--corpus", "notes", "--format", "json").out)["rules"]
+    assert {it["name"] for it in ranked if it["correct"]} == {"month_and_day", "onward", "goes_on"}
 
 
 def test_the_fact_reference_is_current():

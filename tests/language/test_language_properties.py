@@ -75,7 +75,7 @@ def test_a_mutated_file_runs_or_gives_located_messages(own_tasks, edits):
 
 # Each pattern comes with a regular expression for the same thing, over tokens that are one character long.
 LEAVES = {'"a"': "[aA]", '"a b"': "[aA]b", "Word": "[aAb]", "Digits": "[17]", "1..5": "1", "Token": ".", "Punct": "-"}
-LEAVES |= {'upper("a")': "A", "Few": "(?:b|b7|-)"}
+LEAVES |= {'upper("a")': "A", "Few": "(?:b|b7|-)", 'ending("b")': "b"}
 PATTERNS = st.recursive(
     st.sampled_from(list(LEAVES.items())),
     lambda inner: st.one_of(

@@ -20,6 +20,8 @@ SPAN, CHOICE = "dose r -> MASS\n  ", "mood r -> GOOD\n  "
         ('dose r »MASS\n  match "a"', 'expected "->"'),
         ('dose r -> MASS, »either order\n  match "a"', "use one of always"),
         (SPAN + '»mtch "a"', "did you mean match?"),
+        ('dose r -> MASS\n»mtch "a"', "did you mean match?"),
+        ("»The patient was seen today.", "unknown kind of block the"),
         (SPAN + "match »Numbr", "did you mean Number?"),
         (SPAN + "match »tablet", 'write "tablet"'),
         (SPAN + "match »Tens.25", "Tens has no value 25"),

@@ -33,6 +33,7 @@ phrase Dozen
         ('capital("may")', "May it, may it, MAY", ["May", "MAY"]),
         ('upper("or")', "to OR or Or", ["OR"]),
         ('lower("or")', "to OR or Or", ["or"]),
+        ('ending("cillin" | "mycin")', "Oxacillin, cilli, vancomycin, pen", ["Oxacillin", "vancomycin"]),
         ('Digits !"%"', "5% of 6", ["6"]),
         ('"in" [Digits] "days"', "in 5 days, 6 days", ["5"]),
         ("LineStart Digits", "1 2\n3 4", ["1", "3"]),

@@ -5,6 +5,8 @@ import pytest
 
 from tr_engine import Document, Engine
 from tr_engine.model import Model
+from tr_engine.tasks.examples import marked_document
+from tr_engine.tasks.registry import all_tasks
 from tr_engine.workbench.explaining import explain
 
 STAY = "Bypass on 2017-04-26. She was extubated on POD 2 and walked the next day."
@@ -48,7 +50,7 @@ def test_a_span_gets_the_decisions_of_the_real_run(cli, engine):
 
 
 def test_the_facts_of_a_pair_can_be_pasted_into_a_rule(cli, write_pack):
-    sentence = 'The [pip-tazo infusion](TREATMENT), "held" (b.i.d.), caused [a rash](PROBLEM).'
+    sentence = 'The [pip-tazo infusion](TREATMENT), "held" (n.p.o.), caused [a rash](PROBLEM).'
     out = cli("explain", sentence, "--task", "relation").out
     facts = out.partition("  facts:\n")[2].splitlines()
     assert len(facts) > 50
@@ -100,8 +102,12 @@ def test_bad_input_is_one_clear_line(cli, arguments, message):
 
 
 @pytest.mark.parametrize("text", ["", " ", "[ ]", "[a] [b] [c]", "x[y]z", "[.] [😀]", "word " * 80])
-def test_odd_text_is_explained_without_error(cli, text):
-    assert cli("explain", text).status == 0
+def test_odd_text_is_explained_without_error(engine, text):
+    document, marks = marked_document(text)
+    rules = {rule.keyword: rule for rule in engine.runtime.pack.rules()}.values()
+    assert explain(engine, document, marks)
+    assert explain(engine, document, marks, tasks=all_tasks())
+    assert explain(engine, document, marks, rules=list(rules)).count("\n  ") >= len(rules)
 
 
 def test_the_text_is_never_cached(cli, monkeypatch):

@@ -7,7 +7,6 @@ from argparse import ArgumentParser, Namespace
 from tr_engine import formats
 from tr_engine.cli import options
 from tr_engine.document import Document
-from tr_engine.engine import Engine
 from tr_engine.errors import InputError
 from tr_engine.formats.dates import parse_date
 from tr_engine.formats.inline import MarkupError
@@ -41,12 +40,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     rules = chosen_rules(Pack.load(arguments.rules), name=arguments.rule) if arguments.rule else []
     tasks = [task for task in all_tasks() if task.name in arguments.task]
-    engine = options.load_engine(arguments, only=_last_stage([*tasks, *map(task_of, rules)]))
-    document, marks = _read(arguments, engine)
+    document, marks = _read(arguments)
     if arguments.date:
         document.date = document.date or parse_date(arguments.date, "--date")
     for number, words in enumerate(arguments.at, start=1):
         marks.append(_place(document.text, words, marks[-1][1] if marks else 0, number))
+    engine = options.load_engine(arguments, only=_last_stage([*tasks, *map(task_of, rules)]))
     print(explain(engine, document, marks, rules=rules, tasks=tasks))
     return 0
 
@@ -57,7 +56,7 @@ def _last_stage(tasks: list[BaseTask]) -> str | None:
     return STAGES[max(numbers)].name if numbers else None
 
 
-def _read(arguments: Namespace, engine: Engine) -> tuple[Document, list[Place]]:
+def _read(arguments: Namespace) -> tuple[Document, list[Place]]:
     text: str = arguments.text
     # Unlike Path.exists, this takes a sentence that is too long for a file's name.
     if not (text == "-" or os.path.exists(text) or re.fullmatch(r"[^\s\[]+\.[a-z]{3,5}", text)):  # noqa: PTH110
@@ -65,7 +64,7 @@ def _read(arguments: Namespace, engine: Engine) -> tuple[Document, list[Place]]:
             return marked_document(text)
         except MarkupError as error:
             raise InputError(f"character {error.offset + 1} of the text: {error}") from None
-    documents = formats.read_corpus([text], options.read_options(arguments, engine))
+    documents = formats.read_corpus([text], options.read_options(arguments))
     chosen = [document for document in documents if arguments.id in (None, document.id)]
     if len(chosen) != 1:
         named = f" with the id {arguments.id}" if arguments.id else ""

@@ -19,8 +19,15 @@ def check(rules: RuleSet, profiles: Collection[str], pack: Any) -> list[Mistake]
     patterns = PatternChecker(rules, pack)
     first_seen: dict[tuple[str, str], tuple[RuleFile, syntax.Block]] = {}
     for file in rules.files:
-        problems = [(fault.at, fault.message) for fault in file.tree.faults]
+        # A line that opens no known kind of block is one mistake, whatever else is wrong with it.
+        keywords = [*DEFINITION_KEYWORDS, *rules.kinds]
+        unknown = {block.line: block for block in file.tree.blocks if block.keyword not in keywords}
+        problems = [(it.at, it.message) for it in file.tree.faults if file.line_of(it.at) not in unknown]
         for block in file.tree.blocks:
+            if block.line in unknown:
+                mend = did_you_mean(block.keyword, [*keywords, "profile"])
+                problems.append((block.at, f"unknown kind of block {block.keyword}; {mend}"))
+                continue
             space = "" if block.keyword in DEFINITION_KEYWORDS else block.keyword
             other_file, other = first_seen.setdefault((space, block.name), (file, block))
             if block.name and other is not block:
@@ -39,15 +46,13 @@ def check(rules: RuleSet, profiles: Collection[str], pack: Any) -> list[Mistake]
 def _check_block(block: syntax.Block, rules: RuleSet, pack: Any) -> Iterator[Problem]:
     if block.keyword in DEFINITION_KEYWORDS:
         yield from _check_definition(block)
-    elif kind := rules.kinds.get(block.keyword):
+    else:
+        kind = rules.kinds[block.keyword]
         yield from _check_rule(block, kind)
         for condition in block.conditions:
             for node in syntax.walk(condition):
                 if isinstance(node, syntax.Test):
                     yield from check_test(node, kind.facts, rules, pack)
-    else:
-        mend = did_you_mean(block.keyword, [*DEFINITION_KEYWORDS, *rules.kinds])
-        yield block.at, f"unknown kind of block {block.keyword}; {mend}"
 
 
 def _check_definition(block: syntax.Block) -> Iterator[Problem]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 
 import pyparsing as pp
@@ -89,6 +90,8 @@ def _is_stray(line: _Line, first: re.Match[str], block: Block) -> bool:
     """Whether the line is a mistyped line of the block above, and no new header."""
     if re.match(r"\s*\w+\s+[\w-]+\s*(?:->|→)\s*[\w:-]+\s*(?:,[\w\s,]*)?$", line.text):
         return False
+    if block.keyword != "words" and get_close_matches(first[1].lower(), BODY_KEYWORDS, cutoff=0.7):
+        return True
     return first.start(1) > 0 or not first[1].isidentifier() or not block.name
 
 

@@ -29,6 +29,7 @@ class Mistake:
     def __str__(self) -> str:
         hidden = max(0, self.column - 100)
         shown = self.source_line[hidden : hidden + 160].replace("\t", " ")
+        shown = "".join(character if character.isprintable() else "\ufffd" for character in shown)
         caret = " " * (self.column - 1 - hidden) + "^"
         return f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message}\n    {shown}\n    {caret}"
 
