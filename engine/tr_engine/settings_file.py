@@ -22,13 +22,15 @@ class SettingsFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lines = plain(read_text(path)).expandtabs(4).splitlines()
+        text = plain(read_text(path))
+        self._lines = text.expandtabs(4).splitlines()
         self._places: dict[Keys, Any] = {}
         events = yaml.parse("\n".join(self._lines), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         try:
             values = [self._value(it, events, ()) for it in events if isinstance(it, yaml.NodeEvent)]
         except yaml.MarkedYAMLError as error:
-            raise self._error_at(error.problem_mark, f"{error.problem}; check the indents and colons") from None
+            mend = "indent with spaces alone, and no tabs" if "\n\t" in text else "check the indents and colons"
+            raise self._error_at(error.problem_mark, f"{error.problem}; {mend}") from None
         except yaml.YAMLError as error:
             raise self._error_at(None, str(error).splitlines()[0]) from None
         values = [value for value in values if value != ""]
