@@ -6,12 +6,12 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times import conventions
 from tr_engine.times.context import FUTURE, is_background, sentence_number, sentences_apart, tense_at
-from tr_engine.times.counts import STATED, Counts, apposed, continue_counts
+from tr_engine.times.counts import Counts, apposed, continue_counts
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING, Pairing
-from tr_engine.times.reading import AFTER, BEFORE, NOW
+from tr_engine.times.reading import AFTER, EQUAL, NOW
 from tr_engine.times.story import Story
 
 PREVIOUS, PREVIOUS_ABSOLUTE, LANDMARK, STORY, NEXT = "previous", "previous_absolute", "landmark", "story", "next"
@@ -82,7 +82,7 @@ class Chronicle:
             # It needs only a year, which a count that it dates itself cannot lend.
             anchors = {label: it for label, it in anchors.items() if not it.time.reading.is_count}
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
-        time.viewpoint = self._viewpoint(time, stay[DISCHARGE][1] == STATED)
+        time.viewpoint = self._viewpoint(time)
 
     def _is_related(self, earlier: Expression, time: Expression) -> bool:
         """Old history lends its date only within its own sentence, or to a "two days later" in the next."""
@@ -92,31 +92,35 @@ class Chronicle:
         goes_on = time.reading.direction is not None and time.reading.since is None
         return apart == 0 or (apart == 1 and goes_on and self.note.section_at(time.first).first <= earlier.first)
 
-    def _viewpoint(self, time: Expression, discharge_is_stated: bool) -> str:
+    def _viewpoint(self, time: Expression) -> str:
         """The day that "yesterday" would be counted from here. With no header, a stay that the prose dates serves."""
-        note, frame, token = self.note, self.frame, time.first
-        direction, admission = time.reading.direction, time.anchors.get(ADMISSION)
-        ahead = direction == AFTER or (direction is None and tense_at(note, token, time.last) == FUTURE)
+        frame, token, direction = self.frame, time.first, time.reading.direction
+        ahead = direction == AFTER or (direction is None and tense_at(self.note, token, time.last) == FUTURE)
         late = ahead or frame.is_closing(token) or (frame.is_summary and token >= frame.course_start)
         side, day = frame.viewpoint(token, ahead)
-        if side != WRITING and day is not time:
-            only_admission = side == ADMISSION and late and discharge_is_stated and DISCHARGE in time.anchors
-            return DISCHARGE if only_admission else side
+        admission, discharge = time.anchors.get(ADMISSION), time.anchors.get(DISCHARGE)
+        if side == DISCHARGE and day is not time:
+            return DISCHARGE
+        if side == ADMISSION and day is not time:
+            return DISCHARGE if late and discharge and frame.is_summary else ADMISSION
         if admission and admission.time.reading.names_month and frame.is_summary and not late:
             return ADMISSION
         if WRITING in time.anchors:
             return WRITING
-        if DISCHARGE in time.anchors and late and discharge_is_stated:
+        if discharge and late and (frame.is_summary or self._is_near(discharge, token)):
             return DISCHARGE
-        if (
-            admission
-            and not late
-            and (time.reading.since != NOW or time.reading.amount not in (0, 1) or direction == BEFORE)
-        ):
-            apart = sentences_apart(note, admission.time.first, token)
-            opens_note = sentence_number(note, admission.time.first) < _NEARBY_SENTENCES
-            spoken_day = time.reading.unit == "day" and time.reading.amount == 1
-            grounded = admission.time.reading.year is not None or time.reading.since == NOW
-            if grounded and (apart == 0 or (not spoken_day and (opens_note or abs(apart) <= _NEARBY_SENTENCES))):
-                return ADMISSION
-        return WRITING
+        return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
+
+    def _speaks_from(self, admission: Anchor, time: Expression) -> bool:
+        """A case report says "ago" of the presentation that it opens with. "Today" is never an earlier stay."""
+        reading = time.reading
+        if admission.time.reading.year is None and reading.since != NOW:
+            return False
+        if not sentences_apart(self.note, admission.time.first, time.first):
+            return True
+        opens_note = sentence_number(self.note, admission.time.first) < _NEARBY_SENTENCES
+        near = opens_note or self._is_near(admission, time.first)
+        return near and not self.frame.says_today and reading.direction != EQUAL
+
+    def _is_near(self, anchor: Anchor, token: int) -> bool:
+        return abs(sentences_apart(self.note, anchor.time.first, token)) <= _NEARBY_SENTENCES

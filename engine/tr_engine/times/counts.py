@@ -11,7 +11,7 @@ from tr_engine.times.context import sentences_apart
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING, Landmark
 from tr_engine.times.reading import BEFORE, NOW
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
@@ -62,7 +62,11 @@ class Counts:
         if (own := self._own.get(time)) and own.firm:
             return self._backwards(own), COUNTED
         reading = time.reading
-        return self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
+        anchor, state = self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
+        follows = reading.direction not in (None, BEFORE) and reading.since not in (BIRTH, WRITING)
+        if anchor is None and follows and (guess := self._episodes.near_story(time.first)):
+            return guess, INFERRED
+        return anchor, state
 
     def day_of(
         self, kind: str, token: int, which: str | None = None, counting: bool = False, pin: _Pin | None = None

@@ -12,6 +12,7 @@ from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import (
     ADMISSION,
     BIRTH,
+    CUE,
     DISCHARGE,
     HINT,
     LABEL,
@@ -29,6 +30,7 @@ STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that se
 _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20
 _NEARBY_SENTENCES = 2
+_SENTENCES_IN_AN_EPISODE = 15
 #: Something told well after the story's last date happened within about this many days of it.
 _SOON = 30
 
@@ -79,7 +81,9 @@ class Episodes:
         episodes: list[Episode] = []
         for landmark in landmarks:
             if self._counts(landmark) and (not episodes or self._is_new(landmark, episodes[-1])):
-                episodes.append(self._dated(landmark))
+                # An admission that was told of without a date is the one that the note then dates.
+                retold = kind == ADMISSION and episodes and not (episodes[-1].anchor or landmark.again)
+                episodes[len(episodes) - bool(retold) :] = [self._dated(landmark)]
         return episodes
 
     def _or_stand_in(self, kind: str) -> list[Episode]:
@@ -89,6 +93,9 @@ class Episodes:
         for found in chain([own], map(self.distinct, stand_ins)):
             if any(it.anchor for it in found):
                 return found
+        if kind == DISCHARGE and self.frame.is_summary and not self.frame.writing(0):
+            stays = [it.anchor for it in self.of(ADMISSION) or self.of(SURGERY) if it.anchor and it.has_day]
+            return [Episode(Landmark(kind, 0, 0), stays[-1]._replace(slack=_SOON), False)] if stays else own
         counts = (it for it in self.pairing.points if it.reading.since == kind and it.first >= self.frame.course_start)
         if stand_ins and self.frame.is_summary and (count := next(counts, None)):
             return [self._dated(Landmark(kind, count.first, count.first))]
@@ -99,10 +106,10 @@ class Episodes:
         note, token = self.note, landmark.first
         if landmark.has_day or (landmark.time and landmark.role == LABEL):
             return True
-        if landmark.role in (MENTION, LABEL) or is_background(note, token):
+        if landmark.role in (CUE, LABEL) or is_background(note, token):
             return False
-        if landmark.time:
-            return self.frame.viewpoint(token)[1] is None
+        if landmark.time or landmark.role == MENTION:
+            return landmark.time is not None and self.frame.viewpoint(token)[1] is None
         return landmark.kind == DISCHARGE or tense_at(note, token, landmark.last) != FUTURE
 
     def _is_new(self, landmark: Landmark, current: Episode) -> bool:
@@ -137,9 +144,18 @@ class Episodes:
         unrelated = landmark.kind == BIRTH and not self.frame.is_summary
         if moment.time is None or unrelated or (WRITING in moment.time.dates and not operating):
             return Episode(landmark, None, False)
-        near = sentences_apart(self.note, moment.token - 1, landmark.first) <= _NEARBY_SENTENCES
-        trusted = near or operating or self.frame.is_summary or landmark.kind == ADMISSION
+        apart = sentences_apart(self.note, moment.token - 1, landmark.first)
+        in_course = self.frame.is_summary and landmark.kind != DISCHARGE and self.frame.viewpoint(0)[1] is not None
+        trusted = apart <= 1 or operating or in_course
         return Episode(landmark, Anchor(moment.time, slack=0 if trusted else _SOON), False)
+
+    def near_story(self, token: int) -> Anchor | None:
+        """The day of something that the note never tells of: soon after where the story stands."""
+        moment = self.story.at(token)
+        apart = sentences_apart(self.note, moment.token - 1, token)
+        if moment.time is None or WRITING in moment.time.dates or apart > _SENTENCES_IN_AN_EPISODE:
+            return None
+        return Anchor(moment.time, slack=0 if apart <= 1 else _SOON)
 
     def _named(self, kind: str, which: str) -> list[Episode]:
         named = [it for it in self.frame.by_kind.get(kind, []) if it.which == which]

@@ -20,7 +20,7 @@ from tr_engine.times.landmarks import (
     latest,
 )
 from tr_engine.times.partial_date import PartialDate
-from tr_engine.times.reading import Reading
+from tr_engine.times.reading import NOW, Reading
 
 SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
 COURSE, CLOSING = "course", "closing"
@@ -42,6 +42,8 @@ class Frame:
             self._file(landmark)
         course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
         self._course_section = next(course, None)
+        #: Whether it uses words such as "today".
+        self.says_today = any(_is_spoken_day(it.reading) for it in points)
         #: Where the stay itself is first told of.
         self.course_start = self._course_section or self._guess_course_start(points)
 
@@ -124,6 +126,10 @@ class Frame:
 
     def _phase_of(self, section: str) -> object:
         return self.note.pack.words(SECTION_PHASE).get(section)
+
+
+def _is_spoken_day(reading: Reading) -> bool:
+    return reading.since == NOW and reading.unit == "day" and reading.amount in (0, 1)
 
 
 def _outside_date(note: Note) -> Expression | None:

@@ -16,8 +16,8 @@ ADMISSION, DISCHARGE, WRITING, BIRTH, SURGERY = "admission", "discharge", "writi
 TREATMENT = "treatment"
 #: A range of dates that gives both admission and discharge, and a date of dictation or signing.
 STAY, SIGNATURE = "stay", "signature"
-#: A header field; words that say it happens here; a name that counts only beside a date; a stand-in for an event.
-LABEL, EVENT, MENTION, HINT = ROLES = ("label", "event", "mention", "hint")
+#: What a landmark's words do. The `role` capture of `tr_engine.times.span_tasks` describes each.
+LABEL, EVENT, MENTION, HINT, CUE = ROLES = ("label", "event", "mention", "hint", "cue")
 
 _LONGEST_LABEL_GAP = 30
 _LONGEST_MENTION_GAP = 8
@@ -76,7 +76,7 @@ class Pairing:
         labels = [it for it in found if it.role == LABEL]
         for place, run in groupby(labels, key=lambda it: bisect_left(self._firsts, it.last)):
             self._date_labels(list(run), place)
-        for landmark in (it for it in found if it.role != LABEL):
+        for landmark in (it for it in found if it.role not in (LABEL, CUE)):
             landmark.time = self.time_of(landmark)
         for stay in [it for it in found if it.kind == STAY and it.time]:
             stay.kind = ADMISSION
@@ -140,4 +140,5 @@ class Pairing:
         if reading.since == landmark.kind:
             # "On POD 2 he went back to theatre" dates a new operation, and "POD 2 from a colectomy" does not.
             return landmark.kind == SURGERY and reading.is_count and landmark.role == EVENT
-        return aside_lead(self.note, time.first) is None
+        lead = aside_lead(self.note, time.first)
+        return lead is None or (lead == "aside" and landmark.kind == TREATMENT)

@@ -19,6 +19,7 @@ MATCH_FACTS = Vocabulary("match", extends=[SPAN_FACTS])
 
 _NUMERIC_DATE = re.compile(r"(?<![\d/.-])(\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(\d\d?)([/.-]\d\d(?:\d\d)?)?(?![\d/])")
 _ISO_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/]?(\d\d)[-/]?(\d\d)(?!\d)")
+_YEAR = re.compile(r"(?:\d/\d\d?/(?:19|20)?|, (?:19|20))(\d\d)(?!\d)")
 _LINE = re.compile(r"\S[^\r\n]*")
 _HEADING_LINES = 4
 _LONGEST_HEADING = 90
@@ -83,6 +84,13 @@ def days_from_dates(note: Note, span: Span) -> int | None:
     return min((min(gap, 365 - gap) for gap in gaps), default=None)
 
 
+@MATCH_FACTS.fact("years_from_dates", "number")
+def years_from_dates(note: Note, span: Span) -> int | None:
+    """How many years its two-digit year lies from that of the document's date, or of a full date in the note."""
+    gaps = (((Reading.of(span.captures).year or 0) - other) % 100 for other in note.derived(_sure_years))
+    return min((min(gap, 100 - gap) for gap in gaps), default=None)
+
+
 @MATCH_FACTS.fact("sentence_number", "number")
 def number_of_sentence(note: Note, span: Span) -> int:
     """The place of its sentence in the note, from 1."""
@@ -113,6 +121,11 @@ def _is_sentence(line: str) -> bool:
 
 def _day_of_year(month: int, day: int) -> int:
     return round((month - 1) * 30.4) + day
+
+
+def _sure_years(note: Note) -> set[int]:
+    written = {note.document.date.year} if note.document.date else set()
+    return written | {int(year) for year in _YEAR.findall(note.tokens.text)}
 
 
 def _sure_dates(note: Note) -> tuple[set[int], bool]:

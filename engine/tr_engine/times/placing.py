@@ -3,9 +3,8 @@
 import calendar
 
 from tr_engine.times.partial_date import MONTHS_IN, PartialDate
-from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW, Reading
+from tr_engine.times.reading import NOW, SIGNS, Reading
 
-_SIGNS = {BEFORE: -1, AFTER: 1, EQUAL: 0}
 #: A date this many days on the unexpected side of its anchor is likelier than the same date a year away.
 _LEEWAY_DAYS = {-1: 31, 0: 0, 1: 92}
 #: A clock time this much on the unexpected side is likelier than the same time a day away.
@@ -24,7 +23,7 @@ def place(
     `first_count` is the number that a count gives to its landmark's own day. `spoken` says that the anchor is the day
     on which the words were written, which nobody calls by its weekday.
     """
-    sign = _SIGNS[direction]
+    sign = SIGNS[direction]
     if reading.shift:
         anchor = anchor.plus(reading.shift, "day")
     if reading.unit and reading.names_calendar and _names_part_of_unit(reading):

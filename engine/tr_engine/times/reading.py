@@ -8,6 +8,7 @@ from tr_engine.language.words import Value
 from tr_engine.times.partial_date import DAYS_IN, GRAINS, MONTHS_IN, Grain
 
 BEFORE, AFTER, EQUAL = DIRECTIONS = ("before", "after", "equal")
+SIGNS = {BEFORE: -1, AFTER: 1, EQUAL: 0}
 PARTS_OF_DAY = ("MO", "AF", "EV", "NI")
 UNITS = (*DAYS_IN, *MONTHS_IN)
 #: The `since` of words that count from the moment of speaking, such as "ago".

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
+from tr_engine.times.backdating import backdate
 from tr_engine.times.chronicle import LANDMARK, NEXT, STORY, Chronicle
 from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions
 from tr_engine.times.expression import Expression
@@ -18,7 +19,7 @@ from tr_engine.times.span_tasks import LANDMARKS, TIME
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
-_DEFAULT = "default"
+_DEFAULT, _BACKDATED = "default", "counted back from a later date"
 
 
 class Resolution(NamedTuple):
@@ -41,6 +42,11 @@ def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = Non
     sources = _decide(runtime, note, chronicle.open) if chronicle.open else {}
     take_given_values(chronicle.times)
     integrate(chronicle.times)
+    if moved := backdate(chronicle):
+        sources |= dict.fromkeys(moved, (_BACKDATED, _BACKDATED))
+        for time in chronicle.open:
+            time.date = time.date if time.time.value else None
+        integrate(chronicle.times)
     return Resolution(chronicle, sources)
 
 

@@ -125,7 +125,8 @@ class LandmarkTask(SpanTask):
             "role",
             "label",
             "`label`: a header field, whose date follows. `event` (the default): it happens here, so it takes the date "
-            "of its clause or of the story. `mention`: it counts only beside a date. `hint`: it yields to an event.",
+            "of its clause or of the story. `mention`: it counts only beside a date. `hint`: it yields to an event. "
+            "`cue`: it only brings the story back to that day.",
             ROLES,
         )
         self.capture("again", "word", "Set, to anything, for a further one of its kind: a second operation.")

@@ -11,6 +11,8 @@ from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, HINT, LABEL, MENTION, WRITING, Landmark
 from tr_engine.times.reading import BEFORE, Reading
 
+#: The reach of a time that moves nothing, as in "since 2010".
+_NOWHERE = -1
 _PASSING_TRIED = 3
 _SENTENCES_IN_A_FLASHBACK = 2
 _SENTENCES_SHARING_A_YEAR = 3
@@ -33,6 +35,8 @@ class Story:
         self.note, self.frame = frame.note, frame
         start = Moment(-1, None)
         self._all, self._main, self._present, self._calendar, self._clocks = ([start] for _ in range(5))
+        #: The "since March 2014" that opens a story with no other date.
+        self._onset = start
         self._year: int | None = None
         self._admitted: Expression | None = None
         fields = {it.time for it in landmarks if it.role == LABEL and it.kind not in (ADMISSION, WRITING)}
@@ -87,6 +91,8 @@ class Story:
         if moment.flashback and present.time and present.token < moment.token and not framed:
             far = sentences_apart(note, moment.token - 1, token) > _SENTENCES_IN_A_FLASHBACK
             moment = present if far and _fixes_calendar(present) else moment
+        if not (moment.time or framed or time.reading.order) and self._onset.token <= token:
+            return self._onset.time if _reading(self._onset).month else None
         if not moment.time or not lends_year(moment):
             return None
         if framed or opens_stay:
@@ -135,6 +141,8 @@ class Story:
 
     def _add(self, moment: Moment) -> None:
         self._all.append(moment)
+        if moment.reach == _NOWHERE and not self._calendar[-1].time:
+            self._onset = moment
         if moment.reach is not None or not (time := moment.time):
             return
         self._main.append(moment)
@@ -166,7 +174,7 @@ class Story:
         if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
             return int(opens)
         if context.aside_lead(note, token) == "aside":
-            return -1 if reading.year else 0
+            return _NOWHERE if reading.year else 0
         if context.is_background(note, token):
             return 1
         if opens or ADMISSION in time.dates or WRITING in time.dates:
