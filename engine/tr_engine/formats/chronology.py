@@ -1,5 +1,6 @@
 """A document's events, arranged for a reader. The table, the page and the CSV share it, and so agree."""
 
+import calendar
 import datetime
 import re
 from collections import defaultdict
@@ -87,12 +88,21 @@ def extent(event: Event) -> str:
     """What is known of an event's dates, apart from its day."""
     parts = []
     if not event.date and event.earliest and event.latest:
-        parts.append(f"between {event.earliest} and {event.latest}")
+        parts.append(_range(event.earliest, event.latest))
     elif not event.date and (event.earliest or event.latest):
         parts.append(f"{event.earliest} or later" if event.earliest else f"{event.latest} or earlier")
     if event.end_date:
         parts.append("ended that day" if event.end_date == event.date else f"until {event.end_date}")
     return ", ".join(parts)
+
+
+def _range(first: str, last: str) -> str:
+    year, month, day = first[:4], first[:7], day_of(last)
+    if (first, last) == (f"{year}-01-01", f"{year}-12-31"):
+        return f"in {year}"
+    if day and (first, last) == (f"{month}-01", f"{month}-{calendar.monthrange(day.year, day.month)[1]}"):
+        return f"in {month}"
+    return f"between {first} and {last}"
 
 
 def dates_of(event: Event) -> str:

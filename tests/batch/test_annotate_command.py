@@ -1,0 +1,178 @@
+import json
+import os
+import pty
+import shutil
+import subprocess
+import sys
+import termios
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tr_engine import Engine
+from tr_engine.formats import read_corpus
+
+TIMES = ("--only", "times")
+GOOD = ("n1", "Seen on 2019-03-14.")
+
+
+def ids(output):
+    return [json.loads(line)["id"] for line in output.splitlines()]
+
+
+def test_the_example_crosses_new_year(run, root):
+    status, output, _ = run("annotate", root / "examples/note.txt", "--format", "jsonl")
+    note = json.loads(output)
+    values = {time["text"]: time["value"] for time in note["times"]}
+    assert status == 0
+    assert [values[words] for words in ("12/30", "the next day", "postoperative day 3")] == [
+        "2023-12-30",
+        "2023-12-31",
+        "2024-01-02",
+    ]
+    assert all(note[layer] and all(it["source"] for it in note[layer]) for layer in ("times", "events", "links"))
+
+
+def test_date_serves_only_notes_that_have_none(run, write_notes):
+    notes = write_notes(("a", "Fell yesterday."), '{"text": "Fell yesterday.", "date": "2020-03-01"}')
+    _, output, _ = run("annotate", notes, *TIMES, "--date", "2019-03-01", "--format", "jsonl")
+    assert [json.loads(line)["times"][0]["value"] for line in output.splitlines()] == ["2019-02-28", "2020-02-29"]
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [
+        ("o.jsonl", '{"id"'),
+        ("o.CSV", "\ufeffnote_id,"),
+        ("o.html", "<!DOCTYPE"),
+        ("o.txt", "n1\n="),
+        ("o.xml", "<?xml"),
+    ],
+)
+def test_the_suffix_chooses_the_format(run, write_notes, name, opening):
+    assert run("annotate", write_notes(GOOD), *TIMES, "-o", name)[0] == 0
+    assert Path(name).read_text().startswith(opening)
+    assert {path.name for path in Path().iterdir()} == {"notes.jsonl", name}
+
+
+@pytest.mark.parametrize("name", ["i2b2", "brat", "timeml", "markup"])
+def test_convert_there_and_back(run, root, name):
+    notes = sorted((root / "corpus").glob("*.note"))[:2]
+    assert run("convert", *notes, "--format", name, "-o", "out")[0] == 0
+    assert run("convert", "out", "-o", "back.jsonl")[0] == 0
+    for before, after in zip(read_corpus(notes), read_corpus("back.jsonl"), strict=True):
+        assert (before.id, before.text, len(before.links)) == (after.id, after.text, len(after.links))
+        assert [it.value for it in before.times] == [it.value for it in after.times]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-o", "out.xlsx"], "shows no format"),
+        (["--format", "brat"], "name a folder"),
+        (["--format", "i2b2"], "name a folder"),
+        (["-o", "one.xml"], "name a folder"),
+        (["--format", "jsonl", "-o", "."], "is a folder"),
+        (["--format", "jsonl", "--resume"], "name it with -o"),
+        ([], "name the format"),
+    ],
+)
+def test_a_destination_that_cannot_work_is_refused(run, write_notes, arguments, message):
+    status, output, errors = run("convert", write_notes(GOOD, GOOD), *arguments)
+    assert (status, output) == (1, "")
+    assert message in errors
+    assert [path.name for path in Path().iterdir()] == ["notes.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ('{"text": "Zebediah', "not valid JSON"),
+        ('{"body": "Zebediah"}', '"text"'),
+        ('{"text": "Zebediah", "date": "soon"}', "the date"),
+        ('{"text": "Zebediah", "events": [{"start": 2, "end": 99}]}', "outside the text"),
+        ('{"text": "Zebediah", "events": [{"start": 0, "end": 8, "type": "PROBLME"}]}', "did you mean PROBLEM?"),
+    ],
+)
+def test_a_bad_record_gets_one_line_and_the_others_are_written(run, write_notes, record, cause):
+    write_notes(GOOD, record, ("n3", ""))
+    status, output, errors = run("annotate", "notes.jsonl", *TIMES, "--format", "jsonl")
+    line, summary = errors.splitlines()
+    assert (status, ids(output), summary) == (1, ["n1", "n3"], "2 notes written, 1 failed")
+    assert line.startswith("notes.jsonl:2: ") and cause in line and "Zebediah" not in line
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_unexpected_exception_gives_only_its_type(run, write_notes, monkeypatch, jobs):
+    annotate = Engine.annotate
+
+    def faulty(self, note, date=None):
+        if getattr(note, "id", "") == "n2":
+            raise KeyError(note.text)
+        return annotate(self, note, date)
+
+    monkeypatch.setattr(Engine, "annotate", faulty)
+    write_notes(GOOD, ("n2", "Zebediah"), ("n3", "Well."))
+    status, output, errors = run("annotate", "notes.jsonl", *TIMES, "--format", "jsonl", "--jobs", jobs)
+    assert (status, ids(output)) == (1, ["n1", "n3"])
+    assert "notes.jsonl:2: unexpected KeyError" in errors and "Zebediah" not in errors
+
+
+def test_a_missing_file_gets_one_line(run):
+    assert run("annotate", "absent.txt", *TIMES) == (1, "", "absent.txt: No such file or directory\n")
+
+
+def test_a_model_from_a_newer_version_gets_one_line(run, root, write_notes):
+    shutil.copytree(root / "models", "newer")
+    Path("newer/model.json").write_text('{"format": 999}')
+    status, _, errors = run("annotate", write_notes(GOOD), "--model", "newer")
+    assert (status, errors.count("\n")) == (1, 1)
+    assert "newer version" in errors
+
+
+def test_an_empty_note_gives_an_empty_result(run):
+    Path("empty.txt").touch()
+    status, output, errors = run("annotate", "empty.txt", "--format", "jsonl")
+    assert (status, errors) == (0, "")
+    assert json.loads(output) == {"id": "empty", "text": "", "times": [], "events": [], "links": []}
+
+
+def test_jobs_give_the_same_output_in_the_same_order(run, root, write_notes):
+    texts = [note.text for note in read_corpus(sorted((root / "corpus").glob("*.note"))[:9])]
+    notes = write_notes(*enumerate(texts[:5]), "broken", *enumerate(texts[5:]))
+    alone = run("annotate", notes, "--format", "jsonl")
+    assert len(ids(alone[1])) == 9
+    assert run("annotate", notes, "--format", "jsonl", "--jobs", 3) == alone
+
+
+def test_results_stream_and_a_closed_pipe_ends_quietly(start):
+    process = start("annotate", "-", *TIMES, "--format", "jsonl")
+    process.stdin.write(b'{"id": "first", "text": "Well."}\n')
+    process.stdin.flush()
+    assert ids(process.stdout.readline()) == ["first"]
+    process.stdout.close()
+    process.stdin.write(b'{"text": "Well."}\n')
+    process.stdin.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_only_times_loads_no_heavy_library(start, write_notes, engine):
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    _, errors = start("annotate", write_notes(GOOD), *TIMES, prelude=report).communicate()
+    heavy = {"spacy", "sklearn", "scipy", "numba", "rich", "tqdm", "jinja2", "lxml", "pyparsing", "multiprocessing"}
+    assert "tr_engine" in errors.decode().split()
+    assert not heavy & set(errors.decode().split())
+
+
+def test_a_terminal_gets_a_progress_bar(write_notes, tmp_path):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    line = [sys.executable, "-m", "tr_engine", "convert", write_notes(*[GOOD] * 5), "-o", tmp_path / "out.jsonl"]
+    subprocess.run(line, stderr=theirs, check=True)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+        while more := terminal.read(1000):
+            shown += more
+    assert b"2/5" in shown and shown.endswith(b"5 notes written\r\n")

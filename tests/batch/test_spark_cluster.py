@@ -1,0 +1,79 @@
+import datetime
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tr_engine import Engine, TrEngineError, limits
+from tr_engine.analysis.parsers import load_parser
+
+pyspark = pytest.importorskip("pyspark", reason="the spark extra is not installed")
+if shutil.which("java") is None:
+    pytest.skip("Spark needs Java", allow_module_level=True)
+
+from tr_engine.spark import COLUMNS, annotate  # noqa: E402
+
+WRITTEN = datetime.date(2024, 1, 5)
+
+
+@pytest.fixture(scope="module")
+def spark():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", str(Path(pyspark.__file__).parent))
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.executorEnv.PYTHONPATH": os.environ.get("PYTHONPATH", ""),
+            "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+        }
+        session = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+def test_a_cluster_gives_what_one_process_gives(spark, root, tmp_path):
+    own = tmp_path / "own"
+    shutil.copytree(root / "rules", own / "rules")
+    shutil.copytree(root / "models", own / "model")
+    shutil.copytree(load_parser().folder(), own / "parser")
+    (own / "rules/own.tr").write_text('event own_word -> PROBLEM\n  match "glorp"\n  yes Has [glorp].\n')
+    engine = Engine.load(own / "rules", own / "model", parser=f"spacy:{own / 'parser'}", measure=False)
+    good = {"stay": (root / "examples/note.txt").read_text(), "own": "Had glorp 😀 yesterday.", "empty": ""}
+    rows = [(name, text.encode(), str(WRITTEN)) for name, text in good.items()]
+    rows += [("null", None, None), ("date", b"Zebediah", "soon"), ("bytes", b"Zebediah \xff", None)]
+    rows += [("long", b"a" * (limits.NOTE_CHARACTERS + 1), None)]
+
+    reads = spark.sparkContext.accumulator(0)
+    counted = spark.sparkContext.parallelize(rows, 4).map(lambda row: reads.add(1) or row)
+    notes = spark.createDataFrame(counted, "id string, `note.text` binary, date string")
+    result = annotate(notes, engine, text_column="note.text")
+    # The executors must have been sent all that they need.
+    shutil.rmtree(own)
+
+    for layer, names in COLUMNS.items():
+        expected = [
+            (name, *(getattr(item, column) for column in names))
+            for name, text in good.items()
+            for item in getattr(engine.annotate(text, WRITTEN), layer)
+        ]
+        frame = getattr(result, layer)
+        assert frame.columns == ["note_id", *names]
+        assert expected and [tuple(row) for row in frame.collect()] == expected
+    assert result.events.where("source like '%own_word%'").count() == 1
+    errors = dict(result.errors.collect())
+    assert list(errors) == ["null", "date", "bytes", "long"]
+    assert "Zebediah" not in str(errors) and "longer than" in errors["long"]
+    assert reads.value == len(rows)
+    result.unpersist()
+
+
+def test_a_missing_column_is_named(spark):
+    with pytest.raises(TrEngineError, match="no column is named text"):
+        annotate(spark.sql("select 1 as id, 'Well.' as body"))
