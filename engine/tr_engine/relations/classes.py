@@ -22,9 +22,10 @@ _ENDING_LENGTHS = range(7, 2, -1)
 
 def class_of(note: Note, word: int) -> str | None:
     """The class that the pack gives a word of the parse, by its spelling, lemma or ending."""
-    classes, lemma = _classes(note.pack), note.parse.lemma[word]
-    if listed := classes.get(note.parse.lower[word]) or classes.get(lemma):
-        return str(listed)
+    spelling, lemma = note.parse.lower[word], note.parse.lemma[word]
+    for classes in (note.pack.words(EVENT_CLASS), _borrowed(note.pack)):
+        if listed := classes.get(spelling) or classes.get(lemma):
+            return str(listed)
     endings = note.pack.words(EVENT_ENDING)
     for length in _ENDING_LENGTHS:
         if listed := endings.get(lemma[-length:]):
@@ -39,8 +40,8 @@ def nature_of(note: Note, *clues: str | None) -> str | None:
 
 
 @lru_cache(maxsize=8)
-def _classes(pack: "Pack") -> WordList:
-    entries = list(pack.words(EVENT_CLASS).entries)
+def _borrowed(pack: "Pack") -> WordList:
+    entries = []
     for source, word_class in pack.words(TERM_CLASS).entries:
         name, _, value = source.partition(" ")
         entries += [(spelling, word_class) for spelling, _ in pack.words(name).only(value).entries]

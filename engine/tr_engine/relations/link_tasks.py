@@ -88,7 +88,7 @@ class Relation(LinkTask):
     """Which relation holds in a pair that is known to be related."""
 
     name = "relation"
-    design = Design(costs=(0.0005, 0.002, 0.01), own_costs=_OWN_COSTS, balance=0.1)
+    design = Design(costs=(0.0003, 0.002, 0.01), own_costs=_OWN_COSTS, balance=0.1)
 
     def labels_in(self, pack: "Pack") -> Sequence[str]:
         return list(pack.settings.relations)
