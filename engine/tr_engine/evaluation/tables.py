@@ -70,7 +70,7 @@ def _shown(cell: Cell) -> str:
     if isinstance(cell, tuple):
         return f"{cell[0]:.1f} / {cell[1]:4.1f}"
     if isinstance(cell, float):
-        return f"{cell:.1f}"
+        return f"{cell:z.1f}"
     return "-" if cell is None else _printable(str(cell))
 
 
