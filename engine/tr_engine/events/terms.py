@@ -2,13 +2,10 @@
 
 from bisect import bisect_right
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import WordList, engine_words
-
-if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+from tr_engine.pack import Pack
 
 #: Each list, under the type of event that its words name. A spelling in two lists counts for the first.
 TERM_LISTS = {
@@ -28,10 +25,10 @@ _LONGEST_ENDING = 10
 class Lexicon:
     """A pack's terms. A term's class is its type and its value in the list, as in "TREATMENT.drug"."""
 
-    def __init__(self, pack: "Pack") -> None:
+    def __init__(self, pack: Pack) -> None:
         if not any(pack.words(name).entries for name in TERM_LISTS.values()):
             # The tagger was trained with these lists, and is poor without any.
-            pack = type(pack).load()
+            pack = Pack.load()
         self.terms = WordList(
             (spelling, kind if value == spelling else f"{kind}.{value}")
             for kind, name in TERM_LISTS.items()
