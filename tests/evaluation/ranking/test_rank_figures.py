@@ -165,3 +165,11 @@ def test_the_shipped_pack_ranks_as_it_trains(cli, root):
     for task in filter(lambda it: isinstance(it, Task), all_tasks()):
         deciding = [rule.name for rule in runtime.cascade(task).deciding if task.owns(rule)]
         assert [row["name"] for row in rows if row["task"] == task.name and row["active"]] == deciding, task.name
+
+
+def test_a_pack_with_labels_of_its_own_ranks_under_the_shipped_model(cli, write_pack, tmp_path):
+    (tmp_path / "a.note").write_text("[Fever](e1 PROBLEM) with [rash](e2 PROBLEM).\n-> e1 OVERLAP e2\n")
+    settings = "relations:\n  OVERLAP: {inverse: OVERLAP, merge: OVERLAP}"
+    pack = write_pack('link joined -> OVERLAP\n  when between is "with"', settings)
+    (row,) = json.loads(cli("rank", pack, "--corpus", tmp_path, "--format", "json").out)["rules"]
+    assert (row["correct"], row["applied"]) == (1, 1)

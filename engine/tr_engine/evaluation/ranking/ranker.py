@@ -14,6 +14,7 @@ from tr_engine.evaluation.ranking.table import CaseTable
 from tr_engine.model import Part
 from tr_engine.runtime import Runtime
 from tr_engine.stages import STAGES
+from tr_engine.tasks.cascade import Cascade
 from tr_engine.tasks.ledger import Ledger
 from tr_engine.tasks.measuring import measurements, remembered_vouches, renew
 from tr_engine.tasks.registry import all_tasks
@@ -107,7 +108,7 @@ class Ranker:
                 runtime.revise(task, part)
         else:
             renew(runtime, [task], quiet=True)
-        cascade = runtime.cascade(task)
+        cascade = Cascade(task, runtime.part(task) or Part(), runtime.standings(task), None)
         return TaskReport(task, runtime, evidence, cascade.standings, cascade.deciding, table.trains, svm, table)
 
 

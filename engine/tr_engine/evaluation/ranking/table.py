@@ -74,10 +74,6 @@ class CaseTable:
                 Use(label, mask, mask & self.right(label), mask & ~self._allowed.holding(label))
                 for label, mask in masks
             ]
-        if "_lessons" in vars(self):
-            # The notes are analysed now, and the next edit may ask about any fact.
-            for fact in self.facts:
-                self.batch.stored(fact)
         return Evidence(self.sites, self.gold, uses, self.sites.count)
 
     def baseline(self, design: Design) -> Baseline | None:
@@ -138,6 +134,9 @@ class CaseTable:
         from tr_engine.tasks.fitting import held_out_answers
 
         folds = held_out_answers(self._runtime, self.task, self._lessons[0], design)
+        # The SVM needed most facts, and the next edit may ask about any.
+        for fact in self.facts:
+            self.batch.stored(fact)
         answers = {key: (fold, labels) for fold, held_out in enumerate(folds) for key, labels in held_out.items()}
         ordered = [answers[id(cases)] for cases in self._ranked]
         return (
