@@ -74,7 +74,10 @@ class SourceTask(Task):
         return Cases(self.batch(note, slots), gold, taught)
 
     def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
-        return runtime.cascade(self).decide(batch, [{*slot.offers, NONE} for slot in batch.instances])
+        return runtime.cascade(self).decide(batch, self.allowed(runtime, batch.instances))
+
+    def allowed(self, runtime: "Runtime", instances: Sequence[Slot]) -> list[Collection[str]]:
+        return [{*slot.offers, NONE} for slot in instances]
 
     def choose(self, scores: Mapping[str, float]) -> str:
         choices = [name for name in scores if name not in LINKED]

@@ -39,7 +39,8 @@ class Ranker:
         self._svm = svm
         self._layers = tuple(layers)
         self._progress = progress
-        self._ledgers: dict[str, Ledger] = {}
+        #: The tasks of a stage share their analysed notes, until one of them informs the others.
+        self._ledgers: dict[int, Ledger] = {}
 
     def rank(self, names: Collection[str] | None = None) -> Ranking:
         """The report on the tasks with these names, or on all that have rules."""
@@ -51,7 +52,8 @@ class Ranker:
         chosen = with_rules if names is None else [task for task in tasks if task.name in names]
         # Tasks that share a keyword also measure each other's rules.
         needed = {task.keyword for task in chosen}
-        order = _training_order(tasks)
+        # A span may be judged by a value that choices give it, so a stage's spans come last.
+        order = sorted(tasks, key=lambda task: (_stage_of(task), isinstance(task, SpanTask)))
         later = list(takewhile(lambda task: task.keyword not in needed, reversed(order)))
         reports = {
             task: self._report(task, task in chosen)
@@ -85,9 +87,10 @@ class Ranker:
 
     def _choice_report(self, task: Task, chosen: bool) -> TaskReport:
         runtime = self._runtime
-        if task.keyword not in self._ledgers:
-            self._ledgers[task.keyword] = Ledger(runtime, task, self._corpora)
-        table = CaseTable(runtime, self._ledgers[task.keyword], task)
+        ledger = self._ledgers.pop(_stage_of(task), None) or Ledger(runtime, task, self._corpora)
+        if not task.informs:
+            self._ledgers[_stage_of(task)] = ledger
+        table = CaseTable(runtime, ledger, task)
         design = replace(task.design, layers=self._layers)
         measurable = runtime.usable(task.rules(runtime.pack, runtime.profile))
         evidence, rules = table.evidence(measurable), runtime.usable(measurable, design)
@@ -112,7 +115,6 @@ class Ranker:
         return TaskReport(task, runtime, evidence, cascade.standings, cascade.deciding, table.trains, svm, table)
 
 
-def _training_order(tasks: Sequence[BaseTask]) -> list[BaseTask]:
-    """Stage by stage. A span may be judged by a value that choices give it, so a stage's spans come last."""
-    stage_of = {task: number for number, stage in enumerate(STAGES) for task in stage.tasks}
-    return sorted(tasks, key=lambda task: (stage_of.get(task, len(STAGES)), isinstance(task, SpanTask)))
+def _stage_of(task: BaseTask) -> int:
+    """The number of the task's stage. Those of a developer's own come after all the stages."""
+    return next((number for number, stage in enumerate(STAGES) if task in stage.tasks), len(STAGES))
