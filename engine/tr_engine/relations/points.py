@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
 from typing import NamedTuple
@@ -51,6 +51,7 @@ class PointGraph:
         #: For each axis, its moments in order, each with its point.
         self._axes: dict[str, list[tuple[int, int]]] = {}
         self._placed: dict[int, Hashable] = {}
+        self._moment_at: dict[int, tuple[str, int]] = {}
 
     def add(self, a: Hashable, label: str, b: Hashable) -> bool:
         """Accept "a LABEL b", unless it contradicts what was accepted before."""
@@ -149,7 +150,7 @@ class PointGraph:
         index = bisect_left(moments, (moment, 0))
         if index == len(moments) or moments[index][0] != moment:
             point = self._point(moment * _SPACING)
-            self._placed[point] = mention
+            self._placed[point], self._moment_at[point] = mention, (axis, moment)
             self._accept([(before, point, 1) for _, before in moments[max(index - 1, 0) : index]])
             self._accept([(point, after, 1) for _, after in moments[index : index + 1]])
             moments.insert(index, (moment, point))
@@ -189,16 +190,28 @@ class PointGraph:
         distance = self._position[early] + gap - self._position[late]
         budget = _FIRST_BUDGET
         while True:
-            for point, fixed, way in ((late, early, 1), (early, late, -1)):
-                moves = self._push(point, distance, way, fixed, budget)
+            ahead, behind = {late: distance}, {early: distance}
+            for needed, fixed, way in ((ahead, early, 1), (behind, late, -1)):
+                moves = self._push(needed, way, fixed, budget)
                 if moves is None or moves:
                     return moves
+            if self._dates_deny(ahead, behind, gap):
+                return None
             budget *= 4
 
-    def _push(self, origin: int, distance: int, way: int, fixed: int, budget: int) -> dict[int, int] | None:
-        """Dijkstra's search for the points that a push moves: None if it reaches `fixed`, empty if over budget."""
+    def _dates_deny(self, ahead: Iterable[int], behind: Iterable[int], gap: int) -> bool:
+        """Whether the pushes met moments in the wrong order, which spares a search of every day between them."""
+        ceilings, floors = ([self._moment_at[it] for it in side if it in self._moment_at] for side in (ahead, behind))
+        highest = dict(sorted(floors))
+        return any(axis in highest and moment < highest[axis] + gap for axis, moment in ceilings)
+
+    def _push(self, needed: dict[int, int], way: int, fixed: int, budget: int) -> dict[int, int] | None:
+        """Dijkstra's search for the points that a push moves: None if it reaches `fixed`, empty if over budget.
+
+        `needed` comes with the point that is pushed and how far, and gains each point that is reached.
+        """
         edges, position = self._later if way > 0 else self._earlier, self._position
-        needed, pending = {origin: distance}, [(-distance, origin)]
+        pending = [(-distance, origin) for origin, distance in needed.items()]
         while pending:
             key, point = heappop(pending)
             if -key < needed[point]:
