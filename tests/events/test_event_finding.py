@@ -45,7 +45,7 @@ def test_the_tagger_knows_unlisted_words_by_their_endings(events_engine):
     "text",
     [
         "Admission Date: 3/4/2019\nDISCHARGE MEDICATIONS:\nComplications: none.",
-        "The gentleman opened the garage door.",
+        "The gentleman parked his car by the road.",
         "The right femur and the hypoglossal nerve were intact.",
         "",
     ],

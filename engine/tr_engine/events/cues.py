@@ -61,7 +61,7 @@ def find_cues(note: Note) -> dict[int, Cue]:
 
 
 def _is_word_part(note: Note, first: int, last: int) -> bool:
-    """Whether a hyphen binds a word to the one after it, as in "no-show" and "in-patient"."""
+    """Whether it is a word that a hyphen binds to the next, as in "no-show", or is such a hyphen."""
     tokens = note.tokens
-    bound = tokens.lower[last : last + 1] == ["-"] and not tokens.gaps[last] and not tokens.gaps[last + 1]
-    return bound and last - first == 1
+    hyphens = (at for at in (first, last) if tokens.lower[at : at + 1] == ["-"])
+    return last - first == 1 and any(not tokens.gaps[at] and not tokens.gaps[at + 1] for at in hyphens)

@@ -64,7 +64,7 @@ class Scopes:
 
     def _phrase(self, first: int, stop: int, kind: str) -> list[int]:
         """The tokens of the list that begins at `first`. After a comma or "and", only an item like the first counts."""
-        items = self._items(first + (self._lower[first : first + 1] == [":"]), stop, kind)
+        items = self._items(first + (first < stop and self._lower[first] in ':-"'), stop, kind)
         closed = max((place for place, item in enumerate(items) if item.link == "closing"), default=0)
         reached: list[int] = []
         opening = None
