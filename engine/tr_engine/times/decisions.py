@@ -13,7 +13,7 @@ from tr_engine.times.chronicle import ANCHORS, LANDMARK, NEXT, PAPER_ANCHORS
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.facts import ANCHOR_FACTS, CONTEXT, DIRECTION_FACTS, READING
 from tr_engine.times.finding import expressions, with_iso_dates
-from tr_engine.times.integration import date_from, take_given_values
+from tr_engine.times.integration import value_from, take_given_values
 from tr_engine.times.landmarks import ADMISSION, WRITING
 from tr_engine.times.periods import canonical
 from tr_engine.times.reading import AFTER, DIRECTIONS, EQUAL
@@ -47,7 +47,7 @@ def yielding(time: Expression, values: Collection[str]) -> list[tuple[str, str]]
     """Each anchor and direction that would give a time one of these canonical values."""
     labels = possible_anchors(time)
     directions = [AFTER] if time.reading.is_count else possible_directions(time)
-    return [(it, way) for it in labels for way in directions if canonical(str(date_from(time, it, way))) in values]
+    return [(it, way) for it in labels for way in directions if canonical(value_from(time, it, way)) in values]
 
 
 class _Decision(Task):
@@ -117,7 +117,7 @@ class AnchorTask(_Decision):
         wanted = expected.get("value", label)
         if wanted == label or any(label == it for it, _ in yielding(instance, [canonical(wanted)])):
             return None
-        return f"it gives {label}, and so {date_from(instance, label, instance.direction)}, not {wanted}"
+        return f"it gives {label}, and so {value_from(instance, label, instance.direction)}, not {wanted}"
 
 
 class DirectionTask(_Decision):
@@ -147,7 +147,7 @@ class DirectionTask(_Decision):
     def answer_fault(
         self, runtime: "Runtime", note: Note, instance: Expression, label: str, expected: Mapping[str, str]
     ) -> str | None:
-        wanted, value = expected.get("value", label), str(date_from(instance, instance.anchor, label))
+        wanted, value = expected.get("value", label), value_from(instance, instance.anchor, label)
         if wanted == label or canonical(wanted) == canonical(value):
             return None
         return f"it gives {label} from {instance.anchor}, and so {value}, not {wanted}"

@@ -9,6 +9,7 @@ from tr_engine.language.spans import Span
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.periods import canonical
 from tr_engine.times.reading import EQUAL, NOW, Reading
+from tr_engine.times.styles import REFERENCES
 
 #: The types of time that lie somewhere on the calendar.
 POINT_TYPES = ("DATE", "TIME")
@@ -68,8 +69,8 @@ class Expression:
 
     @property
     def is_point(self) -> bool:
-        """Whether it is a DATE or a TIME."""
-        return self.time.type in POINT_TYPES
+        """Whether it is a DATE or a TIME that lies on the calendar, as "recently" does not."""
+        return self.time.type in POINT_TYPES and self.reading.style not in REFERENCES
 
     @property
     def has_landmark(self) -> bool:

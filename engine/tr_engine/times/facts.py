@@ -11,6 +11,7 @@ from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
 from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
+from tr_engine.times.styles import STYLES
 
 #: The groups of the facts that the paper lacks: what the time itself says, and how the note is laid out round it.
 READING, CONTEXT = "reading", "context"
@@ -85,6 +86,28 @@ def _hour(_: Note, t: Expression) -> int | None:
 def _part(_: Note, t: Expression) -> str | None:
     """Its part of the day: MO, AF, EV or NI."""
     return t.reading.part
+
+
+@TIME_FACTS.fact("style", "label", group=READING, values=STYLES)
+def _style(_: Note, t: Expression) -> str | None:
+    """How TimeML writes it, as in `season` or `quarter`."""
+    return t.reading.style
+
+
+@TIME_FACTS.fact("days_ahead", "number", group=CONTEXT, feature=False)
+def _days_ahead(note: Note, t: Expression) -> int | None:
+    """How far it lies after the document's date: 0 to 6 for a weekday, and within that year for a month or a date."""
+    written, reading = note.document.date, t.reading
+    if written and reading.month:
+        return (reading.month - written.month) * 30 + (reading.day - written.day if reading.day else 0)
+    return (reading.weekday - written.isoweekday()) % 7 if written and reading.weekday else None
+
+
+@TIME_FACTS.fact("month_step", "number", group=CONTEXT, feature=False)
+def _month_step(_: Note, t: Expression) -> int | None:
+    """Its month's number less that of the `story` time, from -11 to 11."""
+    story = t.anchors[STORY].time.reading.month if STORY in t.anchors else None
+    return t.reading.month - story if story and t.reading.month else None
 
 
 @TIME_FACTS.fact("dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)

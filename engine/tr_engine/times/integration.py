@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tr_engine.times import periods
+from tr_engine.times import periods, styles
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import DISCHARGE, WRITING
 from tr_engine.times.partial_date import PartialDate
@@ -26,7 +26,7 @@ def take_given_values(times: Iterable[Expression]) -> None:
     """Let the values that the input states stand, so that other times are counted from them."""
     for time in times:
         if time.is_point and time.time.value:
-            date = PartialDate.parse(time.time.value) or PartialDate()
+            date = styles.parse_value(time.time.value) or PartialDate()
             time.date = date._replace(weekday=None if time.reading.unit else time.reading.weekday)
 
 
@@ -45,6 +45,18 @@ def integrate(times: Iterable[Expression]) -> None:
 
 def value_of(time: Expression) -> str:
     """The ISO 8601 value of a time that has been integrated."""
-    if time.time.type == "FREQUENCY":
-        return periods.frequency(time.reading)
-    return periods.duration(time.reading) if time.time.type == "DURATION" else str(time.date or PartialDate())
+    reading = time.reading
+    if reading.style in styles.REFERENCES:
+        return styles.REFERENCES[reading.style]
+    if time.time.type == "DURATION":
+        return periods.duration(reading)
+    if time.time.type != "FREQUENCY":
+        return styles.date_value(time.date or PartialDate(), reading.style)
+    if reading.style:
+        return styles.set_value(reading.unit, periods.duration(reading), reading.style)
+    return periods.frequency(reading)
+
+
+def value_from(time: Expression, label: str | None, direction: str) -> str:
+    """The value that an anchor label and a direction would give a time."""
+    return styles.date_value(date_from(time, label, direction), time.reading.style)

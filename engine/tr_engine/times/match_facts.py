@@ -143,3 +143,17 @@ def _sure_dates(note: Note) -> tuple[set[int], bool]:
         beside = (word for word in words[max(0, first - 2) : last + 2] if len(word) <= 2 and word.isdecimal())
         dates.update((month, int(day)) for day in beside if isinstance(month, int))
     return {_day_of_year(month, day) for month, day in dates if month <= 12}, day_first
+
+
+BEFORE_CHRIST = engine_words("BeforeChrist", "Words after a year BC.")
+
+
+@MATCH_FACTS.fact("ancient", "flag", uses=[BEFORE_CHRIST])
+def _ancient(note: Note, _: Span) -> bool:
+    """The text names several years BC, so a bare year is likely one too."""
+    return note.derived(_years_before_christ) >= 2
+
+
+def _years_before_christ(note: Note) -> int:
+    tokens = note.tokens.lower
+    return sum(tokens[first - 1].isdecimal() for first, _, _ in note.pack.words(BEFORE_CHRIST).find(tokens, 1, len(tokens)))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from tr_engine.language.words import Value
 from tr_engine.times.partial_date import DAYS_IN, GRAINS, MONTHS_IN, Grain
+from tr_engine.times.styles import year_in_era
 
 BEFORE, AFTER, EQUAL = DIRECTIONS = ("before", "after", "equal")
 SIGNS = {BEFORE: -1, AFTER: 1, EQUAL: 0}
@@ -45,6 +46,7 @@ class Reading:
     grain: Grain | None = None
     repeats: int | None = None
     mod: str | None = None
+    style: str | None = None
 
     @classmethod
     def of(cls, captures: Mapping[str, Value]) -> "Reading":
@@ -60,6 +62,11 @@ class Reading:
                 whole["ymd"] // 100 % 100,
                 whole["ymd"] % 100,
             )
+        if "century" in whole:
+            reading.year = year_in_era(whole["century"] * 100 - 50, words.get("era", "ad"))
+        elif reading.year is not None and "era" in words:
+            reading.year = year_in_era(reading.year, words["era"])
+        reading.style = words.get("style")
         if reading.weekday not in range(1, 8):
             reading.weekday = None
         reading.part = part if (part := words.get("part", "").upper()) in PARTS_OF_DAY else None

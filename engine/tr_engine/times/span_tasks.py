@@ -17,6 +17,7 @@ from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, ROLES, SIGNAT
 from tr_engine.times.partial_date import GRAINS
 from tr_engine.times.periods import canonical
 from tr_engine.times.reading import DIRECTIONS, PARTS_OF_DAY, UNITS, Reading
+from tr_engine.times.styles import STYLES
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
@@ -63,6 +64,16 @@ class TimeTask(SpanTask):
         self.capture("part", "label", "The part of the day.", PARTS_OF_DAY)
         self.capture("grain", "label", 'How finely the value is written: `week` for "last week".', GRAINS)
         self.capture("repeats", "number", "How many times, in all or in each period.")
+        self.capture("century", "number", "The ordinal of a century, in place of a year.")
+        self.capture("era", "label", "The era of `year`.", ["bc", "ad"])
+        self.capture(
+            "style",
+            "label",
+            "Writes the value as TimeML does. `present`, `past` and `future` are vague. `season`, `quarter` and `half` "
+            "are the one that holds its month; `weekend`, `decade` and `century` likewise. A frequency is a bare "
+            "`period`, or with `each` a date of X.",
+            STYLES,
+        )
         self.capture("mod", "label", "How the value is hedged.", ["APPROX", "MORE", "LESS", "START", "MID", "END"])
 
     def gold_spans(self, note: Note) -> Sequence[Mention] | None:
