@@ -31,7 +31,7 @@ def _clues(chronicle: Chronicle) -> Iterator[tuple[Expression, Anchor]]:
                 yield time.anchors[STORY].time, Anchor(time.anchors[NEXT].time, -days)
         elif time.landmark_state == COUNTED and LANDMARK in time.anchors:
             episode = chronicle.episodes.at(time.reading.since or "", time.first, time.reading.which)
-            if episode and episode.stated and episode.anchor:
+            if episode and episode.stated and episode.anchor and not episode.anchor.time.has_landmark:
                 yield episode.anchor.time, time.anchors[LANDMARK]
 
 

@@ -10,7 +10,8 @@ from tr_engine.times.counts import Counts, apposed, continue_counts
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING, Pairing
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING
+from tr_engine.times.pairing import Pairing
 from tr_engine.times.reading import AFTER, EQUAL, NOW
 from tr_engine.times.story import Story
 
@@ -79,8 +80,8 @@ class Chronicle:
             anchors |= {LANDMARK: anchor} if anchor else {}
             time.first_count = self.counts.first_count(reading.since)
         if reading.names_month:
-            # It needs only a year, which a count that it dates itself cannot lend.
-            anchors = {label: it for label, it in anchors.items() if not it.time.reading.is_count}
+            # It needs only a year, and a count or a clock time may well depend on it for its own.
+            anchors = {label: it for label, it in anchors.items() if it.time.reading.form not in ("count", "clock")}
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
         time.viewpoint = self._viewpoint(time)
 
@@ -107,7 +108,7 @@ class Chronicle:
             return ADMISSION
         if WRITING in time.anchors:
             return WRITING
-        if discharge and late and (frame.is_summary or self._is_near(discharge, token)):
+        if discharge and late and (frame.is_summary or not frame.says_today or self._is_near(discharge, token)):
             return DISCHARGE
         return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
 

@@ -19,10 +19,13 @@ APPOSITION = engine_words("Apposition", 'What may stand between two names for on
 
 #: How a landmark's day is known: from its own date, from a dated count, from the story around it, or not at all.
 STATED, COUNTED, INFERRED, UNKNOWN = STATES = ("stated", "counted", "inferred", "unknown")
+#: The `since` of a time that names its landmark by a word of the text, in `which`.
+NAMED_EVENT = "event"
 #: The `since` of a bare "day 5", which goes on with the count before it.
 CURRENT = "current"
 
 _SENTENCES_SHARING_A_COUNT = 6
+_LONGEST_APPOSITION = 5
 
 #: A kind of landmark, the word that picks one out, and the landmark itself where the note mentions it.
 _Series = tuple[str, str | None, Landmark | None]
@@ -46,6 +49,8 @@ class Counts:
         self._from_one = frame.note.pack.words(COUNTS_FROM_ONE)
         counts = [it for it in times if _numbers_days(it)]
         self._from_zero = {it.reading.since for it in counts if it.reading.is_count and it.reading.amount == 0}
+        #: The first count of each kind that is given for a day of writing. Later ones are of other days.
+        self._todays: dict[tuple[str | None, Expression], Expression] = {}
         self._own: dict[Expression, _Pin] = {}
         self._pins: dict[_Series, list[_Pin]] = {}
         for count in counts:
@@ -63,7 +68,7 @@ class Counts:
             return self._backwards(own), COUNTED
         reading = time.reading
         anchor, state = self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
-        follows = reading.direction not in (None, BEFORE) and reading.since not in (BIRTH, WRITING)
+        follows = reading.direction not in (None, BEFORE) and reading.since != BIRTH
         if anchor is None and follows and (guess := self._episodes.near_story(time.first)):
             return guess, INFERRED
         return anchor, state
@@ -87,7 +92,8 @@ class Counts:
         """A count that the note gives for the day of writing, of discharge or of admission."""
         frame, token = self._frame, count.first
         if WRITING in count.dates and DISCHARGE not in frame.fields and (today := frame.writing(token)):
-            return _Pin(count, today, True)
+            first = self._todays.setdefault((count.reading.since, today), count)
+            return None if sentences_apart(frame.note, first.first, token) else _Pin(count, today, True)
         for kind in (it for it in (DISCHARGE, ADMISSION) if it in count.dates and it != count.reading.since):
             named = (it.time for it in frame.by_kind[kind][:5] if it.time and it.time.reading.names_month)
             if time := frame.field(kind, token) or next(named, frame.written if frame.is_summary else None):
@@ -130,7 +136,9 @@ def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expres
     joiners = note.pack.words(APPOSITION).spellings
     twins: dict[Expression, Expression] = {}
     for one, other in pairwise(points):
-        between = tuple(note.tokens.lower[one.last : min(other.first, one.last + 6)])
+        between = tuple(note.tokens.lower[one.last : min(other.first, one.last + _LONGEST_APPOSITION)])
+        if one.reading.since == NAMED_EVENT and one.last + len(between) == other.first and between[-1:] == ("(",):
+            between = ("(",)  # "five days after fasting (23 November)"
         if (between and between not in joiners) or (note.tokens.starts_line(other.first) and not between):
             continue
         for relative, day in ((one, other), (other, one)):

@@ -14,6 +14,7 @@ from tr_engine.times.landmarks import (
     BIRTH,
     CUE,
     DISCHARGE,
+    EVENT,
     HINT,
     LABEL,
     MENTION,
@@ -21,8 +22,8 @@ from tr_engine.times.landmarks import (
     TREATMENT,
     WRITING,
     Landmark,
-    Pairing,
 )
+from tr_engine.times.pairing import Pairing
 from tr_engine.times.story import Story
 
 STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that serve where a note dates none of it.")
@@ -119,10 +120,10 @@ class Episodes:
             return True
         if landmark.kind == TREATMENT and self.frame.is_summary and earlier.position >= self.frame.course_start:
             return False
+        if landmark.kind == DISCHARGE and current.stated and not landmark.time:
+            return self._lies_between(ADMISSION, earlier, landmark)
         if landmark.kind == ADMISSION:
-            discharges = self.frame.by_kind.get(DISCHARGE, [])
-            left = bisect_right(discharges, earlier.position, key=lambda it: it.position)
-            if left < len(discharges) and discharges[left].first < landmark.first and landmark.role != HINT:
+            if landmark.role != HINT and self._lies_between(DISCHARGE, earlier, landmark):
                 return True
             dated = landmark.time is not None and landmark.time.reading.since is None
             return dated and (landmark.role != HINT or earlier.role == HINT or not (current.stated and current.has_day))
@@ -131,6 +132,11 @@ class Episodes:
             return not (landmark.role == MENTION and same_name and current.stated)
         moved_on = self.story.at(landmark.first).token > earlier.position
         return moved_on and not (landmark.which and earlier.which is None and not self._is_far(earlier, landmark))
+
+    def _lies_between(self, kind: str, earlier: Landmark, later: Landmark) -> bool:
+        others = self.frame.by_kind.get(kind, [])
+        place = bisect_right(others, earlier.position, key=lambda it: it.position)
+        return any(it.role == EVENT and it.first < later.first for it in others[place : place + _MENTIONS_TRIED])
 
     def _is_far(self, earlier: Landmark, later: Landmark) -> bool:
         return sentences_apart(self.note, earlier.first, later.first) > _NEARBY_SENTENCES
@@ -155,7 +161,7 @@ class Episodes:
         apart = sentences_apart(self.note, moment.token - 1, token)
         if moment.time is None or WRITING in moment.time.dates or apart > _SENTENCES_IN_AN_EPISODE:
             return None
-        return Anchor(moment.time, slack=0 if apart <= 1 else _SOON)
+        return Anchor(moment.time, slack=0 if apart <= 1 or DISCHARGE in self.frame.fields else _SOON)
 
     def _named(self, kind: str, which: str) -> list[Episode]:
         named = [it for it in self.frame.by_kind.get(kind, []) if it.which == which]
@@ -167,7 +173,8 @@ class Episodes:
         for token in self._mentions.get(which[:_STEM_LETTERS], [])[:_MENTIONS_TRIED]:
             landmark = Landmark(kind, token, token + 1)
             landmark.time = self.pairing.time_of(landmark)
-            if self.note.section_at(token).name != "diagnosis" and not is_background(self.note, token):
+            retold = landmark.time is not None and landmark.time.reading.which is not None
+            if not retold and self.note.section_at(token).name != "diagnosis" and not is_background(self.note, token):
                 episodes.append(self._dated(landmark))
         # A course of treatment counts from its first mention, and anything else from its latest.
         return (episodes[:1] if kind == TREATMENT else episodes) or self.of(kind)

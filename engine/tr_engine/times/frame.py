@@ -14,6 +14,7 @@ from tr_engine.times.landmarks import (
     LABEL,
     MENTION,
     SIGNATURE,
+    SUMMARY,
     SURGERY,
     WRITING,
     Landmark,
@@ -50,7 +51,7 @@ class Frame:
     @property
     def is_summary(self) -> bool:
         """Whether the note looks back over a stay."""
-        return DISCHARGE in self.fields or self._course_section is not None
+        return DISCHARGE in self.fields or SUMMARY in self.by_kind or self._course_section is not None
 
     def field(self, kind: str, token: int) -> Expression | None:
         """The date in the latest header field of a kind, or in the first if none precedes the token."""
@@ -105,12 +106,13 @@ class Frame:
         return self.field(landmark.kind, landmark.first) or self._twins.get((landmark.kind, None))
 
     def _guess_course_start(self, points: Sequence[Expression]) -> int:
-        """With no heading for it: at the first numbered day, or where the patient arrives after the opening lines."""
+        """With no heading for it: where care begins, a day is numbered, or the patient arrives after the opening."""
         header = max((it[0].position for kind, it in self.fields.items() if kind in (ADMISSION, DISCHARGE)), default=0)
         arrivals = (it for it in self.by_kind.get(ADMISSION, []) if not it.time and it.role != MENTION)
         places = [it.first for it in arrivals if sentences_apart(self.note, header, it.first) > _OPENING_SENTENCES]
+        places += [it.first for it in self.by_kind.get(COURSE, [])]
         places += [it.first for it in points if it.reading.is_count and not it.dates]
-        return min([*places, len(self.note.tokens) // 2])
+        return min([*places, (header + len(self.note.tokens)) // 2])
 
     def _file(self, landmark: Landmark) -> None:
         kind, time = landmark.kind, landmark.time

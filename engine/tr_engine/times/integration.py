@@ -12,7 +12,7 @@ from tr_engine.times.placing import place
 def date_from(time: Expression, label: str | None, direction: str) -> PartialDate:
     """The date that an anchor label and a direction would give a time, from the dates known so far."""
     anchor = time.anchors.get(label or "")
-    spoken = label in (WRITING, DISCHARGE)
+    spoken = label in (WRITING, DISCHARGE) or (anchor is not None and WRITING in anchor.time.dates)
     date = place(time.reading, anchor.date if anchor else PartialDate(), direction, time.first_count, spoken)
     if time.reading.form == "weekday" and not (spoken or time.reading.direction) and DISCHARGE in time.anchors:
         # A weekday of the stay cannot fall after the discharge.

@@ -17,11 +17,11 @@ MONTH = engine_words("Month", "The names of the months, under their numbers.")
 
 MATCH_FACTS = Vocabulary("match", extends=[SPAN_FACTS])
 
-_NUMERIC_DATE = re.compile(r"(?<![\d/.-])(\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(\d\d?)([/.-]\d\d(?:\d\d)?)?(?![\d/])")
+_NUMERIC_DATE = re.compile(r"(?<![\d/.])(\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(\d\d?)([/.-]\d\d(?:\d\d)?)?(?![\d/])")
 _ISO_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/]?(\d\d)[-/]?(\d\d)(?!\d)")
 _YEAR = re.compile(r"(?:\d/\d\d?/(?:19|20)?|, (?:19|20))(\d\d)(?!\d)")
 _LINE = re.compile(r"\S[^\r\n]*")
-_HEADING_LINES = 4
+_HEADING_LINES = 12
 _LONGEST_HEADING = 90
 
 
@@ -67,7 +67,7 @@ def given(note: Note, span: Span) -> bool:
 
 @MATCH_FACTS.fact("in_heading", "flag")
 def in_heading(note: Note, span: Span) -> bool:
-    """It lies in one of the note's first four lines, and that line is short and no sentence."""
+    """It lies in the short lines at the top of the note, before any sentence or any section that the pack lists."""
     lines = note.derived(_heading_lines)
     place = bisect_right(lines, (span.start, len(note.tokens.text)))
     return place > 0 and span.end <= lines[place - 1][1]
@@ -109,6 +109,9 @@ def _given_starts(note: Note) -> frozenset[int]:
 
 def _heading_lines(note: Note) -> list[tuple[int, int]]:
     lines = [line for _, line in zip(range(_HEADING_LINES), _LINE.finditer(note.tokens.text), strict=False)]
+    listed = (it.first for it in note.sections if it.name not in ("none", "other") and it.first)
+    body = min((note.tokens.starts[first] for first in listed), default=len(note.tokens.text))
+    lines = [it for it in lines if it.start() < body]
     prose = (place for place, it in enumerate(lines) if len(it[0]) > _LONGEST_HEADING or _is_sentence(it[0].rstrip()))
     return [line.span() for line in lines[: next(prose, len(lines))]]
 

@@ -29,12 +29,12 @@ def place(
     if reading.unit and reading.names_calendar and _names_part_of_unit(reading):
         date = _within(reading, _moved(reading, anchor, sign, first_count))
     elif reading.names_calendar:
-        date = _nearest(reading, anchor, 0 if reading.unit else sign, spoken)
+        date = _nearest(reading, anchor, 0 if reading.unit and reading.form != "weekday" else sign, spoken)
         date = _moved(reading, date, sign, first_count) if reading.unit else date
     elif reading.unit:
         date = _moved(reading, anchor, sign, first_count)
     elif reading.timed or reading.part:
-        date = anchor.plus(_midnights(reading, anchor, sign), "day")
+        date = anchor.plus(_midnights(reading, anchor, sign, spoken), "day")
     else:
         date = PartialDate()
     if reading.timed or reading.part:
@@ -85,9 +85,8 @@ def _nearest(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> 
         return anchor.plus(0, "day")
     gap = {1: ahead or 7, -1: ahead - 7, 0: ahead if ahead <= 3 else ahead - 7}[sign]
     # Nobody calls tomorrow "next Friday".
-    return anchor.plus(
-        gap * 8 if reading.since == NOW and reading.direction and abs(gap) == 1 == abs(sign) else gap, "day"
-    )
+    a_week_off = abs(gap) == 1 and reading.since == NOW and reading.direction and not reading.unit
+    return anchor.plus(gap * 8 if a_week_off else gap, "day")
 
 
 def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> PartialDate:
@@ -127,11 +126,12 @@ def _in_year(reading: Reading, year: int | None) -> PartialDate:
     return date if reading.day or reading.nth else date.at_grain("month" if reading.month else "year")
 
 
-def _midnights(reading: Reading, anchor: PartialDate, sign: int) -> int:
+def _midnights(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> int:
     """How many midnights lie between the anchor and a bare time of day."""
     then, now = _minutes(anchor.clock, anchor.part), _minutes(reading.clock, reading.part)
     if then is None or now is None:
-        return min(sign, 0)
+        next_morning = spoken and reading.clock is None and reading.part == "MO"
+        return sign if sign < 0 or next_morning else 0
     return sign if (now - then) * sign < -_LEEWAY_MINUTES else 0
 
 

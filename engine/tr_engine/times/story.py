@@ -82,6 +82,8 @@ class Story:
         def lends_year(moment: Moment) -> bool:
             return _fixes_calendar(moment) and not (framed and moment.time and moment.time.reading.precision == "year")
 
+        if framed and context.tense_at(note, token, time.last) == context.FUTURE:
+            return None
         if not opens_stay and (passing := self._passing(token, lends_year, 0 if framed else 1)):
             same_sentence = not sentences_apart(note, passing.token - 1, token)
             if same_sentence or not context.is_background(note, passing.token - 1):
@@ -108,12 +110,12 @@ class Story:
         note, token = self.note, time.first
         moment = self._passing(token, _is_day, 0) or self.at(token)
         side, today = self.frame.viewpoint(token)
-        if today is None or (side == DISCHARGE and _is_day(moment)):
+        if today is None or today.first > token or (side == DISCHARGE and _is_day(moment)):
             return moment.time
         apart = sentences_apart(note, moment.token - 1, token)
         if moment.time and _is_day(moment) and context.in_one_paragraph(note, moment.token - 1, token):
             scene = moment.time.time.type == "TIME" or context.opens_sentence(note, moment.time.first)
-            if apart == 0 or (apart == 1 and scene):
+            if apart == 0 or (apart == 1 and scene and not note.tokens.starts_line(token)):
                 return moment.time
         logged = _latest(self._clocks, token).time
         return logged if logged and logged.first > today.first and context.opens_sentence(note, token) else today

@@ -1,0 +1,81 @@
+"""The dates in a note's header: joining labels to their values, and making sense of dates with no known label."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import groupby
+
+from tr_engine.analysis.note import Note
+from tr_engine.times.expression import Expression
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, HEADING, HINT, LABEL, STAY, TREATMENT, WRITING, Landmark
+
+_LONGEST_LABEL_GAP = 30
+_WORDS_AFTER_A_LABEL = 2
+_LONGEST_RANGE_GAP = 3
+_LONGEST_FIELD = 12
+
+
+def date_labels(note: Note, labels: Sequence[Landmark], points: Sequence[Expression]) -> None:
+    """Give each label the date that follows it, or the one below it in a table."""
+    firsts = [it.first for it in points]
+    for place, run in groupby(labels, key=lambda it: bisect_left(firsts, it.last)):
+        waiting = list(run)
+        if place and points[place - 1].last > waiting[0].first:
+            waiting.pop(0).time = points[place - 1]
+        if waiting:
+            _date_run(note, waiting, points[place : place + len(waiting)])
+
+
+def split_stays(landmarks: list[Landmark], points: Sequence[Expression]) -> None:
+    """Turn each range for a stay into an admission and a discharge."""
+    firsts = [it.first for it in points]
+    for stay in [it for it in landmarks if it.kind == STAY and it.time]:
+        stay.kind, place = ADMISSION, bisect_left(firsts, stay.position)
+        if place < len(points) and points[place].first - stay.position <= _LONGEST_RANGE_GAP:
+            landmarks.append(Landmark(DISCHARGE, stay.first, stay.last, stay.role, span=stay.span, time=points[place]))
+
+
+def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
+    """Of two dates side by side in a heading, the second ends the stay. One by itself is the day of writing."""
+    known = [it for it in landmarks if it.kind != HEADING]
+    claimed = {it.time for it in known if it.kind != TREATMENT}
+    loose = [it for it in landmarks if it.kind == HEADING and it.time and it.time not in claimed]
+    fields = {it.kind: it for it in reversed(known) if it.role == LABEL and it.time}
+    dated = [it for it in known if it.kind in (ADMISSION, DISCHARGE) and it.time]
+    for place, landmark in enumerate(loose):
+        after = next((it for it in [*loose[place + 1 : place + 2], *dated] if _is_next_field(landmark, it)), None)
+        before = next((it for it in dated if _is_next_field(it, landmark)), None)
+        if before and before.kind == ADMISSION and DISCHARGE not in fields and WRITING not in fields:
+            landmark.kind, landmark.role, before.role = DISCHARGE, LABEL, LABEL
+        elif after and after.kind != ADMISSION and ADMISSION not in fields and WRITING not in fields:
+            landmark.kind, landmark.role = ADMISSION, LABEL
+            dated.append(landmark)
+        elif not (note.document.date or WRITING in fields):
+            landmark.kind, landmark.role = WRITING, HINT
+        else:
+            continue
+        fields[landmark.kind] = landmark
+        known.append(landmark)
+    return known
+
+
+def _is_next_field(one: Landmark, other: Landmark) -> bool:
+    return other.position > one.position and min(other.first, other.position) - one.position <= _LONGEST_FIELD
+
+
+def _date_run(note: Note, labels: list[Landmark], row: Sequence[Expression]) -> None:
+    """Labels with no date between them: the last takes the next date, or all take the row of dates below."""
+    tokens, last = note.tokens, labels[-1]
+    if not row or row[0].first - last.last > _LONGEST_LABEL_GAP:
+        return
+
+    def same_line(first: int, second: int) -> bool:
+        return not any(map(tokens.starts_line, range(first, second + 1)))
+
+    beside = same_line(last.last, row[0].first)
+    columns = [it for it in labels[-_LONGEST_FIELD:] if same_line(it.last, last.first)]
+    joined = len(columns) == 2 and tokens.lower[columns[0].last : last.first] == ["/"]
+    if len(columns) > 1 and (joined or not beside):
+        for label, time in zip(columns, row, strict=False):
+            label.time = time if same_line(row[0].last, time.first) else None
+    elif sum(word.isalpha() for word in tokens.lower[last.last : row[0].first]) <= beside * _WORDS_AFTER_A_LABEL:
+        last.time = row[0]

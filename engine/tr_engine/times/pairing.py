@@ -1,0 +1,73 @@
+"""Joining each landmark to the time in the text that dates it."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from tr_engine.analysis.note import Note
+from tr_engine.language.spans import Span
+from tr_engine.times import header
+from tr_engine.times.context import aside_lead, parting, sentence_at
+from tr_engine.times.expression import Expression
+from tr_engine.times.landmarks import CUE, EVENT, HEADING, HINT, LABEL, MENTION, SURGERY, TREATMENT, WRITING, Landmark
+from tr_engine.times.reading import BEFORE
+
+_LONGEST_MENTION_GAP = 8
+
+
+class Pairing:
+    """Joins landmarks to the dates and clock times of one note."""
+
+    def __init__(self, note: Note, points: Sequence[Expression]) -> None:
+        self.note = note
+        self.points = points
+        self._firsts = [it.first for it in points]
+
+    def landmarks(self, spans: Sequence[Span]) -> list[Landmark]:
+        """The landmarks of these spans with their times, in the order in which they come to hold."""
+        found = list(map(Landmark.of, spans))
+        header.date_labels(self.note, [it for it in found if it.role == LABEL], self.points)
+        for landmark in (it for it in found if it.role not in (LABEL, CUE)):
+            landmark.time = self.time_of(landmark)
+        header.split_stays(found, self.points)
+        found = header.read_unlabelled(self.note, found)
+        claimed = {it.time for it in found if it.kind not in (WRITING, TREATMENT)}
+        found = [it for it in found if not (it.kind == WRITING and it.role == HINT and it.time in claimed)]
+        for landmark in found:
+            if landmark.time and landmark.kind not in landmark.time.dates:
+                landmark.time.dates += (landmark.kind,)
+        return sorted(found, key=lambda it: it.position)
+
+    def time_of(self, landmark: Landmark) -> Expression | None:
+        """The time of a landmark in prose: one that follows in its clause, or else one earlier in its sentence."""
+        place = bisect_left(self._firsts, landmark.last)
+        if place and (inside := self.points[place - 1]).last > landmark.first:
+            return inside if landmark.kind in (WRITING, HEADING) or not inside.has_landmark else None
+        start, stop = sentence_at(self.note, landmark.first)
+        later = self.points[place : bisect_left(self._firsts, stop)]
+        earlier = self.points[bisect_left(self._firsts, start) : place]
+        following = next((it for it in later[:1] if self._can_date(it, landmark)), None)
+        preceding = next((it for it in reversed(earlier) if self._can_date(it, landmark)), None)
+        ahead = parting(self.note, landmark.last, following.first) if following else "hard"
+        if landmark.role == MENTION:
+            if following and not ahead and following.first - landmark.last <= _LONGEST_MENTION_GAP:
+                return following
+            opens = preceding and preceding.first <= start + 1 and landmark.first - preceding.last <= 4
+            return (
+                preceding
+                if preceding and opens and not parting(self.note, preceding.last + 1, landmark.first)
+                else None
+            )
+        if not ahead:
+            return following
+        if preceding and preceding.reading.direction == BEFORE and preceding.first > start + 2:
+            preceding = next((it for it in earlier if it is not preceding and it.first <= start + 2), None)
+        leans_back = following is not None and following.reading.direction == BEFORE
+        return preceding or (following if ahead != "hard" and not leans_back else None)
+
+    def _can_date(self, time: Expression, landmark: Landmark) -> bool:
+        reading = time.reading
+        if reading.since == landmark.kind:
+            # "On POD 2 he went back to theatre" dates a new operation, and "POD 2 from a colectomy" does not.
+            return landmark.kind == SURGERY and reading.is_count and landmark.role == EVENT
+        lead = aside_lead(self.note, time.first) if time.first != landmark.last else None
+        return lead is None or (lead == "aside" and landmark.kind == TREATMENT)
