@@ -51,7 +51,10 @@ def test_days_exist_and_weekdays_are_right(notes):
             if re.match(r"\d{4}-\d\d-\d\d", time.value):
                 weekday = datetime.date.fromisoformat(time.value[:10]).weekday()
                 named = re.match(WEEKDAY, time.text.lower())
-                assert not named or "mon tue wed thu fri sat sun".split()[weekday] == named[1], (note.id, time.id)
+                assert not named or ["mon", "tue", "wed", "thu", "fri", "sat", "sun"][weekday] == named[1], (
+                    note.id,
+                    time.id,
+                )
 
 
 def test_events_have_a_type_and_a_day_only_if_they_happened(notes):

@@ -15,8 +15,9 @@ DAY_BREAK = engine_words("DayBreak", "Words that part an event from a date or a 
 #: The kinds of cue that can end an event.
 ENDINGS = ("stop", "until")
 
-_TELLING_AFTER = ("onset", "ongoing", *ENDINGS)
-_TELLING_BEFORE = ("onset", "ongoing", "stop", "history", "finding")
+# What a cue tells of an event, by the side on which it stands. "A was switched to B" stops A and begins B.
+_TELLING_AFTER = {it: it for it in ("onset", "ongoing", *ENDINGS)} | {"switch": "stop"}
+_TELLING_BEFORE = {it: it for it in ("onset", "ongoing", "stop", "history", "finding")} | {"switch": "onset"}
 _NEAR = 5
 _FAR = 40
 
@@ -44,7 +45,18 @@ def clause_breaks(note: Note, first: int, last: int) -> int:
 
 
 def phase(note: Note, slot: Slot) -> str | None:
-    """The kind of the cue just after or just before an event, or else of the verb whose argument it is."""
+    """What the cue just after or just before an event tells of it, or else the verb whose argument it is."""
+    known = note.derived(_phases)
+    if slot not in known:
+        known[slot] = _beside(note, slot) or _governing(note, slot)
+    return known[slot]
+
+
+def _phases(_: Note) -> dict[Slot, str | None]:
+    return {}
+
+
+def _beside(note: Note, slot: Slot) -> str | None:
     cue_at, words, breaks = note.derived(_cue_at), note.tokens.lower, note.pack.words(DAY_BREAK)
     start, stop = note.sentences[slot.end.sentence]
     forwards = range(slot.last, min(stop, slot.last + _NEAR))
@@ -53,9 +65,30 @@ def phase(note: Note, slot: Slot) -> str | None:
         for token in tokens:
             if words[token] in breaks:
                 break
-            if cue_at[token] in telling:
-                return cue_at[token]
+            if told := telling.get(cue_at[token] or ""):
+                word = note.parse.covering(note.tokens.starts[token], note.tokens.ends[token]).start
+                if tokens is forwards and _acts_on_another(note, slot, word):
+                    break
+                return told
+    return None
+
+
+def _governing(note: Note, slot: Slot) -> str | None:
     parse, verb = note.parse, slot.end.verb
-    is_argument = verb is not None and parse.dep[slot.end.conjunct] in ("obj", "nsubj", "nsubj:pass")
-    kind = note.pack.words(DAY_CUE).get(parse.lower[verb]) if is_argument and verb is not None else None
-    return None if kind is None else str(kind)
+    role = parse.dep[slot.end.conjunct]
+    if (
+        verb is None
+        or role not in ("obj", "nsubj", "nsubj:pass")
+        or (role != "obj" and _acts_on_another(note, slot, verb))
+    ):
+        return None
+    return _TELLING_BEFORE.get(str(note.pack.words(DAY_CUE).get(parse.lower[verb])))
+
+
+def _acts_on_another(note: Note, slot: Slot, word: int) -> bool:
+    """In "three clips stopped the bleeding" it is not the clips that stop."""
+    parse = note.parse
+    if word >= len(parse) or parse.child(word, "aux:pass") is not None:
+        return False
+    # The parser often takes the date of "heparin stopped 3/9" for an object.
+    return (thing := parse.child(word, "obj")) is not None and not slot.scene.is_in_time(parse.start[thing])

@@ -1,6 +1,6 @@
 """From the source that each event chose to its date, its end or its bounds, with the reasons for each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from tr_engine.document import Document, Event, Link, Time
 from tr_engine.tasks.cascade import Decision
@@ -52,27 +52,33 @@ class Dating:
                 slot.event.end_date = found[0]
                 slot.event.reasons += [reason, *found[1][1:]]
 
-    def bound(self, *, fix: bool) -> None:
-        """Give undated events the bounds that the graph implies. With `fix`, give a date to those bound to one day."""
-        limits = self._graph.limits("start")
-        for event in self._document.events:
-            planned = event.modality == "PLANNED" and event.polarity != "NEG"
-            if event.date or not (event.happened or planned):
-                continue
-            low, high = limits.get(event.id, (None, None))
-            if fix:
-                if event.happened and low and high and low.day == high.day:
-                    event.date = low.day
-                    self._chains[event.id] = [f"Its links put it on {low.day}, with {self._name(low.origin)}."]
-                    self._chains[event.id] += self._why(low.origin)
-                    event.reasons += self._chains[event.id]
-                continue
-            if low and not event.earliest:
+    def fix(self) -> None:
+        """Date each event that the graph binds to one day. Use it only with links that were given."""
+        for event, low, high in self._undated():
+            if event.happened and low and high and low.day == high.day:
+                event.date = low.day
+                step = f"{self._name(event.id)} is dated {low.day} by the links that lead to {self._name(low.origin)}."
+                self._chains[event.id] = [step, *self._why(low.origin)]
+                event.reasons += self._chains[event.id]
+
+    def bound(self) -> None:
+        """Give undated events the bounds that the graph implies."""
+        for event, low, high in self._undated():
+            # Bounds on one day would be a date that the `day` task has just declined to give.
+            if low and not event.earliest and not (event.happened and high and high.day == low.day):
                 event.earliest = low.day
                 event.reasons.append(self._bound_reason(event, "earlier", low))
             if high and not event.latest:
                 event.latest = high.day
                 event.reasons.append(self._bound_reason(event, "later", high))
+
+    def _undated(self) -> Iterator[tuple[Event, Limit | None, Limit | None]]:
+        """The events with no date that happened or are planned, each with the limits of its start."""
+        limits = self._graph.limits("start")
+        for event in self._document.events:
+            planned = event.modality == "PLANNED" and event.polarity != "NEG"
+            if not event.date and (event.happened or planned) and event.id in limits:
+                yield event, *limits[event.id]
 
     def _bound_reason(self, event: Event, side: str, limit: Limit) -> str:
         begins = "began" if event.happened else "is due"
@@ -127,4 +133,4 @@ def _same_course(slot: Slot) -> Slot | None:
     earlier = offer.slot if offer else None
     if earlier is None or earlier.event.end_date or earlier.event.date != slot.event.date:
         return None
-    return earlier if slot.event.date or slot.likeness == "same" else None
+    return earlier if slot.likeness == "same" or (slot.event.date and slot.likeness != "reference") else None

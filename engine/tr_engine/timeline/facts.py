@@ -12,9 +12,9 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.relations.end_facts import END_FACTS
 from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.timeline import cues
-from tr_engine.timeline.scene import BACK_REFERENCE, DAY_LANDMARK, NAME_FILLER
+from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER
 from tr_engine.timeline.sources import LINKED, SOURCES, Slot
-from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, is_background
+from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, TENSE_CUE, in_one_paragraph, is_background
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 
 if TYPE_CHECKING:
@@ -57,7 +57,13 @@ def _unlinked(sources: Iterable[str]) -> list[str]:
     return [it for it in sources if it not in LINKED]
 
 
-@fact("offers", "labels", values=list(SOURCES), feature=_unlinked, uses=[DAY_LANDMARK, BACK_REFERENCE, NAME_FILLER])
+@fact(
+    "offers",
+    "labels",
+    values=list(SOURCES),
+    feature=_unlinked,
+    uses=[DAY_LANDMARK, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER],
+)
 def offers(note: Note, slot: Slot) -> tuple[str, ...]:
     """The sources that have something to offer it."""
     return tuple(slot.offers)
@@ -110,7 +116,7 @@ def names_landmark(note: Note, slot: Slot) -> bool:
     return any(note.pack.words(DAY_LANDMARK).find(note.tokens.lower, slot.first, slot.last))
 
 
-@fact("likeness", "label", values=("same", "head", "word", "reference"), uses=[BACK_REFERENCE, NAME_FILLER])
+@fact("likeness", "label", values=("same", "head", "word", "reference"), uses=[BACK_REFERENCE, BODY_SIDE, NAME_FILLER])
 def likeness(note: Note, slot: Slot) -> str | None:
     """What it shares with an earlier event: the `same` name, its `head`, a `word`, or it is a `reference` back."""
     return slot.likeness
@@ -164,21 +170,26 @@ def story_age(note: Note, slot: Slot) -> int | None:
     return slot.end.sentence - note.sentence_of[max(0, slot.story_from - 1)]
 
 
-@fact("story_break", "label", values=("paragraph", "time", "unbroken"))
+@fact("story_break", "label", values=("section", "paragraph", "time", "word", "unbroken"), uses=[cues.DAY_CUE])
 def story_break(note: Note, slot: Slot) -> str | None:
-    """What has come since the story reached its day: a new `paragraph`, a vague `time` or duration, or it is `unbroken`."""
+    """What has come since the story reached its day: a `section`, a `paragraph`, a `time` that names no day, or a
+    vague `word` such as "later". Else it is `unbroken`. None if its own sentence names a day."""
     if slot.before or slot.after:
         return None
-    if bisect_left(places := note.derived(_paragraphs), slot.story_from + 1) < bisect_left(places, slot.first + 1):
+    since, vague_times = slot.story_from, slot.scene.vague_firsts
+    if note.section_at(slot.first).first > since:
+        return "section"
+    if not in_one_paragraph(note, since, slot.first):
         return "paragraph"
-    passed = bisect_left(places := slot.scene.vague_firsts, slot.story_from) < bisect_left(places, slot.first)
-    return "time" if passed else "unbroken"
+    if bisect_left(vague_times, since) < bisect_left(vague_times, slot.first):
+        return "time"
+    return "word" if "vague" in cues.between(note, max(since, slot.first - _REACH), slot.first) else "unbroken"
 
 
-def _paragraphs(note: Note) -> list[int]:
-    gaps = note.tokens.gaps
-    blank_lines = (first for first in note.breaks if max(gaps[first].count("\n"), gaps[first].count("\r")) > 1)
-    return sorted({*blank_lines, *(section.first for section in note.sections)})
+@fact("story_tense", "label", values=("past", "future"), uses=[TENSE_CUE])
+def story_tense(note: Note, slot: Slot) -> str | None:
+    """The tense of the clause in which the story reached its day; `none` for a heading or a clause with no verb."""
+    return slot.scene.tense_at(slot.story_from) if "story" in slot.offers else None
 
 
 @fact("next_date", "number")
@@ -202,6 +213,7 @@ def settings(note: Note, slot: Slot) -> tuple[str, ...]:
         *(f"{it} {sides}" for it in (told, slot.event.type, slot.end.marker, f"{known} {tense}")),
         *(f"{it} {section}" for it in (told, slot.event.type, known, sides)),
         f"{told} {slot.likeness}",
+        f"{tense} after {story_tense(note, slot)} {sides}",
         f"{slot.event.type} {slot.end.marker}",
     )
 
@@ -240,7 +252,7 @@ def _side_facts(side: str) -> None:
     fact(f"{side}_lead", "word")(lead)
     fact(f"{side}_breaks", "number", uses=[cues.DAY_BREAK])(breaks)
     fact(f"{side}_clause", "label", layer="parse", values=("same", "other"))(clause)
-    fact(f"{side}_cue", "labels", **_CUED)(passed)
+    fact(f"{side}_between", "labels", **_CUED)(passed)
 
 
 _side_facts("before")

@@ -1,6 +1,6 @@
 """Gathering, for each event of a note, what every source offers it."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from tr_engine.analysis.note import Note
@@ -9,18 +9,22 @@ from tr_engine.relations.ends import End, ends_of
 from tr_engine.timeline.calendar import Calendar, day_named
 from tr_engine.timeline.graph import by_confidence
 from tr_engine.timeline.sources import Offer, Slot
+from tr_engine.times import context
+from tr_engine.times.counts import INFERRED
 from tr_engine.times.expression import Anchor
 from tr_engine.times.key_days import dated_chronicle
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.reading import NOW
 
 DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
-BACK_REFERENCE = engine_words("BackReference", "Names that point back to an earlier event, under that event's type.")
+BACK_REFERENCE = engine_words("BackReference", "Names that point back to an earlier event, under its type or class.")
 NAME_FILLER = engine_words("NameFiller", "Words that are ignored when the names of two events are compared.")
+COUNTED_LEAD = engine_words("CountedLead", "Words between a count of days and the event that it is counted from.")
+BODY_SIDE = engine_words("SideOfBody", "Words that tell two events apart, however alike the rest of their names.")
 
 #: The source that a link gives an event, by the relation from the event's side.
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
-_COUNTED_REACH = 4
+_COUNTED_REACH = 5
 
 
 class Scene:
@@ -32,8 +36,9 @@ class Scene:
         self.calendar = Calendar(time.value for time in document.times)
         self._chronicle = dated_chronicle(note)
         self._expressions = {it.time.id: it for it in self._chronicle.points}
+        self._tenses: dict[int, str | None] = {}
         self._anchored: dict[Anchor, Offer | None] = {}
-        ends = ends_of(note, document.mentions())
+        self.ends = ends = ends_of(note, document.mentions())
         self.times = [end for end in ends if end.is_time]
         self._values = {time.id: time.value for time in document.times}
         #: The times that name a day, and the first token of each.
@@ -55,6 +60,17 @@ class Scene:
         """The day that a time names, if it names one."""
         return day_named(self._values.get(time.mention.id))
 
+    def is_in_time(self, offset: int) -> bool:
+        """Whether the character at an offset is part of a time."""
+        place = bisect_right(self.times, offset, key=lambda it: it.mention.start)
+        return place > 0 and offset < self.times[place - 1].mention.end
+
+    def tense_at(self, token: int) -> str | None:
+        """The tense of the clause that runs up to a token."""
+        if token not in self._tenses:
+            self._tenses[token] = context.tense_at(self.note, token - 1, token) if token else None
+        return self._tenses[token]
+
     def _offer_times(self, slot: Slot) -> None:
         chronicle, sentence = self._chronicle, slot.end.sentence
         start, stop = self.note.sentences[sentence]
@@ -73,12 +89,17 @@ class Scene:
         anchors = {
             "story": Anchor(moment.time) if moment.time else None,
             "counted_from": self._counted_from(slot),
-            "landmark": chronicle.counts.day_of(slot.landmark, stop)[0] if slot.landmark else None,
-            ADMISSION: chronicle.counts.day_of(ADMISSION, stop)[0],
-            DISCHARGE: chronicle.counts.day_of(DISCHARGE, stop)[0],
+            "landmark": self._stated(slot.landmark, stop) if slot.landmark else None,
+            ADMISSION: self._stated(ADMISSION, stop),
+            DISCHARGE: self._stated(DISCHARGE, stop),
             WRITING: Anchor(writing) if writing else None,
         }
         slot.offers |= {name: offer for name, it in anchors.items() if it and (offer := self._offer(it))}
+
+    def _stated(self, kind: str, token: int) -> Anchor | None:
+        """A landmark's day, unless that is only a guess from where the story stood."""
+        anchor, state = self._chronicle.counts.day_of(kind, token)
+        return None if state == INFERRED else anchor
 
     def _offer(self, anchor: Anchor) -> Offer | None:
         if anchor not in self._anchored:
@@ -96,11 +117,15 @@ class Scene:
         time = self._expressions.get(before.mention.id) if before else None
         if not (before and time and time.reading.unit) or slot.first - before.last > _COUNTED_REACH:
             return None
-        reading = time.reading
+        reading, lower, leads = time.reading, self.note.tokens.lower, self.note.pack.words(COUNTED_LEAD)
+        is_led = any(leads.find(lower, before.last - 1, min(slot.first, before.last + 3)))
+        if reading.since == NOW or "," in lower[before.last : slot.first]:
+            return None
+        if not is_led and not (reading.is_count and slot.first == before.last and slot.event.type == "TREATMENT"):
+            return None
         if reading.is_count and reading.unit == "day" and reading.amount is not None:
             return Anchor(time, time.first_count - int(reading.amount))
-        is_closed = reading.since == NOW or "," in self.note.tokens.lower[before.last : slot.first]
-        return None if is_closed else time.anchors.get(time.anchor or "")
+        return time.anchors.get(time.anchor or "")
 
     def _offer_earlier_events(self) -> None:
         one_day_types = self.note.pack.settings.one_day_types
@@ -109,13 +134,23 @@ class Scene:
         for slot in self.slots:
             names = list(self._names(slot))
             pointed_at = self.note.pack.words(BACK_REFERENCE).get(slot.end.head) if slot.last - slot.first < 3 else None
-            if name := next((it for it in [*names, ("reference", pointed_at)] if it in seen), None):
+            if name := next(
+                (it for it in [*names, ("reference", pointed_at)] if it in seen and self._may_be_one(slot, seen[it])),
+                None,
+            ):
                 earlier, slot.likeness = seen[name], str(name[0])
                 slot.offers["first_mention"] = Offer(earlier.event.id, earlier.guess, earlier)
-            seen |= dict.fromkeys([*names, ("reference", slot.event.type or "")], slot)
+            seen |= dict.fromkeys(
+                [*names, ("reference", slot.event.type or ""), ("reference", slot.end.kind or "")], slot
+            )
             if previous:
                 slot.offers["previous_event"] = Offer(previous.event.id, previous.guess, previous)
             previous = slot if slot.event.type in one_day_types else previous
+
+    def _may_be_one(self, one: Slot, other: Slot) -> bool:
+        """The left knee is never the right knee."""
+        sides, lower = self.note.pack.words(BODY_SIDE), self.note.tokens.lower
+        return len({sides.get(word) for it in (one, other) for word in lower[it.first : it.last]} - {None}) < 2
 
     def _names(self, slot: Slot) -> Iterator[tuple[object, ...]]:
         """The keys under which another mention of the same thing would find this one, the surest first."""

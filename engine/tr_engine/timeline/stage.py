@@ -1,6 +1,6 @@
 """The last stage: it keeps the links that agree, and gives each event its day or its bounds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Link
@@ -8,11 +8,12 @@ from tr_engine.language.batch import chunks
 from tr_engine.stage import Stage
 from tr_engine.timeline.dating import Choices, Dating
 from tr_engine.timeline.graph import NoteGraph, by_confidence
+from tr_engine.timeline.scene import Scene
 from tr_engine.timeline.tasks import DAY, ENDING, SourceTask
 from tr_engine.times.key_days import key_days
 
-#: Links less sure than this are kept if they fit, but no bound rests on them.
-BOUNDING_CONFIDENCE = 0.7
+# A bound is only as sure as the weakest link on its way, and links between sentences are the weakest.
+_SURE_IN_A_SENTENCE, _SURE_ACROSS_SENTENCES = 0.7, 0.9
 
 
 class TimelineStage(Stage):
@@ -28,18 +29,17 @@ class TimelineStage(Stage):
         links = sorted(document.links, key=by_confidence)
         if note.links_given:
             _accepted(graph, links)
-            dating.bound(fix=True)
+            dating.fix()
         dating.begin(self._choices(note, DAY))
         dating.end(self._choices(note, ENDING))
         if note.links_given:
-            dating.bound(fix=True)
-            dating.bound(fix=False)
+            dating.fix()
+            dating.bound()
             return
-        kept = _accepted(
-            graph, [*dating.used_links, *(it for it in links if (it.confidence or 0) >= BOUNDING_CONFIDENCE)]
-        )
-        dating.bound(fix=False)
-        kept |= _accepted(graph, (it for it in links if (it.confidence or 0) < BOUNDING_CONFIDENCE))
+        sure = {id(link) for link in _sure(note, links)}
+        kept = _accepted(graph, [*dating.used_links, *(link for link in links if id(link) in sure)])
+        dating.bound()
+        kept |= _accepted(graph, (link for link in links if id(link) not in sure))
         document.links = [link for link in document.links if id(link) in kept]
 
     def _choices(self, note: Note, task: SourceTask) -> Choices:
@@ -56,6 +56,17 @@ def _graph_of(note: Note) -> NoteGraph:
         for name, day in (("ADMISSION", days.admission), ("DISCHARGE", days.discharge)):
             graph.place(name, str(day.date) if day and day.stated else None)
     return graph
+
+
+def _sure(note: Note, links: Iterable[Link]) -> Iterator[Link]:
+    """The found links that bounds may rest on. The others are still kept, if they fit."""
+    sentence = {end.mention.id: end.sentence for end in note.derived(Scene).ends}
+    for link in links:
+        if sentence.get(link.from_id) == sentence.get(link.to_id):
+            if (link.confidence or 0) >= _SURE_IN_A_SENTENCE:
+                yield link
+        elif (link.confidence or 0) >= _SURE_ACROSS_SENTENCES and link.type != "SIMULTANEOUS":
+            yield link
 
 
 def _accepted(graph: NoteGraph, links: Iterable[Link]) -> set[int]:

@@ -1,6 +1,6 @@
 """The `day` and `ending` tasks: from which source does an event take its first day, and its last?"""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
@@ -21,8 +21,8 @@ from tr_engine.times.stage import TimeStage
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
-#: An event's day may itself be wrong, so the SVM must be this much surer to borrow it.
-_BORROWING_COST = 0.3
+#: Added to the SVM's scores. Another event's day may itself be wrong, and a wrong day is worse than none.
+_LEANINGS = {"previous_event": -0.3, "first_mention": -0.1, NONE: 0.2}
 
 
 def _drafts(_: Note) -> dict["Runtime", Note]:
@@ -81,7 +81,7 @@ class SourceTask(Task):
 
     def choose(self, scores: Mapping[str, float]) -> str:
         choices = [name for name in scores if name not in LINKED]
-        return max(choices, key=lambda name: scores[name] - _BORROWING_COST * name.endswith(("_event", "_mention")))
+        return max(choices, key=lambda name: scores[name] + _LEANINGS.get(name, 0))
 
     def group(self, note: Note, instance: Slot) -> int:
         return self.groups.index(instance.event.type) if instance.event.type in self.groups else len(self.groups) - 1
@@ -90,12 +90,12 @@ class SourceTask(Task):
         return [(instance.event.start, instance.event.end)]
 
     def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Slot]:
-        """The last event in brackets. The engine finds the times, unless some are marked."""
+        """The event with the id e1, or else the last in brackets. The engine finds the times, unless some are marked."""
         document = note.document
         typed = {(mention.start, mention.end) for mention in document.mentions()}
         document.events += [Event(f"at{a}", a, b, document.text[a:b]) for a, b in marks if (a, b) not in typed]
-        last = max((event.start for event in document.events), default=None)
-        return [slot for slot in self.instances(runtime, note) if slot.event.start == last]
+        meant = max(document.events, key=lambda event: (event.id == "e1", event.start), default=None)
+        return [slot for slot in self.instances(runtime, note) if meant and slot.event.id == meant.id]
 
     def answer_fault(
         self, runtime: "Runtime", note: Note, instance: Slot, label: str, expected: Mapping[str, str]
@@ -138,12 +138,7 @@ class EndingTask(SourceTask):
 
 
 def _may_end(note: Note, slot: Slot) -> bool:
-    kinds: Collection[str] = cues.between(
-        note,
-        max(note.sentences[slot.end.sentence][0], slot.first - 15),
-        min(note.sentences[slot.end.sentence][1], slot.last + 20),
-    )
-    return any(name.startswith("ending_") for name in slot.offers) or any(kind in kinds for kind in cues.ENDINGS)
+    return "ending_time" in slot.offers or "ending_event" in slot.offers or cues.phase(note, slot) in cues.ENDINGS
 
 
 DAY, ENDING = DayTask(), EndingTask()
