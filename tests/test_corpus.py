@@ -21,7 +21,8 @@ VALUES = {
     "DURATION": PERIOD,
     "FREQUENCY": rf"R[\dX]*({PERIOD})?",
 }
-WEEKDAY = r"(?:last |this |next )?(mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day)?\b"
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+WEEKDAY = rf"(?:last |this |next )?({'|'.join(WEEKDAYS)})(?:[a-z]*day)?\b"
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def test_days_exist_and_weekdays_are_right(notes):
             if re.match(r"\d{4}-\d\d-\d\d", time.value):
                 weekday = datetime.date.fromisoformat(time.value[:10]).weekday()
                 named = re.match(WEEKDAY, time.text.lower())
-                assert not named or ["mon", "tue", "wed", "thu", "fri", "sat", "sun"][weekday] == named[1], (
+                assert not named or WEEKDAYS[weekday] == named[1], (
                     note.id,
                     time.id,
                 )

@@ -194,7 +194,7 @@ def story_tense(note: Note, slot: Slot) -> str | None:
 
 @fact("next_date", "number")
 def next_date(note: Note, slot: Slot) -> int | None:
-    """How many days after the story's day the next date in the note lies, from -1 for any earlier to 3 for any later."""
+    """How many days after the story's day the next date in the note lies, held between -1 and 3."""
     scene = slot.scene
     place = bisect_left(scene.day_firsts, slot.first)
     if slot.before or slot.after or place == len(scene.days) or "story" not in slot.offers:

@@ -40,7 +40,7 @@ class Timeline:
         return self._stated.get(pair) or self._graph.points.relation(*pair)
 
     def began_before(self, a: Mention | str, b: Mention | str) -> bool:
-        """Whether a is known to have begun before b did. It can be known where their ends, and so `relation`, are not."""
+        """Whether a is known to have begun before b did. Unlike `relation`, it needs no ends."""
         return self._graph.points.starts_before(self._id(a), self._id(b))
 
     def on(self, day: When, *, everything: bool = False) -> list[Event]:

@@ -1,6 +1,6 @@
 """The `day` and `ending` tasks: from which source does an event take its first day, and its last?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
@@ -90,7 +90,7 @@ class SourceTask(Task):
         return [(instance.event.start, instance.event.end)]
 
     def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Slot]:
-        """The event with the id e1, or else the last in brackets. The engine finds the times, unless some are marked."""
+        """The event with the id e1, or else the last in brackets. Times are found, unless some are marked."""
         document = note.document
         typed = {(mention.start, mention.end) for mention in document.mentions()}
         document.events += [Event(f"at{a}", a, b, document.text[a:b]) for a, b in marks if (a, b) not in typed]
