@@ -23,6 +23,8 @@ LINKED = NOTE | {
 def evaluate(capsys, monkeypatch):
     def run(*arguments, columns=80):
         monkeypatch.setenv("COLUMNS", str(columns))
+        # The lexicons are slow to load, and not every machine has them.
+        monkeypatch.setattr("tr_engine.evaluation.relation_tables.is_available", lambda layer: False)
         status = main(["evaluate", *map(str, arguments)])
         printed = capsys.readouterr()
         return printed.err if status else printed.out
@@ -86,7 +88,8 @@ def test_the_relation_tables(evaluate, small_corpora):
     tables = tables_of(evaluate(unseen, "--train", seen, "--tables", "relations", "--format", "json"))
     for name in ("Table 3", "Table 4"):
         first, *_, last = rows = tables[name]["rows"]
-        assert len(rows) == 8
+        assert [row["facts"] for row in rows if row["hybrid"] is None] == ["+ wordnet", "+ thesaurus"]
+        assert "The wordnet layer is not installed." in tables[name]["notes"]
         assert list(last) == ["facts", "features", "rules", "accurate rules", "rule features", "hybrid"]
         assert first["rules"]["micro_f1"] < last["rules"]["micro_f1"] < 100
     assert tables["Table 3"]["rows"][-1]["hybrid"]["micro_f1"] > tables["Table 4"]["rows"][-1]["hybrid"]["micro_f1"] > 0
