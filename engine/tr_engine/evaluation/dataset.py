@@ -32,7 +32,7 @@ class Dataset:
     """A row for each labelled instance: a column for each rule's verdict, then the hashed facts. It holds no text."""
 
     X: Any
-    #: Where several labels are right, the first of them in the task's order.
+    #: Where several labels are right, the first of them in the task's order. Where none is, there is no row.
     y: NDArray[np.str_]
     #: The number of each row's document, for `GroupKFold`.
     groups: NDArray[np.intp]
@@ -62,10 +62,12 @@ def load_dataset(engine: Engine, task_name: str, *corpora: CorpusLike) -> Datase
     verdicts = sparse.vstack([_verdict_codes(task, rules, labels, cases) for cases in all_cases])
     X = sparse.hstack([verdicts, sparse.csr_matrix((np.ones(len(features)), places), (len(lengths), FACT_COLUMNS))])
     numbers = {note: number for number, note in enumerate(training.notes)}
+    y = np.array([min(gold, key=labels.index, default="") for it in all_cases for gold in it.taught or it.gold])
+    answerable = np.flatnonzero(y != "")
     return Dataset(
-        X.tocsr(),
-        np.array([min(gold, key=labels.index) for cases in all_cases for gold in cases.taught or cases.gold]),
-        np.array([numbers[cases.batch.note] for cases in all_cases for _ in cases.gold]),
+        X.tocsr()[answerable],
+        y[answerable],
+        np.array([numbers[cases.batch.note] for cases in all_cases for _ in cases.gold])[answerable],
         {rule.name: partial(_verdicts, column, labels) for column, rule in enumerate(rules)},
         {
             "min_accuracy": pack.gate.accuracy,

@@ -83,7 +83,7 @@ class LinkTest:
         return note, labelled_ends(self.runtime, note)
 
     def _batched(self, note: Note, pairs: Iterable[Pair]) -> list[Batch]:
-        made = [RELATION.batch(note, chunk) for chunk in chunks(pairs)]
+        made: list[Batch] = [RELATION.batch(note, chunk) for chunk in chunks(pairs)]
         self.batches += made
         return made
 
