@@ -11,6 +11,9 @@ profiles:
   news: Articles, whose dates are counted from the day of writing.
   narrative: Histories, whose dates are counted from the story so far.
 
+# The profiles whose story is not told from the day of writing.
+histories: [narrative]
+
 event_types: [PROBLEM, TEST, TREATMENT, CLINICAL_DEPT, EVIDENTIAL, OCCURRENCE]
 # A timeline takes events of these types to end on the day that they begin, unless a link says otherwise.
 one_day_types: [TEST, EVIDENTIAL, OCCURRENCE]

@@ -15,7 +15,7 @@ from msgspec import Struct
 from tr_engine.errors import ModelError
 from tr_engine.locations import SHIPPED_MODEL
 from tr_learners import architectures
-from tr_learners.linear import Arrays
+from tr_learners.linear import Arrays, LinearModel
 
 FORMAT_VERSION = 1
 ARCHITECTURES = tuple(architectures.ARCHITECTURES)
@@ -132,6 +132,13 @@ class Model:
     def checksum(self, name: str) -> int:
         """A number that changes with the arrays of a part."""
         return zlib.crc32(self._packed[name])
+
+    def linear(self, name: str) -> LinearModel:
+        """The linear classifier of a part."""
+        try:
+            return LinearModel.from_arrays(self.arrays(name))
+        except (KeyError, ValueError):
+            raise ModelError(f"{self.origin}: {name}.npz is damaged; copy or train the model again") from None
 
     def put(self, name: str, part: Part, arrays: Arrays) -> None:
         """Add or replace a part."""

@@ -43,6 +43,7 @@ class PackSettings(Struct, frozen=True, forbid_unknown_fields=True):
     event_types: list[str]
     one_day_types: list[str]
     relations: dict[str, Relation]
+    histories: list[str] = []
     corpus: str | None = None
 
 

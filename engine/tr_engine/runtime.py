@@ -17,7 +17,7 @@ from tr_engine.tasks.cascade import Cascade
 from tr_engine.tasks.span_task import SpanTask
 from tr_engine.tasks.standings import OPTIONAL_LAYERS, Standing, standings
 from tr_engine.tasks.task import BaseTask, Task
-from tr_learners.linear import Arrays, LinearModel
+from tr_learners.linear import Arrays
 
 if TYPE_CHECKING:
     from tr_engine.analysis.parse import Parser
@@ -160,7 +160,6 @@ class Runtime:
 
     def _cascade(self, task: Task) -> Cascade:
         part, name = self.part(task), self.part_name(task)
-        arrays = self.model.arrays(name) if part else {}
         if part and (foreign := sorted(set(part.labels) - set(task.labels_in(self.pack)))):
             raise ModelError(f"the model's {name} gives {', '.join(foreign)}, which the pack lacks; train it again")
         probe = self.note(Document("", ""))
@@ -168,8 +167,5 @@ class Runtime:
             raise ModelError(f"the model's {name} was trained with {' and '.join(absent)}, which is not installed")
         if part and (lacking := [fact for fact in part.added_facts if not task.facts.find(fact)]):
             raise ModelError(f"the model's {name} uses the fact {lacking[0]}; load the plugin that it was trained with")
-        try:
-            svm = LinearModel.from_arrays(arrays) if "weights" in arrays else None
-        except (KeyError, ValueError):
-            raise ModelError(f"{self.model.origin}: {name}.npz is damaged; copy or train the model again") from None
+        svm = self.model.linear(name) if part and "weights" in self.model.arrays(name) else None
         return Cascade(task, part or Part(), self.standings(task), svm)

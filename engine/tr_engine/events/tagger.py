@@ -40,11 +40,8 @@ class Tagger:
         """The tagger in the runtime's model, if it has one."""
         if (part := runtime.model.parts.get(PART)) is None:
             return None
-        try:
-            model = LinearModel.from_arrays(runtime.model.arrays(PART))
-        except (KeyError, ValueError):
-            model = None
-        if model is None or model.bias.shape[1] != FIRST_LABEL + len(part.labels):
+        model = runtime.model.linear(PART)
+        if model.bias.shape[1] != FIRST_LABEL + len(part.labels):
             raise ModelError(f"{runtime.model.origin}: {PART}.npz is damaged; copy or train the model again")
         return cls(model, part.labels, runtime.pack.settings.event_types)
 

@@ -1,6 +1,7 @@
 """A note's times and landmarks, and what each anchor label would mean for each time. No value is needed for this."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
@@ -10,10 +11,14 @@ from tr_engine.times.counts import Counts, apposed, continue_counts
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
+from tr_engine.times.history import History
 from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING
 from tr_engine.times.pairing import Pairing
 from tr_engine.times.reading import AFTER, EQUAL, NOW
 from tr_engine.times.story import Story
+
+if TYPE_CHECKING:
+    from tr_engine.runtime import Options
 
 PREVIOUS, PREVIOUS_ABSOLUTE, LANDMARK, STORY, NEXT = "previous", "previous_absolute", "landmark", "story", "next"
 #: The anchors of Sun, Rumshisky and Uzuner, in their order of preference. The first is their default.
@@ -26,7 +31,7 @@ _NEARBY_SENTENCES = 3
 class Chronicle:
     """The times of one note, joined to its landmarks."""
 
-    def __init__(self, note: Note, times: list[Expression], spans: Sequence[Span], day_first: bool | None) -> None:
+    def __init__(self, note: Note, times: list[Expression], spans: Sequence[Span], options: "Options") -> None:
         self.note = note
         self.times = times
         self.points = [it for it in times if it.is_point]
@@ -38,11 +43,12 @@ class Chronicle:
         self.frame = Frame(note, self.points, self.landmarks)
         conventions.settle_centuries(times, [it for it in self.points if BIRTH in it.dates], note.document.date)
         stay = [self.frame.field(kind, 0) for kind in (ADMISSION, DISCHARGE)]
-        conventions.settle_order(times, list(filter(None, stay)), day_first)
+        conventions.settle_order(times, list(filter(None, stay)), options.day_first)
         self.story = Story(self.frame, self.points, self.landmarks)
         self.episodes = Episodes(self.frame, pairing, self.story)
         self._twins = apposed(note, self.points)
         self.counts = Counts(self.frame, self.open, self.episodes, self._twins)
+        self._teller = History(note, self.points) if options.profile in note.pack.settings.histories else self.story
         self._offer_anchors()
 
     def _offer_anchors(self) -> None:
@@ -68,7 +74,7 @@ class Chronicle:
     def _offer(self, time: Expression, times: dict[str, Expression | None]) -> None:
         reading, token = time.reading, time.first
         writing = self.frame.writing(token)
-        times |= {WRITING: self.frame.written if writing is time else writing, STORY: self.story.anchor_for(time)}
+        times |= {WRITING: self.frame.written if writing is time else writing, STORY: self._teller.anchor_for(time)}
         twin = self._twins.get(time)
         if twin and twin.first > token and not reading.is_count and not reading.timed and WRITING not in twin.dates:
             times[NEXT], time.restated = twin, True

@@ -13,7 +13,7 @@ from tr_engine.times.chronicle import ANCHORS, LANDMARK, NEXT, PAPER_ANCHORS
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.facts import ANCHOR_FACTS, CONTEXT, DIRECTION_FACTS, READING
 from tr_engine.times.finding import expressions, with_iso_dates
-from tr_engine.times.integration import value_from, take_given_values
+from tr_engine.times.integration import take_given_values, value_from
 from tr_engine.times.landmarks import ADMISSION, WRITING
 from tr_engine.times.periods import canonical
 from tr_engine.times.reading import AFTER, DIRECTIONS, EQUAL

@@ -159,4 +159,6 @@ def _ancient(note: Note, _: Span) -> bool:
 
 def _years_before_christ(note: Note) -> int:
     tokens = note.tokens.lower
-    return sum(tokens[first - 1].isdecimal() for first, _, _ in note.pack.words(BEFORE_CHRIST).find(tokens, 1, len(tokens)))
+    return sum(
+        tokens[first - 1].isdecimal() for first, _, _ in note.pack.words(BEFORE_CHRIST).find(tokens, 1, len(tokens))
+    )

@@ -62,6 +62,8 @@ class Reading:
                 whole["ymd"] // 100 % 100,
                 whole["ymd"] % 100,
             )
+        if reading.year is not None and "year_end" in whole:
+            reading.year += (whole["year_end"] - reading.year) % 100
         if "century" in whole:
             reading.year = year_in_era(whole["century"] * 100 - 50, words.get("era", "ad"))
         elif reading.year is not None and "era" in words:

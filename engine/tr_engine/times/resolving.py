@@ -33,7 +33,7 @@ def chronicle_of(runtime: "Runtime", note: Note, times: list[Expression] | None 
     """The note's times and landmarks, with nothing decided yet."""
     times = expressions(note, runtime.finder(TIME)) if times is None else times
     spans = runtime.finder(LANDMARKS).find(note) if any(time.is_point for time in times) else []
-    return Chronicle(note, times, spans, runtime.options.day_first)
+    return Chronicle(note, times, spans, runtime.options)
 
 
 def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> Resolution:

@@ -16,7 +16,7 @@ from tr_engine.times.paper_features import FEATURE_SETS
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
-_FEATURES, _CHI_SQUARE, _ANCHORS = _NAMES = ("time-features", "time-chi-square", "time-anchors")
+_FEATURES, _CHI_SQUARE, _ANCHORS, _TAGGER = _NAMES = ("time-features", "time-chi-square", "time-anchors", "time-tagger")
 _GROUPS = (*FEATURE_SETS, READING, CONTEXT)
 
 
@@ -27,6 +27,7 @@ class TimeSettings(NamedTuple):
     #: The thresholds for anchors and for directions.
     chi_square: tuple[float, ...] | None
     paper_anchors: bool
+    tagger: bool = False
 
     @classmethod
     def of(cls, settings: Mapping[str, str]) -> "TimeSettings":
@@ -36,7 +37,10 @@ class TimeSettings(NamedTuple):
         anchors = settings.get(_ANCHORS, "all")
         if anchors not in ("all", "paper"):
             raise TrEngineError(f"{_ANCHORS} is all or paper, not {anchors}")
-        return cls(_features(settings.get(_FEATURES)), _thresholds(settings.get(_CHI_SQUARE)), anchors == "paper")
+        if (tagger := settings.get(_TAGGER, "off")) not in ("on", "off"):
+            raise TrEngineError(f"{_TAGGER} is on or off, not {tagger}")
+        features, thresholds = _features(settings.get(_FEATURES)), _thresholds(settings.get(_CHI_SQUARE))
+        return cls(features, thresholds, anchors == "paper", tagger == "on")
 
     def fit(self, runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
         """The anchor or direction cascade, fitted with these choices in place of the design's."""

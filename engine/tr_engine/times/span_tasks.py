@@ -65,12 +65,14 @@ class TimeTask(SpanTask):
         self.capture("grain", "label", 'How finely the value is written: `week` for "last week".', GRAINS)
         self.capture("repeats", "number", "How many times, in all or in each period.")
         self.capture("century", "number", "The ordinal of a century, in place of a year.")
+        self.capture("year_end", "number", 'The last two digits of a year that follows `year`, as in "1914-18".')
         self.capture("era", "label", "The era of `year`.", ["bc", "ad"])
         self.capture(
             "style",
             "label",
             "Writes the value as TimeML does. `present`, `past` and `future` are vague. `season`, `quarter` and `half` "
-            "are the one that holds its month; `weekend`, `decade` and `century` likewise. A frequency is a bare "
+            "are the one that holds its month; `weekend`, `decade` and `century` likewise. `utc` adds Z. "
+            "A frequency is a bare "
             "`period`, or with `each` a date of X.",
             STYLES,
         )

@@ -6,6 +6,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.formats.ids import fill_ids
 from tr_engine.stage import Stage
+from tr_engine.times import tagger
 from tr_engine.times.chronicle import LANDMARK
 from tr_engine.times.decisions import ANCHOR, DIRECTION
 from tr_engine.times.expression import Expression
@@ -34,7 +35,8 @@ class TimeStage(Stage):
             ):
                 given.type, time.time = time.time.type, given
         else:
-            document.times = [time.time for time in chronicle.times]
+            document.times = [*(time.time for time in chronicle.times), *tagger.tagged_times(self.runtime, note)]
+            document.times.sort(key=lambda time: time.start)
             document.layers.add("times")
             fill_ids(document)
         for time in chronicle.times:
@@ -51,6 +53,8 @@ class TimeStage(Stage):
         # A span rule is judged by its value, which needs the anchors.
         training.fit(TIME)
         training.fit(LANDMARKS)
+        if settings.tagger:
+            tagger.train(training)
 
 
 def _fill(mention: Time, time: Expression, sources: tuple[str, str] | None) -> None:

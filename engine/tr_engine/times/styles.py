@@ -6,7 +6,7 @@ from tr_engine.times.partial_date import PartialDate
 
 #: A vague time, which lies nowhere on the calendar.
 REFERENCES = {"present": "PRESENT_REF", "past": "PAST_REF", "future": "FUTURE_REF"}
-STYLES = (*REFERENCES, "season", "quarter", "half", "weekend", "decade", "century", "period", "each")
+STYLES = (*REFERENCES, "season", "quarter", "half", "weekend", "decade", "century", "utc", "period", "each")
 
 # Python has no years before 1 AD, and a short year gets a century. So early years are held this much later,
 # which is a whole number of leap cycles.
@@ -15,7 +15,7 @@ _FIRST_SHIFTED = 6000
 _SEASONS = ("WI", "SP", "SU", "FA")
 _EACH = {"day": "XXXX-XX-XX", "week": "XXXX-WXX", "month": "XXXX-XX", "year": "XXXX"}
 _MONTH_OF = {"WI": 1, "SP": 4, "SU": 7, "FA": 10, "Q1": 2, "Q2": 5, "Q3": 8, "Q4": 11, "H1": 3, "H2": 9}
-_VALUE = re.compile(rf"(BC)?(\d{{4}})(?:-({'|'.join(_MONTH_OF)})|(.*?)(?:-WE)?)")
+_VALUE = re.compile(rf"(BC)?(\d{{4}})(?:-({'|'.join(_MONTH_OF)})|(.*?)(?:-WE|Z)?)")
 
 
 def year_in_era(year: int, era: str) -> int:
@@ -43,6 +43,8 @@ def date_value(date: PartialDate, style: str | None) -> str:
             return f"{written}-Q{(month + 2) // 3 if month else 'X'}"
         case "half" if month:
             return f"{written}-H{(month + 5) // 6}"
+        case "utc":
+            return f"{date}Z"
         case "weekend":
             return f"{date.at_grain('week')}-WE"
     return str(date) if year == date.year else written + str(date)[4:]
