@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
-from tr_engine.document import DOCUMENT_TIMES, Event, Time
+from tr_engine.document import DOCUMENT_TIMES, Event
 from tr_engine.language.batch import chunks
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
@@ -16,16 +16,15 @@ from tr_engine.relations.gold import filled_ends
 from tr_engine.tasks import span_facts
 from tr_engine.tasks.cascade import Decision
 from tr_engine.tasks.task import Cases, Place, Task
+from tr_engine.times.key_days import KeyDay, key_days
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 SECTION_CLOCK = engine_words("SectionClock", "Sections that are written as of the ADMISSION or the DISCHARGE.")
-CLOCK_LABEL = engine_words("ClockLabel", "Header labels that introduce the date of the ADMISSION or the DISCHARGE.")
 
 SECTION_LABELS = ("BEFORE", "OVERLAP", "AFTER")
 _OPPOSITE = {"BEFORE": "AFTER", "AFTER": "BEFORE"}
-_LABEL_REACH = 5
 _DAY = len("2000-01-01")
 
 
@@ -40,33 +39,29 @@ TIMING_FACTS = Vocabulary("section_time")
 TIMING_FACTS.mount("e", END_FACTS, attrgetter("end"))
 
 
-@TIMING_FACTS.fact("clock", "label", values=DOCUMENT_TIMES, uses=[SECTION_CLOCK, CLOCK_LABEL])
+@TIMING_FACTS.fact("clock", "label", values=DOCUMENT_TIMES, uses=[SECTION_CLOCK])
 def clock(note: Note, timing: Timing) -> str:
     """The time that the event is held against: ADMISSION, DISCHARGE, or DCT for the day of writing."""
     return timing.clock
 
 
-@TIMING_FACTS.fact("setting", "label", uses=[SECTION_CLOCK, CLOCK_LABEL])
+@TIMING_FACTS.fact("setting", "label", uses=[SECTION_CLOCK])
 def setting(note: Note, timing: Timing) -> str:
     """The clock and the section together, as in "ADMISSION history"."""
     return f"{timing.clock} {note.section_at(timing.end.first).name}"
 
 
-def header_dates(note: Note) -> dict[str, Time]:
-    """The dates that follow a label such as "Admission date:", under the clock that each sets."""
-    labels, tokens = note.pack.words(CLOCK_LABEL), note.tokens
-    dates: dict[str, Time] = {}
-    for time in note.document.times:
-        first = tokens.covering(time.start, time.end)[0]
-        for _, last, name in labels.find(tokens.lower, max(0, first - _LABEL_REACH), first):
-            if first - last <= 1 and time.type in ("DATE", "TIME"):
-                dates.setdefault(str(name), time)
-    return dates
+def stated_clocks(note: Note) -> dict[str, KeyDay]:
+    """The admission and the discharge, where the note states their days."""
+    days = key_days(note)
+    return {
+        name: day for name, day in (("ADMISSION", days.admission), ("DISCHARGE", days.discharge)) if day and day.stated
+    }
 
 
 def timings(note: Note, ends: Sequence[End]) -> list[Timing]:
-    """Each event with its section's clock. That is DCT unless the header dates the section's own."""
-    clocks, dated = note.pack.words(SECTION_CLOCK), header_dates(note)
+    """Each event with its section's clock. That is DCT unless the note dates the section's own."""
+    clocks, dated = note.pack.words(SECTION_CLOCK), stated_clocks(note)
     events = [end for end in ends if not end.is_time]
     named = [str(clocks.get(span_facts.section(note, end))) for end in events]
     return [Timing(end, name if name in dated else "DCT") for end, name in zip(events, named, strict=True)]
@@ -75,7 +70,7 @@ def timings(note: Note, ends: Sequence[End]) -> list[Timing]:
 def linked_clocks(note: Note) -> dict[tuple[str, str], str]:
     """The merged label of each gold link between a mention and a clock, by the mention's id and the clock."""
     relations, found = note.pack.settings.relations, {}
-    clocks = {time.id: name for name, time in header_dates(note).items()} | {name: name for name in DOCUMENT_TIMES}
+    clocks = {day.time_id: name for name, day in stated_clocks(note).items()} | {name: name for name in DOCUMENT_TIMES}
     for link in note.document.links:
         if link.type in relations:
             merged = relations[link.type].merge
@@ -88,7 +83,7 @@ def linked_clocks(note: Note) -> dict[tuple[str, str], str]:
 
 def clock_days(note: Note) -> dict[str, str]:
     """The day of each clock that the note fixes."""
-    days = {name: time.value[:_DAY] for name, time in header_dates(note).items() if time.value}
+    days = {name: str(day.date) for name, day in stated_clocks(note).items()}
     return days | ({"DCT": note.document.date.isoformat()} if note.document.date else {})
 
 
