@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 
 from tr_engine import Document, Engine
+from tr_engine.analysis.parsers import CachedParser
 from tr_engine.model import Model
 from tr_engine.tasks.examples import marked_document
 from tr_engine.tasks.registry import all_tasks
@@ -111,11 +112,12 @@ def test_odd_text_is_explained_without_error(engine, text):
 
 
 def test_the_text_is_never_cached(cli, monkeypatch):
-    cli("explain", "Whatever loading the engine caches is cached by now.")
-    stored = []
-    monkeypatch.setattr("tr_engine.cache.store", lambda *entry: stored.append(entry))
-    assert "relation:" in cli("explain", f"Case {uuid4()} had a [scan] on [3/14].").out
-    assert not stored
+    name, stored, parsed, parse = uuid4().hex, [], [], CachedParser.parse
+    monkeypatch.setattr("tr_engine.cache.store", lambda kind, key, data: stored.append(data))
+    monkeypatch.setattr(CachedParser, "parse", lambda self, notes: parsed.extend(notes) or parse(self, notes))
+    assert "relation:" in cli("explain", f"Case {name} had a [scan] on [3/14].").out
+    assert not any(name.encode() in data for data in stored)
+    assert not any(name in note.document.text for note in parsed)
 
 
 @pytest.mark.parametrize(
