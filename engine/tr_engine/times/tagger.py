@@ -22,6 +22,8 @@ _CLASSES = [
     for name in ("Unit", "Weekday", "PartOfDay", "Way", "Ones", "Teens", "Tens", "OrdinalWord", "Measure", "Month")
 ]
 _UNKNOWN = {"DATE": "XXXX-XX-XX", "TIME": "XXXX-XX-XXTXX:XX", "DURATION": "PXX", "FREQUENCY": "R"}
+# The rules have taken nearly every real time, so what is left is more often a dose or a laboratory value.
+_EAGERNESS = -0.6
 _WINDOWS = Windows(
     [
         *(f"{column}@{at}" for column in ("word", "kind") for at in range(-2, 3)),
@@ -43,7 +45,8 @@ def tagged_times(runtime: "Runtime", note: Note) -> list[Time]:
     barred = [at for spans in finder.choose(finder.candidates(note)) for it in spans for at in range(it.first, it.last)]
     given = Constraints([first for first, _ in note.sentences], barred)
     found = []
-    for first, last, label in tag(runtime.built(name, lambda: runtime.model.linear(name)), _features(note), given):
+    model = runtime.built(name, lambda: runtime.model.linear(name))
+    for first, last, label in tag(model, _features(note), given, _EAGERNESS):
         start, end, kind = tokens.starts[first], tokens.ends[last - 1], TIME_TYPES[label]
         found.append(Time("", start, end, note.document.text[start:end], kind, "svm time-tagger", value=_UNKNOWN[kind]))
     return found

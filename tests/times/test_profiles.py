@@ -1,0 +1,64 @@
+import datetime
+
+import pytest
+
+from tr_engine import Corpus, Document, Engine, Time
+
+WEDNESDAY = datetime.date(2011, 5, 4)
+
+
+@pytest.fixture(scope="module")
+def values():
+    engines = {name: Engine.load(profile=name, only="times") for name in ("clinical", "news", "narrative")}
+    return lambda profile, text: [time.value for time in engines[profile].annotate(text, WEDNESDAY).times]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The board met on Monday and will vote on Friday.", ["2011-05-02", "2011-05-06"]),
+        ("Founded in 1990, it lost money last year and is now for sale.", ["1990", "2010", "PRESENT_REF"]),
+        ("Sales rose in the third quarter of last year, the best since the 1980s.", ["2010-Q3", "198"]),
+        ("It closed three years after it opened.", ["P3Y"]),
+    ],
+)
+def test_news_counts_from_the_day_of_writing(values, text, expected):
+    assert values("news", text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("They sailed on 30 December 1641. Land was seen three days later.", ["1641-12-30", "1642-01-02"]),
+        ("The siege began in November 1870. It ended in January.", ["1870-11", "1871-01"]),
+        ("The army marched in 480 BC. It was beaten the following year.", ["BC0480", "BC0479"]),
+        ("He was born in 1 BC and died two years later.", ["BC0001", "0002"]),
+        (
+            "In March 1936 the troops broke the pact signed in 1919. In July they left. In 1937 all was calm.",
+            ["1936-03", "1919", "1936-07", "1937"],
+        ),
+        ("Two days later the town fell.", ["XXXX-XX-XX"]),
+    ],
+)
+def test_a_history_counts_from_its_own_dates(values, text, expected):
+    assert values("narrative", text) == expected
+
+
+def test_now_is_no_time_in_a_clinical_note(values):
+    assert values("clinical", "She is now well.") == []
+
+
+def test_the_tagger_finds_a_wording_that_no_rule_covers(tmp_path):
+    def note(number):
+        text = f"Note {number}. She slept until cockcrow and then ate."
+        start = text.index("cockcrow")
+        return Document(str(number), text, times=[Time("t1", start, start + 8, "cockcrow", "TIME")])
+
+    shipped, text = Engine.load(only="times"), "Seen 3/14/2019. He slept until cockcrow and then left."
+    shipped.train(Corpus("dawn", [note(it) for it in range(40)]), settings={"time-tagger": "on"}).save(tmp_path)
+    tagged = Engine.load(model=tmp_path, only="times").annotate(text).times
+    assert [(it.text, it.type, it.value) for it in tagged] == [
+        ("3/14/2019", "DATE", "2019-03-14"),
+        ("cockcrow", "TIME", "XXXX-XX-XXTXX:XX"),
+    ]
+    assert [it.text for it in shipped.annotate(text).times] == ["3/14/2019"]
