@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tr_engine.locations import SHIPPED_RULES
+from tr_engine import Corpus, Document, Event, Link, Time
+from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
 from tr_engine.pack_settings import read_settings
 from tr_engine.relations.points import PointGraph
+from tr_engine.timeline.stage import TimelineStage
 
 # Points are 0 and 1 for the start and end of A, and 2 and 3 for B. True means strictly before.
 READINGS = {
@@ -140,3 +142,50 @@ def test_bounds_name_the_mention_that_sets_them():
     graph.add("scan", "DURING", "friday")
     assert graph.bounds("start")["fall"] == ((200, "monday"), (598, "friday"))
     assert not graph.add("friday", "BEFORE", "monday")
+
+
+SUBJECTS = ["Fever", "Vancomycin", "A chest x-ray", "The biopsy", "Her chest pain", "The drain", "A colectomy"]
+VERBS = ["began", "was stopped", "was done", "resolved", "was started", "continued", "will be repeated", "was denied"]
+OTHERS = ["before", "after", "during", "until", "followed by", "and then"]
+WHENS = ["on 3/4/2019", "on 3/9/2019", "until 2/27/2019", "the next day", "two days earlier", "for a week", "daily", ""]
+SENTENCES = st.tuples(*map(st.sampled_from, (SUBJECTS, VERBS, WHENS, OTHERS, SUBJECTS, WHENS)))
+
+
+@settings(max_examples=40)
+@given(st.lists(SENTENCES, min_size=2, max_size=6))
+def test_found_links_and_dates_never_hold_a_contradiction(engine, sentences):
+    document = engine.annotate(" ".join(" ".join(filter(None, words)).capitalize() + "." for words in sentences))
+    assert document_is_consistent(document)
+    assert all(event.happened for event in document.events if event.date or event.end_date)
+
+
+@settings(max_examples=100)
+@given(st.lists(st.tuples(st.integers(0, 7), st.sampled_from(LABELS), st.integers(0, 7), st.floats(0, 1)), max_size=25))
+def test_whatever_the_linker_finds_the_stage_keeps_only_what_agrees(engine, found):
+    text = "Fever began on 3/4/2019. A scan on 3/6/2019 showed an abscess. The drain was removed on 3/9/2019."
+    spans = [(it, text.index(it)) for it in ("Fever", "scan", "showed", "abscess", "drain")]
+    document = Document("note", text)
+    document.events = [Event(f"e{n}", at, at + len(word), word) for n, (word, at) in enumerate(spans)]
+    document.times = [
+        Time(f"t{day}", at := text.index(f"3/{day}"), at + 8, f"3/{day}/2019", "DATE", value=f"2019-03-0{day}")
+        for day in (4, 6, 9)
+    ]
+    note, ids = engine.runtime.note(document), [mention.id for mention in document.mentions()]
+    document.links = [Link(ids[a], ids[b], label, confidence, "svm") for a, label, b, confidence in found]
+    TimelineStage(engine.runtime).annotate(note)
+    assert document_is_consistent(document)
+    assert any(event.date for event in document.events)
+
+
+def test_the_checker_sees_an_order_that_the_dates_deny():
+    document = Document("note", "")
+    document.events = [Event("e1", 0, 0, "", date="2019-03-09"), Event("e2", 0, 0, "", date="2019-03-04")]
+    assert document_is_consistent(document)
+    document.links = [Link("e1", "e2", "BEFORE")]
+    assert not document_is_consistent(document)
+
+
+def test_timelines_of_whole_notes_are_consistent(engine):
+    texts = [document.text for document in Corpus.load(SHIPPED_CORPUS).documents[::15]]
+    documents = list(engine.pipe(texts))
+    assert all(len(document.links) > 10 and document_is_consistent(document) for document in documents)

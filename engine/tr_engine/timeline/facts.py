@@ -12,7 +12,7 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.relations.end_facts import END_FACTS
 from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.timeline import cues
-from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER
+from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER, ONE_DAY_SECTION
 from tr_engine.timeline.sources import LINKED, SOURCES, Slot
 from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, TENSE_CUE, in_one_paragraph, is_background
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
@@ -62,7 +62,7 @@ def _unlinked(sources: Iterable[str]) -> list[str]:
     "labels",
     values=list(SOURCES),
     feature=_unlinked,
-    uses=[DAY_LANDMARK, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER],
+    uses=[DAY_LANDMARK, ONE_DAY_SECTION, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER],
 )
 def offers(note: Note, slot: Slot) -> tuple[str, ...]:
     """The sources that have something to offer it."""

@@ -20,11 +20,14 @@ DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentenc
 BACK_REFERENCE = engine_words("BackReference", "Names that point back to an earlier event, under its type or class.")
 NAME_FILLER = engine_words("NameFiller", "Words that are ignored when the names of two events are compared.")
 COUNTED_LEAD = engine_words("CountedLead", "Words between a count of days and the event that it is counted from.")
+ONE_DAY_SECTION = engine_words("OneDaySection", "Sections in which a date holds however long they run.")
 BODY_SIDE = engine_words("SideOfBody", "Words that tell two events apart, however alike the rest of their names.")
 
 #: The source that a link gives an event, by the relation from the event's side.
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
+_TOLD_DAYS = {"time_before", "time_after", "story", "last_time", ADMISSION, WRITING}
 _COUNTED_REACH = 5
+_UNFRAMED_SENTENCES = 2
 
 
 class Scene:
@@ -52,6 +55,7 @@ class Scene:
         ]
         self._sentence_landmarks: dict[int, str | None] = {}
         for slot in self.slots:
+            self._offer_key_days(slot)
             self._offer_times(slot)
         self._offer_earlier_events()
         self._offer_links()
@@ -71,41 +75,56 @@ class Scene:
             self._tenses[token] = context.tense_at(self.note, token - 1, token) if token else None
         return self._tenses[token]
 
-    def _offer_times(self, slot: Slot) -> None:
-        chronicle, sentence = self._chronicle, slot.end.sentence
+    def _offer_key_days(self, slot: Slot) -> None:
+        frame, sentence = self._chronicle.frame, slot.end.sentence
         start, stop = self.note.sentences[sentence]
-        place, opening = bisect_left(self.day_firsts, slot.first), bisect_left(self.day_firsts, start)
-        slot.before = self.days[place - 1] if place > opening else None
-        slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
-        last = self.days[opening - 1] if opening else None
-        for name, time in (("time_before", slot.before), ("time_after", slot.after), ("last_time", last)):
-            if time:
-                slot.offers[name] = Offer(time.mention.id, self.day_of(time))
         if sentence not in self._sentence_landmarks:
             self._sentence_landmarks[sentence] = self._landmark_in(start, stop)
         slot.landmark = self._landmark_in(slot.first, slot.last) or self._sentence_landmarks[sentence]
-        moment, writing = chronicle.story.at(slot.first), chronicle.frame.writing(slot.first)
+        admission, discharge = self._stated(ADMISSION, stop), self._stated(DISCHARGE, stop)
+        # One date cannot fix both ends of a stay, and a stay of which only the end is told is not this note's.
+        admission = None if admission == discharge else admission
+        writing = frame.writing(slot.first)
+        self._add(slot, ADMISSION, admission)
+        self._add(slot, DISCHARGE, discharge if admission or frame.is_summary else None)
+        self._add(slot, WRITING, Anchor(writing) if writing else None)
+        if slot.landmark:
+            self._add(slot, "landmark", admission if slot.landmark == ADMISSION else self._stated(slot.landmark, stop))
+
+    def _offer_times(self, slot: Slot) -> None:
+        start, stop = self.note.sentences[slot.end.sentence]
+        place, opening = bisect_left(self.day_firsts, slot.first), bisect_left(self.day_firsts, start)
+        slot.before = self.days[place - 1] if place > opening else None
+        slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
+        last = self.days[opening - 1] if opening and self._carries(self.day_firsts[opening - 1], slot) else None
+        for name, time in (("time_before", slot.before), ("time_after", slot.after), ("last_time", last)):
+            if time:
+                slot.offers[name] = Offer(time.mention.id, self.day_of(time))
+        moment = self._chronicle.story.at(slot.first)
         slot.story_from = max(0, moment.token)
-        anchors = {
-            "story": Anchor(moment.time) if moment.time else None,
-            "counted_from": self._counted_from(slot),
-            "landmark": self._stated(slot.landmark, stop) if slot.landmark else None,
-            ADMISSION: self._stated(ADMISSION, stop),
-            DISCHARGE: self._stated(DISCHARGE, stop),
-            WRITING: Anchor(writing) if writing else None,
-        }
-        slot.offers |= {name: offer for name, it in anchors.items() if it and (offer := self._offer(it))}
+        if moment.time and self._carries(max(0, moment.token - 1), slot):
+            self._add(slot, "story", Anchor(moment.time))
+        self._add(slot, "counted_from", self._counted_from(slot))
+
+    def _carries(self, token: int, slot: Slot) -> bool:
+        """Whether a day can hold from a token to an event. With no date of its own, a note may skip days unsaid."""
+        if ADMISSION in slot.offers or WRITING in slot.offers:
+            return True
+        section = self.note.section_at(slot.first)
+        is_near = slot.end.sentence - self.note.sentence_of[token] <= _UNFRAMED_SENTENCES
+        return section.first <= token and (is_near or section.name in self.note.pack.words(ONE_DAY_SECTION))
 
     def _stated(self, kind: str, token: int) -> Anchor | None:
         """A landmark's day, unless that is only a guess from where the story stood."""
         anchor, state = self._chronicle.counts.day_of(kind, token)
         return None if state == INFERRED else anchor
 
-    def _offer(self, anchor: Anchor) -> Offer | None:
-        if anchor not in self._anchored:
+    def _add(self, slot: Slot, source: str, anchor: Anchor | None) -> None:
+        if anchor and anchor not in self._anchored:
             day = day_named(str(anchor.date))
             self._anchored[anchor] = Offer(anchor.time.time.id, day) if day else None
-        return self._anchored[anchor]
+        if anchor and (offer := self._anchored[anchor]):
+            slot.offers[source] = offer
 
     def _landmark_in(self, first: int, last: int) -> str | None:
         found = self.note.pack.words(DAY_LANDMARK).find(self.note.tokens.lower, first, last)
@@ -143,7 +162,7 @@ class Scene:
             seen |= dict.fromkeys(
                 [*names, ("reference", slot.event.type or ""), ("reference", slot.end.kind or "")], slot
             )
-            if previous:
+            if previous and self._carries(previous.first, slot) and slot.offers.keys() & _TOLD_DAYS:
                 slot.offers["previous_event"] = Offer(previous.event.id, previous.guess, previous)
             previous = slot if slot.event.type in one_day_types else previous
 

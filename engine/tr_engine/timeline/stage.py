@@ -6,10 +6,11 @@ from tr_engine.analysis.note import Note
 from tr_engine.document import Link
 from tr_engine.language.batch import chunks
 from tr_engine.stage import Stage
+from tr_engine.timeline.calendar import day_named
 from tr_engine.timeline.dating import Choices, Dating
 from tr_engine.timeline.graph import NoteGraph, by_confidence
-from tr_engine.timeline.scene import Scene
 from tr_engine.timeline.tasks import DAY, ENDING, SourceTask
+from tr_engine.times.context import sentence_number
 from tr_engine.times.key_days import key_days
 
 # A bound is only as sure as the weakest link on its way, and links between sentences are the weakest.
@@ -17,7 +18,7 @@ _SURE_IN_A_SENTENCE, _SURE_ACROSS_SENTENCES = 0.7, 0.9
 
 
 class TimelineStage(Stage):
-    """Accepts, in this order: time values, what the user gave, days, ends, and found links by confidence."""
+    """Accepts, in this order: time values, what the input gave, days, ends, and found links by confidence."""
 
     name = "timeline"
     tasks = (DAY, ENDING)
@@ -30,20 +31,21 @@ class TimelineStage(Stage):
         if note.links_given:
             _accepted(graph, links)
             dating.fix()
-        dating.begin(self._choices(note, DAY))
-        dating.end(self._choices(note, ENDING))
+        if document.date or any(day_named(time.value) for time in document.times):
+            dating.begin(self._choices(note, DAY))
+            dating.end(self._choices(note, ENDING))
         if note.links_given:
             dating.fix()
             dating.bound()
             return
-        sure = {id(link) for link in _sure(note, links)}
-        kept = _accepted(graph, [*dating.used_links, *(link for link in links if id(link) in sure)])
+        sure = {id(link): link for link in (*dating.used_links, *_sure(note, links))}
+        kept = _accepted(graph, sure.values())
         dating.bound()
         kept |= _accepted(graph, (link for link in links if id(link) not in sure))
         document.links = [link for link in document.links if id(link) in kept]
 
     def _choices(self, note: Note, task: SourceTask) -> Choices:
-        slots = task.slots(note) if note.document.events else []
+        slots = [slot for slot in task.slots(note) if slot.offers]
         decisions = (it for chunk in chunks(slots) for it in task.decide(self.runtime, task.batch(note, chunk)))
         return dict(zip(slots, decisions, strict=True))
 
@@ -60,7 +62,8 @@ def _graph_of(note: Note) -> NoteGraph:
 
 def _sure(note: Note, links: Iterable[Link]) -> Iterator[Link]:
     """The found links that bounds may rest on. The others are still kept, if they fit."""
-    sentence = {end.mention.id: end.sentence for end in note.derived(Scene).ends}
+    covering = note.tokens.covering
+    sentence = {it.id: sentence_number(note, covering(it.start, it.end)[0]) for it in note.document.mentions()}
     for link in links:
         if sentence.get(link.from_id) == sentence.get(link.to_id):
             if (link.confidence or 0) >= _SURE_IN_A_SENTENCE:

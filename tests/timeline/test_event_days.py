@@ -1,0 +1,135 @@
+import datetime
+from dataclasses import replace
+
+import pytest
+
+from tr_engine import Corpus, Document, Event, Link, Time
+from tr_engine.locations import SHIPPED_CORPUS
+
+STAY = """Admission date: 12/30/2018
+Discharge date: 1/9/2019
+
+History of present illness: She has a history of asthma. Her mother had breast cancer. She denies chest pain.
+On admission a chest x-ray was obtained.
+
+Hospital course: Vancomycin was started on 12/31. The next day she underwent a thoracotomy. A chest tube was placed.
+Vancomycin was stopped on 1/6.
+
+Follow-up: She will have a CT scan on 1/20. Return if fever develops.
+"""
+
+
+def named(document, word):
+    return [event for event in document.events if word in event.text.lower()]
+
+
+def dates_of(event):
+    return event.date, event.end_date, event.earliest, event.latest
+
+
+@pytest.fixture(scope="module")
+def stay(engine):
+    return engine.annotate(STAY)
+
+
+@pytest.mark.parametrize(
+    ("word", "day"),
+    [("x-ray", "2018-12-30"), ("vancomycin", "2018-12-31"), ("thoracotomy", "2019-01-01"), ("tube", "2019-01-01")],
+)
+def test_an_event_takes_its_day_from_a_landmark_a_date_or_the_story(stay, word, day):
+    assert {event.date for event in named(stay, word)} == {day}
+
+
+def test_a_treatment_that_stops_has_its_start_and_its_end_at_every_mention(stay):
+    assert [dates_of(it) for it in named(stay, "vancomycin")] == [("2018-12-31", "2019-01-06", None, None)] * 2
+
+
+def test_a_stop_date_is_no_start_date(engine):
+    (drug,) = named(engine.annotate("Vancomycin was stopped on 3/9/2019."), "vancomycin")
+    assert (drug.date, drug.end_date, drug.latest) == (None, "2019-03-09", "2019-03-09")
+
+
+def test_history_is_not_dated_to_the_admission(stay):
+    assert [event.date for event in named(stay, "asthma")] == [None]
+
+
+@pytest.mark.parametrize("word", ["cancer", "chest pain", "fever"])
+def test_what_did_not_happen_to_the_patient_has_no_dates(stay, word):
+    assert [dates_of(event) for event in named(stay, word)] == [(None,) * 4]
+
+
+def test_a_planned_event_has_bounds_and_no_date(stay):
+    assert [dates_of(event) for event in named(stay, "ct")] == [(None, None, "2019-01-20", "2019-01-20")]
+
+
+def test_a_year_gives_bounds_and_no_date(engine):
+    (event,) = named(engine.annotate("She had an appendectomy in 2011."), "appendectomy")
+    assert dates_of(event) == (None, None, "2011-01-01", "2011-12-31")
+
+
+def test_reasons_lead_from_the_event_to_its_time_and_name_who_decided(stay):
+    first, second = named(stay, "vancomycin")
+    time = next(it for it in stay.times if it.text == "12/31")
+    assert [reason.split()[0] for reason in second.reasons[:3]] == [second.id, first.id, time.id]
+    assert "timeline/days.tr:" in second.reasons[0]
+    assert all(event.reasons for event in stay.events if any(dates_of(event)))
+
+
+def test_a_note_with_no_year_gives_days_with_no_year(engine):
+    document = engine.annotate("Heparin was started on December 30. Heparin was stopped on January 2.")
+    assert dates_of(document.events[0])[:2] == ("XXXX-12-30", "XXXX-01-02")
+
+
+def test_a_note_with_no_dates_gives_none(engine):
+    document = engine.annotate("She was admitted with pneumonia. The next day a CT was done.")
+    assert {dates_of(event) for event in document.events} == {(None,) * 4}
+
+
+def test_one_date_does_not_spread_over_a_note_that_has_none_of_its_own(engine):
+    text = "History: An ECG on 1/31/2019 showed bradycardia.\nProcedure: A pacemaker was implanted."
+    assert [event.date for event in named(engine.annotate(text), "pacemaker")] == [None]
+
+
+def test_nothing_is_dated_after_the_day_of_writing(engine):
+    document = engine.annotate("Biopsy 3/20/2024.", date=datetime.date(2024, 3, 1))
+    assert [event.date for event in document.events] == [None]
+
+
+def given(links, **dates):
+    text = "Fever, then a scan, then a biopsy. Seen 3/4/2019 and 3/9/2019."
+    events = [
+        Event(word, text.lower().index(word), text.lower().index(word) + len(word), "", date=dates.get(word))
+        for word in ("fever", "scan", "biopsy")
+    ]
+    times = [Time("t1", 40, 48, "3/4/2019", "DATE"), Time("t2", 53, 61, "3/9/2019", "DATE")]
+    events = [replace(event, text=text[event.start : event.end]) for event in events]
+    return Document("note", text, times=times, events=events, links=[Link(*link) for link in links])
+
+
+def test_given_links_date_events_and_bound_them(engine):
+    document = engine.annotate(given([("scan", "t2", "DURING"), ("fever", "t1", "BEFORE")]))
+    fever, scan, _ = document.events
+    assert (scan.date, fever.date, fever.latest) == ("2019-03-09", None, "2019-03-03")
+
+
+def test_given_links_are_all_kept_even_in_a_cycle(engine):
+    cycle = [("fever", "scan", "BEFORE"), ("scan", "biopsy", "BEFORE"), ("biopsy", "fever", "BEFORE"), ("t2", "scan")]
+    links = engine.annotate(given(cycle)).links
+    assert [link.type for link in links[:3]] == ["BEFORE"] * 3
+    assert len(links) == 4
+    assert links[3].type
+
+
+def test_a_given_date_is_kept_and_passed_on(engine):
+    document = engine.annotate(given([("scan", "biopsy", "SIMULTANEOUS")], scan="2020-01-01"))
+    assert [event.date for event in document.events[1:]] == ["2020-01-01"] * 2
+
+
+def test_a_corpus_with_no_days_trains_no_day_part(engine):
+    documents = [document.copy() for document in Corpus.load(SHIPPED_CORPUS).documents[:4]]
+    trained = engine.train(Corpus("dated", documents), stages=["timeline"])
+    assert [it.name for it in trained.runtime.model.parts["day"].corpora] == ["dated"]
+    for event in (event for document in documents for event in document.events):
+        event.date = event.end_date = None
+    trained = engine.train(Corpus("undated", documents), stages=["events", "timeline"])
+    assert trained.runtime.model.parts["day"] == engine.runtime.model.parts["day"]
