@@ -80,7 +80,8 @@ class Chronicle:
             times[NEXT], time.restated = twin, True
         anchors = {label: Anchor(it) for label, it in times.items() if it}
         stay = {kind: self.counts.day_of(kind, token) for kind in (ADMISSION, DISCHARGE)}
-        anchors |= {kind: anchor for kind, (anchor, _) in stay.items() if anchor}
+        goes_on = reading.since is None and reading.direction == AFTER
+        anchors |= {kind: it for kind, (it, _) in stay.items() if it and not (goes_on and it.time.first > token)}
         if time.has_landmark:
             anchor, time.landmark_state = self.counts.landmark_of(time)
             anchors |= {LANDMARK: anchor} if anchor else {}
