@@ -19,7 +19,7 @@ def values(doc):
 
 def test_the_component_needs_no_import():
     code = "import spacy; n = spacy.blank('en'); n.add_pipe('tr_engine')\n"
-    code += "print(n('On 3/14/2019.').spans['times'][0]._.value)"
+    code += "doc = n('On 3/14/2019.'); print(doc.spans['times'][0]._.value)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "2019-03-14\n"
 
 

@@ -75,6 +75,8 @@ class Chronicle:
         reading, token = time.reading, time.first
         writing = self.frame.writing(token)
         times |= {WRITING: self.frame.written if writing is time else writing, STORY: self._teller.anchor_for(time)}
+        if self._teller is not self.story and reading.since != NOW:
+            del times[WRITING]
         twin = self._twins.get(time)
         if twin and twin.first > token and not reading.is_count and not reading.timed and WRITING not in twin.dates:
             times[NEXT], time.restated = twin, True
