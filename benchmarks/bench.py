@@ -1,0 +1,100 @@
+"""Running whole commands on notes, and what each costs."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from peers import REQUIREMENTS, peer_command
+
+#: What start-up is measured on. It is enough to make every stage load what it needs.
+SHORT_NOTE = "She was admitted on 3/4/2020 with chest pain. Two days later a stent was placed, and the pain resolved."
+PROGRAMS = {"times": ["--only", "times"], "whole": [], "two jobs": ["--jobs", "2"]}
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
+#: A run is repeated until it has had this many seconds, since short ones are the noisy ones.
+_ENOUGH_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds by the clock, seconds of CPU, and the peak megabytes of the largest process."""
+
+    wall: float
+    cpu: float
+    memory: float
+
+
+class Bench:
+    """Measures our programs and the peers. A program is measured only once on the same notes."""
+
+    def __init__(self, folder: Path, environments: Mapping[str, Path], repeats: int) -> None:
+        self.folder = folder
+        self.environments = environments
+        self.repeats = repeats
+        self._costs: dict[tuple[str, tuple[str, ...]], Cost] = {}
+
+    def cost(self, program: str, texts: Sequence[str] = (SHORT_NOTE,)) -> Cost:
+        """The best of a few runs, with rules already cached. With no texts, this is the program's start-up."""
+        key = program, tuple(texts)
+        if key not in self._costs:
+            command = self._command(program, texts)
+            if key[1] == (SHORT_NOTE,):
+                self.run(command)
+            runs = [self.run(command)]
+            while len(runs) < self.repeats and sum(it.wall for it in runs) < _ENOUGH_SECONDS:
+                runs.append(self.run(command))
+            self._costs[key] = _best(runs)
+        return self._costs[key]
+
+    def net(self, program: str, texts: Sequence[str]) -> Cost:
+        """The cost with start-up time subtracted. Memory is the whole peak."""
+        start, whole = self.cost(program), self.cost(program, texts)
+        return Cost(max(whole.wall - start.wall, 0.01), max(whole.cpu - start.cpu, 0.01), whole.memory)
+
+    def first_start(self, program: str) -> Cost:
+        """The start-up of a program that has never run: its cache is empty."""
+        return _best([self.run(self._command(program, [SHORT_NOTE]), cached=False) for _ in range(self.repeats)])
+
+    def output(self, program: str) -> bytes:
+        """What one of our programs wrote when it last ran."""
+        return (self.folder / f"{program}.jsonl").read_bytes()
+
+    def run(self, command: Sequence[str], *, cached: bool = True) -> Cost:
+        """Run a command to its end. If it fails, so does the benchmark."""
+        cache = str(self.folder / "cache") if cached else tempfile.mkdtemp(dir=self.folder)
+        environment = {**os.environ, **_ONE_THREAD, "TR_ENGINE_CACHE": cache}
+        with tempfile.TemporaryFile("w+") as messages:
+            began = time.perf_counter()
+            process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=messages)
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - began
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode:
+                messages.seek(0)
+                sys.exit(f"{' '.join(command)} failed:\n{messages.read()}")
+        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _RSS_UNITS_PER_MB)
+
+    def _command(self, program: str, texts: Sequence[str]) -> list[str]:
+        notes = self.folder / "notes.jsonl"
+        with notes.open("w", encoding="utf-8") as file:
+            file.writelines(json.dumps({"id": str(at), "text": text}) + "\n" for at, text in enumerate(texts))
+        if program in REQUIREMENTS:
+            return peer_command(program, self.environments.get(program), notes)
+        output = self.folder / f"{program}.jsonl"
+        return our_command("annotate", notes, "--date", "2024-03-01", "-o", output, *PROGRAMS[program])
+
+
+def our_command(*arguments: str | Path) -> list[str]:
+    """`tr-engine` with these arguments."""
+    return [sys.executable, "-m", "tr_engine", *map(str, arguments)]
+
+
+def _best(runs: Sequence[Cost]) -> Cost:
+    return Cost(min(it.wall for it in runs), min(it.cpu for it in runs), max(it.memory for it in runs))

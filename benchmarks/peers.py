@@ -1,0 +1,33 @@
+"""The programs that we are measured against, each in an environment of its own."""
+
+import subprocess
+import sys
+import venv
+from importlib.metadata import version
+from pathlib import Path
+
+from tr_engine.analysis.spacy_parser import DEFAULT_MODEL, SpacyParser
+from tr_engine.locations import cache_folder
+
+REQUIREMENTS = {"openmed": "openmed==3.1.0", "timexy": "timexy==0.1.3", "spacy": f"spacy=={version('spacy')}"}
+
+
+def peer_command(peer: str, environment: Path | None, notes: Path) -> list[str]:
+    """The command that runs a peer on these notes. With no environment given, one is made and kept."""
+    python = (environment or _made(peer)) / "bin" / "python"
+    command = [str(python), str(Path(__file__).with_name("run_peer.py")), peer, str(notes)]
+    if peer != "spacy":
+        return command
+    if (model := SpacyParser(DEFAULT_MODEL).folder()) is None:
+        sys.exit("the parser's model is not installed; run `tr-engine setup`")
+    return [*command, str(model)]
+
+
+def _made(peer: str) -> Path:
+    folder = cache_folder() / "peers" / REQUIREMENTS[peer].replace("==", "-")
+    if not (ready := folder / "ready").exists():
+        print(f"installing {REQUIREMENTS[peer]} in {folder}", file=sys.stderr)
+        venv.create(folder, clear=True, with_pip=True)
+        subprocess.run([folder / "bin" / "pip", "install", "--quiet", REQUIREMENTS[peer]], check=True)
+        ready.touch()
+    return folder
