@@ -39,7 +39,8 @@ def capped():
 
 
 @pytest.fixture
-def annotate_capped(command, tmp_path, monkeypatch):
+def annotate_capped(command, tmp_path, monkeypatch, engine):
+    """Loading `engine` first fills the caches, so that the caps bear on the input alone."""
     monkeypatch.chdir(tmp_path)
     # Each thread of the linear algebra library reserves memory of its own.
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
