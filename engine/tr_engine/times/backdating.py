@@ -26,7 +26,7 @@ def backdate(chronicle: Chronicle) -> list[Expression]:
 def _clues(chronicle: Chronicle) -> Iterator[tuple[Expression, Anchor]]:
     """Each time that a dated offset or count starts from, and the day that this makes it."""
     for time in chronicle.open:
-        if time.restated and not time.has_landmark and STORY in time.anchors:
+        if time.restated and not time.has_landmark and STORY in time.anchors and NEXT in time.anchors:
             if (days := _days_from_anchor(time)) is not None:
                 yield time.anchors[STORY].time, Anchor(time.anchors[NEXT].time, -days)
         elif time.landmark_state == COUNTED and LANDMARK in time.anchors:

@@ -80,6 +80,8 @@ class Chronicle:
         twin = self._twins.get(time)
         if twin and twin.first > token and not reading.is_count and not reading.timed and WRITING not in twin.dates:
             times[NEXT], time.restated = twin, True
+        elif twin and twin.first < token and not (reading.is_count or reading.timed or reading.since == NOW):
+            time.restated = times.get(PREVIOUS) is twin and (time.has_landmark or reading.direction == AFTER)
         anchors = {label: Anchor(it) for label, it in times.items() if it}
         stay = {kind: self.counts.day_of(kind, token) for kind in (ADMISSION, DISCHARGE)}
         goes_on = reading.since is None and reading.direction == AFTER

@@ -9,7 +9,7 @@ from tr_engine.language.batch import Batch
 from tr_engine.model import Design
 from tr_engine.tasks.cascade import Decision
 from tr_engine.tasks.task import Cases, Place, Task
-from tr_engine.times.chronicle import ANCHORS, LANDMARK, NEXT, PAPER_ANCHORS
+from tr_engine.times.chronicle import ANCHORS, LANDMARK, NEXT, PAPER_ANCHORS, PREVIOUS
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.facts import ANCHOR_FACTS, CONTEXT, DIRECTION_FACTS, READING
 from tr_engine.times.finding import expressions, with_iso_dates
@@ -30,10 +30,17 @@ PAPER_ONLY = "paper_anchors"
 _DESIGN = Design(feature_groups=("", READING, CONTEXT, "B", "D1", "E"), costs=(0.1,), unproven=True)
 
 
+def twin_label(time: Expression) -> str:
+    """The anchor of a restated time: its other name, which follows it or else precedes it."""
+    return NEXT if NEXT in time.anchors else PREVIOUS
+
+
 def possible_anchors(time: Expression) -> list[str]:
     """The anchors that the note offers a time, and the day of writing and its landmark even if they are unknown."""
     unknown = (WRITING, LANDMARK) if time.has_landmark else (WRITING,)
-    return [NEXT] if time.restated else [label for label in ANCHORS if label in time.anchors or label in unknown]
+    if time.restated:
+        return [twin_label(time)]
+    return [label for label in ANCHORS if label in time.anchors or label in unknown]
 
 
 def possible_directions(time: Expression) -> Sequence[str]:

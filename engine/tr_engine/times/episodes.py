@@ -18,6 +18,7 @@ from tr_engine.times.landmarks import (
     HINT,
     LABEL,
     MENTION,
+    ONSET,
     SURGERY,
     TREATMENT,
     WRITING,
@@ -28,6 +29,7 @@ from tr_engine.times.story import Story
 
 STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that serve where a note dates none of it.")
 
+_CLAUSE = 30
 _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20
 _NEARBY_SENTENCES = 2
@@ -66,7 +68,7 @@ class Episodes:
         """The latest episode before a token, or else the first."""
         episodes = self.of(kind, which)
         place = bisect_right(episodes, token, key=lambda it: it.landmark.position)
-        if not episodes:
+        if not episodes or (not place and kind in (TREATMENT, ONSET) and episodes[0].landmark.first > token + _CLAUSE):
             return None
         if kind == SURGERY and self.frame.is_closing(token) and episodes[0].landmark.role == LABEL:
             return episodes[0] if not self.frame.is_summary else episodes[max(0, place - 1)]
@@ -80,11 +82,14 @@ class Episodes:
             timed = (it for it in landmarks if it.time and it.time.reading.timed and it.time.reading.names_month)
             landmarks = fields if kind in (ADMISSION, DISCHARGE, WRITING) else [next(timed, fields[0])]
         episodes: list[Episode] = []
-        for landmark in landmarks:
-            if self._counts(landmark) and (not episodes or self._is_new(landmark, episodes[-1])):
-                # An admission that was told of without a date is the one that the note then dates.
-                retold = kind == ADMISSION and episodes and not (episodes[-1].anchor or landmark.again)
-                episodes[len(episodes) - bool(retold) :] = [self._dated(landmark)]
+        for landmark in filter(self._counts, landmarks):
+            if episodes and not self._is_new(landmark, episodes[-1]):
+                continue
+            episode, current = self._dated(landmark), episodes[-1].anchor if episodes else None
+            if episodes and current is None and kind == ADMISSION and not landmark.again:
+                episodes[-1] = episode  # it was told of first, and dated afterwards
+            elif landmark.again or not (current and episode.anchor and current.time is episode.anchor.time):
+                episodes.append(episode)
         return episodes
 
     def _or_stand_in(self, kind: str) -> list[Episode]:
@@ -118,6 +123,8 @@ class Episodes:
         earlier = current.landmark
         if landmark.again or landmark.role == LABEL or not current.anchor:
             return True
+        if landmark.kind == ONSET and current.has_day:
+            return False
         if landmark.kind == TREATMENT and self.frame.is_summary and earlier.position >= self.frame.course_start:
             return False
         if landmark.kind == DISCHARGE and current.stated and not landmark.time:

@@ -51,7 +51,7 @@ class Expression:
     viewpoint: str = "writing"
     landmark_state: str = "unknown"
     dates: tuple[str, ...] = ()
-    #: The next time is another name for it, as in "four days later (18 November)".
+    #: The time beside it is another name for it, as in "four days later (18 November)".
     restated: bool = False
     anchor: str | None = None
     direction: str = EQUAL

@@ -130,7 +130,7 @@ def _background(note: Note, t: Expression) -> bool:
 
 @TIME_FACTS.fact("restated", "flag", group=CONTEXT, uses=["Apposition"])
 def _restated(_: Note, t: Expression) -> bool:
-    """The next time is another name for it, as in "four days later (18 November)"."""
+    """The time beside it is another name for it, as in "four days later (18 November)"."""
     return t.restated
 
 

@@ -10,6 +10,7 @@ from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
     DISCHARGE,
+    EVENT,
     HINT,
     LABEL,
     MENTION,
@@ -109,7 +110,14 @@ class Frame:
         """With no heading for it: where care begins, a day is numbered, or the patient arrives after the opening."""
         header = max((it[0].position for kind, it in self.fields.items() if kind in (ADMISSION, DISCHARGE)), default=0)
         arrivals = (it for it in self.by_kind.get(ADMISSION, []) if not it.time and it.role != MENTION)
-        places = [it.first for it in arrivals if sentences_apart(self.note, header, it.first) > _OPENING_SENTENCES]
+        told = next((it.first for it in points if it.first > header and not it.dates), len(self.note.tokens))
+        places = [
+            it.first
+            for it in arrivals
+            if it.first > told or sentences_apart(self.note, header, it.first) > _OPENING_SENTENCES
+        ]
+        operations = (it for it in self.by_kind.get(SURGERY, []) if it.role == EVENT and it.first > header)
+        places += [min(it.first, it.time.first) for it in operations if it.time and it.time.reading.form == "weekday"]
         places += [it.first for it in self.by_kind.get(COURSE, [])]
         places += [it.first for it in points if it.reading.is_count and not it.dates]
         return min([*places, (header + len(self.note.tokens)) // 2])

@@ -8,7 +8,19 @@ from tr_engine.language.spans import Span
 from tr_engine.times import header
 from tr_engine.times.context import aside_lead, parting, sentence_at
 from tr_engine.times.expression import Expression
-from tr_engine.times.landmarks import CUE, EVENT, HEADING, HINT, LABEL, MENTION, SURGERY, TREATMENT, WRITING, Landmark
+from tr_engine.times.landmarks import (
+    CUE,
+    EVENT,
+    HEADING,
+    HINT,
+    LABEL,
+    MENTION,
+    ONSET,
+    SURGERY,
+    TREATMENT,
+    WRITING,
+    Landmark,
+)
 from tr_engine.times.reading import BEFORE
 
 _LONGEST_MENTION_GAP = 8
@@ -66,6 +78,8 @@ class Pairing:
 
     def _can_date(self, time: Expression, landmark: Landmark) -> bool:
         reading = time.reading
+        if landmark.kind == ONSET and reading.is_count:
+            return False
         if reading.since == landmark.kind:
             # "On POD 2 he went back to theatre" dates a new operation, and "POD 2 from a colectomy" does not.
             return landmark.kind == SURGERY and reading.is_count and landmark.role == EVENT

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times.backdating import backdate
-from tr_engine.times.chronicle import LANDMARK, NEXT, STORY, Chronicle
-from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions
+from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
+from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions, twin_label
 from tr_engine.times.expression import Expression
 from tr_engine.times.finding import expressions, from_spans
 from tr_engine.times.integration import date_from, integrate, take_given_values, value_of
@@ -80,7 +80,7 @@ def _decide(runtime: "Runtime", note: Note, times: Sequence[Expression]) -> dict
 def _default_anchor(time: Expression) -> str:
     """For a time that no rule decides, under a model with no SVM."""
     if time.restated:
-        return NEXT
+        return twin_label(time)
     if time.reading.since == NOW:
         return time.viewpoint
     return LANDMARK if time.reading.since else STORY if STORY in time.anchors else WRITING

@@ -63,6 +63,8 @@ class Story:
         if reading.direction == BEFORE:
             return (self._passing(token, lambda it: not it.flashback, 0) or _latest(self._present, token)).time
         goes_on = reading.direction is not None
+        if not goes_on and self.frame.is_summary and token >= self.frame.course_start and self.at(token).flashback:
+            return _latest(self._present, token).time
         passing = self._passing(token, lambda it: _is_day(it) or goes_on, 1 if goes_on else 0)
         return (passing or self._resumed(self.at(token), time)).time
 
@@ -115,10 +117,13 @@ class Story:
         apart = sentences_apart(note, moment.token - 1, token)
         if moment.time and _is_day(moment) and context.in_one_paragraph(note, moment.token - 1, token):
             scene = moment.time.time.type == "TIME" or context.opens_sentence(note, moment.time.first)
-            if apart == 0 or (apart == 1 and scene and not note.tokens.starts_line(token)):
+            if apart == 0 or (apart == 1 and scene and not self._is_log_entry(time)):
                 return moment.time
         logged = _latest(self._clocks, token).time
-        return logged if logged and logged.first > today.first and context.opens_sentence(note, token) else today
+        return logged if logged and logged.first > today.first and self._is_log_entry(time) else today
+
+    def _is_log_entry(self, time: Expression) -> bool:
+        return time.first == context.sentence_at(self.note, time.first)[0]
 
     def _passing(self, token: int, suits: Callable[[Moment], bool], furthest: int) -> Moment | None:
         """A time mentioned in passing since the story last moved, which still holds."""
@@ -153,7 +158,7 @@ class Story:
             self._year = time.reading.year or self._year
         if _fixes_calendar(moment):
             self._calendar.append(moment)
-        if time.reading.form == "clock" and context.opens_sentence(self.note, time.first):
+        if time.reading.form == "clock" and self._is_log_entry(time):
             self._clocks.append(moment)
         if ADMISSION in time.dates and not moment.flashback:
             self._admitted = time
