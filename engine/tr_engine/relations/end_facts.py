@@ -272,3 +272,9 @@ def precision(note: Note, end: End) -> str | None:
         return None
     value = end.mention.value
     return "clock" if ":" in value else "day" if value.count("-") == 2 else "longer"
+
+
+@END_FACTS.fact("date_words", "words", group="extended", layer="parse", feature=False)
+def date_words(note: Note, end: End) -> tuple[str, ...]:
+    """The nearest date or clock time in its clause, such as "two years earlier"."""
+    return span_facts.text(note, end.own_date) if end.own_date else ()

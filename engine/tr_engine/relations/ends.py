@@ -9,6 +9,7 @@ from tr_engine.analysis.parse import ROOT
 from tr_engine.document import Event, Time
 from tr_engine.errors import InputError
 from tr_engine.relations.classes import class_of, nature_of
+from tr_engine.relations.dated import set_dates
 
 
 class End:
@@ -16,7 +17,7 @@ class End:
 
     __slots__ = (
         "conjunct", "first", "head", "index", "is_time", "kind", "last", "lemma", "marker", "mention", "nature",
-        "peers", "place", "section_time", "sentence", "tag", "traces", "verb", "word",
+        "own_date", "peers", "place", "section_time", "sentence", "story_date", "tag", "traces", "verb", "word",
     )  # fmt: skip
 
     def __init__(self, note: Note, mention: Time | Event, index: int) -> None:
@@ -40,6 +41,9 @@ class End:
         self.nature = "time" if self.is_time else nature_of(note, self.kind, mention.type, parse.pos[word])
         self.traces = _traces(note, word)
         self.section_time: str | None = None
+        #: The date or clock time in its clause, and that or else the last one before it.
+        self.own_date: End | None = None
+        self.story_date: End | None = None
 
     def __repr__(self) -> str:
         return f"<{self.mention.id}>"
@@ -56,6 +60,7 @@ def ends_of(note: Note, mentions: Iterable[Time | Event]) -> list[End]:
             raise InputError(f"a sentence has more than {limits.MENTIONS_IN_SENTENCE:,} times and events; mark fewer")
         for place, end in enumerate(peers):
             end.peers, end.place = peers, place
+    set_dates(ends)
     return ends
 
 

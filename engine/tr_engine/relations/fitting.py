@@ -72,9 +72,13 @@ def fit_untuned(
 
     The identifier takes its architecture, fact groups and layers from it. With no complete note it has only rules.
     """
-    relation = fit_cascade(runtime, RELATION, [cases for it in notes for cases in it.relation], design)
+    relation = _fit_relation(runtime, notes, design)
     shared = {name: getattr(design, name) for name in ("architecture", "feature_groups", "rule_groups", "layers")}
     return Linker(relation, _fit_identifier(runtime, notes, replace(identification, **shared), settings))
+
+
+def _fit_relation(runtime: "Runtime", notes: Sequence[LinkedNote], design: Design) -> Cascade:
+    return fit_cascade(runtime, RELATION, RELATION.lessons([cases for it in notes for cases in it.relation]), design)
 
 
 def _fit_identifier(
@@ -106,7 +110,7 @@ def _trials(runtime: "Runtime", notes: Sequence[LinkedNote], relation: Cascade, 
         unseen = {cases.batch.note for cases in held_out}
         seen = [it for it in notes if it.note not in unseen]
         linker = Linker(
-            fit_cascade(runtime, RELATION, [cases for it in seen for cases in it.relation], relation.part.design),
+            _fit_relation(runtime, seen, relation.part.design),
             _fit_identifier(runtime, seen, identifier.cascade.part.design, identifier.settings),
         )
         for linked in notes:

@@ -15,6 +15,7 @@ from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import GROUPS, Pair
 from tr_engine.relations.section_time import set_section_times
 from tr_engine.relations.settings import LinkSettings
+from tr_engine.relations.untyped import links_are_sets, with_untyped
 from tr_engine.tasks.cascade import Decision
 from tr_engine.tasks.task import Cases, Place, Task
 
@@ -102,11 +103,14 @@ class Relation(LinkTask):
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         return self.cases_among(note, labelled_ends(runtime, note)) if note.document.links else []
 
+    def lessons(self, cases: Sequence[Cases]) -> Sequence[Cases]:
+        return with_untyped(cases)
+
     def cases_among(self, note: Note, ends: Sequence[End]) -> list[Cases]:
         """The gold-linked pairs, in text order."""
         document, links = note.document, gold_links(note, ends)
-        if document.coarse and not document.links_complete:
-            # Such links come from sets of simultaneous events, most of whose pairs no wording relates.
+        if links_are_sets(document):
+            # No wording relates most of the pairs in a set.
             links = {(a, b): label for (a, b), label in links.items() if ends[b].sentence - ends[a].sentence <= 1}
         return [
             Cases(

@@ -3,6 +3,7 @@
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.relations.classes import CLASS_LISTS
+from tr_engine.relations.dated import CALENDAR_ORDERS, calendar_order
 from tr_engine.relations.end_facts import NATURE_LISTS
 from tr_engine.relations.pair_facts import PAIR_FACTS
 from tr_engine.relations.pairs import Pair
@@ -64,19 +65,28 @@ def coreferent(note: Note, pair: Pair) -> bool:
     return pair.e1.lemma == pair.e2.lemma and one.polarity == other.polarity
 
 
-@PAIR_FACTS.fact("calendar", "label", group="extended", values=("before", "after", "equal", "within", "contains"))
+@PAIR_FACTS.fact("calendar", "label", group="extended", values=CALENDAR_ORDERS)
 def calendar(note: Note, pair: Pair) -> str | None:
     """For two dates or clock times with known values, how the first lies to the second."""
-    if not (pair.e1.is_time and pair.e2.is_time):
-        return None
-    one, other = (getattr(end.mention, "value", None) or "X" for end in (pair.e1, pair.e2))
-    if one.startswith("XXXX-") and other.startswith("XXXX-"):
-        one, other = one[5:], other[5:]
-    if not all(value[:1].isdigit() and set(value) <= set("0123456789-:T") for value in (one, other)):
-        return None
-    if one.startswith(other) or other.startswith(one):
-        return "equal" if one == other else "within" if len(one) > len(other) else "contains"
-    return "before" if one < other else "after"
+    return calendar_order(pair.e1, pair.e2) if pair.e1.is_time and pair.e2.is_time else None
+
+
+@PAIR_FACTS.fact("own_dates", "label", group="extended", layer="parse", values=CALENDAR_ORDERS)
+def own_dates(note: Note, pair: Pair) -> str | None:
+    """How the date or clock time in the clause of e1 lies to that in the clause of e2."""
+    return calendar_order(pair.e1.own_date, pair.e2.own_date)
+
+
+@PAIR_FACTS.fact("story_dates", "label", group="extended", layer="parse", values=CALENDAR_ORDERS)
+def story_dates(note: Note, pair: Pair) -> str | None:
+    """As `own_dates`, but a clause with no date takes the last one before it."""
+    return calendar_order(pair.e1.story_date, pair.e2.story_date)
+
+
+@PAIR_FACTS.fact("same_section", "flag", group="extended")
+def same_section(note: Note, pair: Pair) -> bool:
+    """The two stand under one heading."""
+    return note.section_at(pair.e1.first) is note.section_at(pair.e2.first)
 
 
 @PAIR_FACTS.fact("classes", "label", group="extended", layer="parse", uses=CLASS_LISTS)
