@@ -60,10 +60,10 @@ def more_rules(documents: list[Document]) -> str:
     )
 
 
-def seconds(folder: Path, cache: str) -> float:
+def seconds(folder: Path, cache: str, *options: str) -> float:
     """The CPU time of one run."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [sys.executable, "-m", "tr_engine", "rank", "rules", "--corpus", "corpus.jsonl"]
+    command = [sys.executable, "-m", "tr_engine", "rank", "rules", "--corpus", "corpus.jsonl", *options]
     environment = {**os.environ, "TR_ENGINE_CACHE": str(folder / cache)}
     subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -85,6 +85,9 @@ def main() -> None:
 
         edit, more = after("edit.tr", LINK_EDIT), more_rules(documents)
         print(f"after adding a link rule: {edit:.1f} s, {first / edit:.1f} times faster", flush=True)
+        (rules / "edit.tr").write_text(LINK_EDIT.replace("until", "while"), encoding="utf-8")
+        taken = seconds(folder, "cache", "--task", "relation", "--task", "identification")
+        print(f"  the same, for the link tasks alone: {taken:.1f} s", flush=True)
         for what, file, text in (
             (f"adding {MORE_RULES} more link rules", "more.tr", more),
             ("then editing another file", "edit.tr", LINK_EDIT.replace("until", "since")),
