@@ -34,7 +34,9 @@ def as_predicted(runtime: "Runtime", note: Note) -> Note:
     drafts = note.derived(_drafts)
     if runtime not in drafts:
         document = note.document.copy()
-        document.links, document.layers = [], (document.layers | {"events"}) - {"links"}
+        document.links = []
+        document.layers.discard("links")
+        document.layers.add("events")
         drafts[runtime] = draft = note.with_document(document)
         for stage in (TimeStage, EventStage, RelationStage):
             stage(runtime).annotate(draft)
