@@ -12,6 +12,7 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.relations.end_facts import END_FACTS
 from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.timeline import cues
+from tr_engine.timeline.date_facts import add_date_facts
 from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER, ONE_DAY_SECTION
 from tr_engine.timeline.sources import LINKED, SOURCES, Slot
 from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, TENSE_CUE, in_one_paragraph, is_background
@@ -218,42 +219,5 @@ def settings(note: Note, slot: Slot) -> tuple[str, ...]:
     )
 
 
-def _side_facts(side: str) -> None:
-    """The facts about the date on one side of an event."""
-    date_of = attrgetter(side)
-
-    def gap(note: Note, slot: Slot) -> int | None:
-        return max(date.first - slot.last, slot.first - date.last) if (date := date_of(slot)) else None
-
-    def lead(note: Note, slot: Slot) -> str | None:
-        date = date_of(slot)
-        return date and (note.tokens.lower[date.first - 1] if date.first > note.sentences[date.sentence][0] else "^")
-
-    def breaks(note: Note, slot: Slot) -> int | None:
-        date = date_of(slot)
-        return date and cues.clause_breaks(note, min(date.last, slot.last), max(date.first, slot.first))
-
-    def clause(note: Note, slot: Slot) -> str | None:
-        if not (date := date_of(slot)) or date.verb is None or slot.end.verb is None:
-            return None
-        return "same" if date.verb == slot.end.verb else "other"
-
-    def passed(note: Note, slot: Slot) -> tuple[str, ...]:
-        date = date_of(slot)
-        return cues.between(note, min(date.last, slot.last), max(date.first, slot.first)) if date else ()
-
-    date = f"the date {side} it in its sentence"
-    gap.__doc__ = f"How many tokens lie between it and {date}."
-    lead.__doc__ = f'The token just before {date}, or "^" if that opens the sentence.'
-    breaks.__doc__ = f"How many commas and conjunctions (`DayBreak.clause`) lie between it and {date}."
-    clause.__doc__ = f"Whether {date} is in the `same` clause or an `other`."
-    passed.__doc__ = f"The values in `words DayCue` of the words between it and {date}."
-    fact(f"{side}_gap", "number")(gap)
-    fact(f"{side}_lead", "word")(lead)
-    fact(f"{side}_breaks", "number", uses=[cues.DAY_BREAK])(breaks)
-    fact(f"{side}_clause", "label", layer="parse", values=("same", "other"))(clause)
-    fact(f"{side}_between", "labels", **_CUED)(passed)
-
-
-_side_facts("before")
-_side_facts("after")
+for _side in ("before", "after"):
+    add_date_facts(SLOT_FACTS, _side)

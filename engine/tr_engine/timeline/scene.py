@@ -41,7 +41,7 @@ class Scene:
         self._expressions = {it.time.id: it for it in self._chronicle.points}
         self._tenses: dict[int, str | None] = {}
         self._anchored: dict[Anchor, Offer | None] = {}
-        self.ends = ends = ends_of(note, document.mentions())
+        ends = ends_of(note, document.mentions())
         self.times = [end for end in ends if end.is_time]
         self._values = {time.id: time.value for time in document.times}
         #: The times that name a day, and the first token of each.

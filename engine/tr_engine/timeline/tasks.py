@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 #: Added to the SVM's scores. Another event's day may itself be wrong, and a wrong day is worse than none.
-_LEANINGS = {"previous_event": -0.3, "first_mention": -0.1, NONE: 0.2}
+_LEANINGS = {"previous_event": -0.3, "first_mention": -0.1, NONE: 0.3}
 
 
 def _drafts(_: Note) -> dict["Runtime", Note]:
