@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-
-from msgspec.structs import replace
+from dataclasses import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Document
