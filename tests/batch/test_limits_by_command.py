@@ -82,8 +82,8 @@ def test_long_and_repetitive_notes_finish(annotate_capped, write_notes):
 
 
 PIECES = (
-    "admitted|discharged|on|no|fever|CT|was stopped|until|the next day|POD|#|3|12/30|2/30/2019|0000|9999-12-31|at 25:61|"
-    "99999999999999999999|years ago|days later|q6h|½|-|/|.|:|\n|\r\n\r\n|PLAN:|Admission Date:|if|mother|BC"
+    "admitted|discharged|on|no|fever|CT|was stopped|until|the next day|POD|#|3|12/30|2/30/2019|0000|9999-12-31|"
+    "at 25:61|99999999999999999999|years ago|days later|q6h|½|-|/|.|:|\n|\r\n\r\n|PLAN:|Admission Date:|if|mother|BC"
 )
 TEXTS = st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=8), max_size=30).map(" ".join) | st.text()
 

@@ -35,21 +35,15 @@ _LONGEST = 120
 def spoken_date(value: str | None) -> str:
     """A date or time in full, such as Sat 30 Dec 2023. Any other value is left as it is."""
     date, _, clock = (value or "").partition("T")
-    if not DATE.fullmatch(date):
-        return (
-            "date unknown" + (f", {_PARTS_OF_DAY.get(clock, clock)}" if clock else "") if _blank(date) else value or ""
-        )
-    day = day_of(date)
-    spoken = _short_dates(date)
-    if date.startswith("X"):
-        spoken += " (year unknown)"
-    elif day:
-        spoken = f"{day:%a} {spoken}"
+    if date.startswith("XXXX") and not date.strip("X-"):
+        spoken = "date unknown"
+    elif not DATE.fullmatch(date):
+        return value or ""
+    elif date.startswith("X"):
+        spoken = f"{_short_dates(date)} (year unknown)"
+    else:
+        spoken = f"{day:%a} {_short_dates(date)}" if (day := day_of(date)) else _short_dates(date)
     return f"{spoken}, {_PARTS_OF_DAY.get(clock, clock)}" if clock else spoken
-
-
-def _blank(date: str) -> bool:
-    return date.startswith("XXXX") and not date.strip("X-")
 
 
 def spoken_dates(event: Event) -> str:
