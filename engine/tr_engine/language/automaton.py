@@ -15,11 +15,13 @@ _REMEMBERED_TOKENS = 200_000
 class _Rest:
     """What remains of one pattern: the next part, then the rest. An int is the end of the pattern with that number."""
 
-    __slots__ = ("part", "then")
+    __slots__ = ("opened", "part", "then")
 
     def __init__(self, part: Part | Trie | int, then: "_Rest | None") -> None:
         self.part = part
         self.then = then
+        #: The remainders that it comes to when its part is opened; none if it is ready to test a token.
+        self.opened: list[_Rest] | None = None
 
 
 class _State(dict[str, "_State | None"]):
@@ -128,21 +130,29 @@ class Automaton:
             self._states[rests] = _State(self, rests)
         return self._states[rests]
 
-    def ready(self, rests: frozenset[_Rest]) -> Iterator[_Rest]:
+    def ready(self, rests: frozenset[_Rest]) -> set[_Rest]:
         """The remainders, opened until each begins with a test of one token or is finished."""
-        waiting, seen = list(rests), set()
+        waiting, seen, ready = list(rests), set(rests), set()
         while waiting:
-            if (rest := waiting.pop()) in seen:
-                continue
-            seen.add(rest)
-            part, then = rest.part, rest.then
-            if then is None or isinstance(part, int | Trie | patterns.OneToken):
-                yield rest
-            elif isinstance(part, patterns.Spelt):
-                waiting.append(self.rest(part.words.trie, then))
-            elif isinstance(part, patterns.Choice):
-                waiting += [self.rest(option, then) for option in part.parts]
-            else:
-                for inner in reversed(_inside(part)):
-                    then = self.rest(inner, then)
-                waiting.append(then)
+            rest = waiting.pop()
+            if rest.opened is None:
+                rest.opened = self._open(rest)
+            if not rest.opened:
+                ready.add(rest)
+            for inner in rest.opened:
+                if inner not in seen:
+                    seen.add(inner)
+                    waiting.append(inner)
+        return ready
+
+    def _open(self, rest: _Rest) -> list[_Rest]:
+        part, then = rest.part, rest.then
+        if then is None or isinstance(part, int | Trie | patterns.OneToken):
+            return []
+        if isinstance(part, patterns.Spelt):
+            return [self.rest(part.words.trie, then)]
+        if isinstance(part, patterns.Choice):
+            return [self.rest(option, then) for option in part.parts]
+        for inner in reversed(_inside(part)):
+            then = self.rest(inner, then)
+        return [then]
