@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, did_you_mean
+from tr_engine.garbage import rarely_collected
 from tr_engine.model import ARCHITECTURES, Model
 from tr_engine.notices import notify
 from tr_engine.pack import Pack
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from tr_engine.evaluation.report import Evaluation
 
 CorpusLike = str | Path | Corpus
-
-_NOTES_PARSED_TOGETHER = 8
 
 
 class Engine:
@@ -80,13 +78,12 @@ class Engine:
 
         `date` is the day on which the note was written, used where the document has none.
         """
-        return self.annotate_notes([self._prepare(note, date)])[0]
+        return self._annotate_once(self._prepare(note, date))
 
     def pipe(self, notes: Iterable[str | Document], date: datetime.date | None = None) -> Iterator[Document]:
-        """Annotate a stream of notes in order, holding only a few at a time."""
-        prepared = (self._prepare(note, date, f"note{number}") for number, note in enumerate(notes, start=1))
-        while chunk := list(islice(prepared, _NOTES_PARSED_TOGETHER if self.needs_parser else 1)):
-            yield from self.annotate_notes(chunk)
+        """Annotate a stream of notes in order, holding one at a time."""
+        for number, note in enumerate(notes, start=1):
+            yield self._annotate_once(self._prepare(note, date, f"note{number}"))
 
     def train(
         self,
@@ -147,6 +144,12 @@ class Engine:
         document.date = day.date() if isinstance(day, datetime.datetime) else day
         settings = self.runtime.pack.settings
         return self.runtime.note(formats.validate(document, settings.relations, settings.event_types))
+
+    def _annotate_once(self, note: Note) -> Document:
+        with rarely_collected():
+            [document] = self.annotate_notes([note])
+            note.forget_derived()
+        return document
 
     def annotate_notes(self, notes: list[Note]) -> list[Document]:
         """Run the stages on notes that `runtime.note` made, in place. A parse that a note has already is kept."""

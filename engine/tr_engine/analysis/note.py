@@ -101,3 +101,7 @@ class Note:
         if build not in self._derived:
             self._derived[build] = build(self)
         return cast("T", self._derived[build])
+
+    def forget_derived(self) -> None:
+        """Drop what `derived` holds. It points back at the note, which would keep both until the next collection."""
+        self._derived.clear()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from tr_engine.errors import TrEngineError
+from tr_engine.garbage import rarely_collected
 
 COMMANDS = {
     "annotate": "find the times, events, links and timeline of notes",
@@ -27,6 +28,7 @@ COMMANDS = {
 }
 
 
+@rarely_collected()
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)

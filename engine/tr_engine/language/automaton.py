@@ -13,15 +13,31 @@ _REMEMBERED_TOKENS = 200_000
 
 
 class _Rest:
-    """What remains of one pattern: the next part, then the rest. An int is the end of the pattern with that number."""
+    """What remains of one pattern: the next part, then the rest."""
 
     __slots__ = ("opened", "part", "then")
 
-    def __init__(self, part: Part | Trie | int, then: "_Rest | None") -> None:
+    def __init__(self, part: Part, then: "_Rest | int") -> None:
         self.part = part
+        #: An int is the end of the pattern with that number.
         self.then = then
-        #: The remainders that it comes to when its part is opened; none if it is ready to test a token.
-        self.opened: list[_Rest] | None = None
+        self.opened: list[_Rest | int] | None = None
+
+    def open(self) -> "list[_Rest | int]":
+        """The same remainder, with its first part replaced by what that is made of."""
+        if self.opened is None:
+            if isinstance(self.part, patterns.Choice):
+                self.opened = [_Rest(option, self.then) for option in self.part.parts]
+            else:
+                then = self.then
+                for inner in reversed(_inside(self.part)):
+                    then = _Rest(inner, then)
+                self.opened = [then]
+        return self.opened
+
+
+#: A test of one token, and what remains of all the patterns that wait for it. They move on together.
+_Step = tuple[Trie | patterns.OneToken, frozenset[_Rest | int]]
 
 
 class _State(dict[str, "_State | None"]):
@@ -29,31 +45,23 @@ class _State(dict[str, "_State | None"]):
 
     __slots__ = ("automaton", "finished", "tests", "tries")
 
-    def __init__(self, automaton: "Automaton", rests: frozenset[_Rest]) -> None:
+    def __init__(self, automaton: "Automaton", steps: frozenset[_Step | int]) -> None:
         self.automaton = automaton
-        self.tries: dict[Trie, list[_Rest]] = {}
-        self.tests: dict[patterns.OneToken, list[_Rest]] = {}
-        finished = set()
-        for rest in automaton.ready(rests):
-            if isinstance(rest.part, int) or rest.then is None:
-                finished.add(rest.part)
-            elif isinstance(rest.part, Trie):
-                self.tries.setdefault(rest.part, []).append(rest.then)
-            elif isinstance(rest.part, patterns.OneToken):
-                self.tests.setdefault(rest.part, []).append(rest.then)
-        self.finished = frozenset(number for number in finished if isinstance(number, int))
+        self.finished = frozenset(step for step in steps if isinstance(step, int))
+        waiting = [step for step in steps if not isinstance(step, int)]
+        self.tries = [(test.children, rests) for test, rests in waiting if isinstance(test, Trie)]
+        self.tests = [(test.accepts, rests) for test, rests in waiting if not isinstance(test, Trie)]
 
     def __missing__(self, symbol: str) -> "_State | None":
-        reached: set[_Rest] = set()
-        for trie, rests in self.tries.items():
-            if child := trie.children.get(symbol):
-                if child.value is not None:
-                    reached.update(rests)
-                if child.children:
-                    reached.update(self.automaton.rest(child, then) for then in rests)
-        for test, rests in self.tests.items():
-            if test.accepts(symbol):
-                reached.update(rests)
+        reached: set[_Step | int] = set()
+        for child, rests in [(children[symbol], rests) for children, rests in self.tries if symbol in children]:
+            if child.value is not None:
+                reached |= self.automaton.steps(rests)
+            if child.children:
+                reached.add((child, rests))
+        for accepts, rests in self.tests:
+            if accepts(symbol):
+                reached |= self.automaton.steps(rests)
         state = self[symbol] = self.automaton.state(frozenset(reached)) if reached else None
         return state
 
@@ -84,7 +92,7 @@ class _Symbols(dict[str, str]):
             symbol = token
         else:
             is_word = token.isalpha()
-            answers = (test.accepts(token) for test in (self.word_tests if is_word else self.tests))
+            answers = [test.accepts(token) for test in (self.word_tests if is_word else self.tests)]
             symbol = self.stand_ins.setdefault((is_word, *answers), token)
         self[token] = symbol
         return symbol
@@ -100,10 +108,10 @@ class Automaton:
     """Finds the places where any of many patterns might match."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        self._rests: dict[tuple[Part | Trie, _Rest], _Rest] = {}
-        self._states: dict[frozenset[_Rest], _State] = {}
+        self._steps: dict[frozenset[_Rest | int], frozenset[_Step | int]] = {}
+        self._states: dict[frozenset[_Step | int], _State] = {}
         self._symbols = _Symbols(parts)
-        self._start = self.state(frozenset(self.rest(part, _Rest(number, None)) for number, part in enumerate(parts)))
+        self._start = self.state(self.steps(frozenset(_Rest(part, number) for number, part in enumerate(parts))))
 
     def suspects(self, tokens: Sequence[str]) -> Iterator[tuple[int, frozenset[int]]]:
         """Each token index where some patterns might begin, with their numbers."""
@@ -120,39 +128,32 @@ class Automaton:
             if finished:
                 yield first, finished
 
-    def rest(self, part: Part | Trie, then: _Rest) -> _Rest:
-        """The one object for "this part, then that"."""
-        return self._rests.get((part, then)) or self._rests.setdefault((part, then), _Rest(part, then))
+    def state(self, steps: frozenset[_Step | int]) -> _State:
+        """The one state for these steps."""
+        if steps not in self._states:
+            self._states[steps] = _State(self, steps)
+        return self._states[steps]
 
-    def state(self, rests: frozenset[_Rest]) -> _State:
-        """The one state for these remainders."""
-        if rests not in self._states:
-            self._states[rests] = _State(self, rests)
-        return self._states[rests]
+    def steps(self, rests: frozenset[_Rest | int]) -> frozenset[_Step | int]:
+        """The steps with which these remainders begin, and the numbers of the patterns that may end here."""
+        if rests not in self._steps:
+            self._steps[rests] = _first_steps(rests)
+        return self._steps[rests]
 
-    def ready(self, rests: frozenset[_Rest]) -> set[_Rest]:
-        """The remainders, opened until each begins with a test of one token or is finished."""
-        waiting, seen, ready = list(rests), set(rests), set()
-        while waiting:
-            rest = waiting.pop()
-            if rest.opened is None:
-                rest.opened = self._open(rest)
-            if not rest.opened:
-                ready.add(rest)
-            for inner in rest.opened:
-                if inner not in seen:
-                    seen.add(inner)
-                    waiting.append(inner)
-        return ready
 
-    def _open(self, rest: _Rest) -> list[_Rest]:
-        part, then = rest.part, rest.then
-        if then is None or isinstance(part, int | Trie | patterns.OneToken):
-            return []
-        if isinstance(part, patterns.Spelt):
-            return [self.rest(part.words.trie, then)]
-        if isinstance(part, patterns.Choice):
-            return [self.rest(option, then) for option in part.parts]
-        for inner in reversed(_inside(part)):
-            then = self.rest(inner, then)
-        return [then]
+def _first_steps(rests: frozenset[_Rest | int]) -> frozenset[_Step | int]:
+    after: dict[Trie | patterns.OneToken, list[_Rest | int]] = {}
+    finished, waiting, seen = [], list(rests), set()
+    while waiting:
+        if (rest := waiting.pop()) in seen:
+            continue
+        seen.add(rest)
+        if isinstance(rest, int):
+            finished.append(rest)
+        elif isinstance(rest.part, patterns.Spelt):
+            after.setdefault(rest.part.words.trie, []).append(rest.then)
+        elif isinstance(rest.part, patterns.OneToken):
+            after.setdefault(rest.part, []).append(rest.then)
+        else:
+            waiting += rest.open()
+    return frozenset([*finished, *((test, frozenset(thens)) for test, thens in after.items())])

@@ -1,6 +1,5 @@
 """Compiled token patterns. Each part maps a start to its possible ends, so nothing backtracks and nothing hangs."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -24,12 +23,12 @@ class Scan:
     phrases: dict[tuple["Phrase", int], Ends] = field(default_factory=dict)
 
 
-class Part(ABC):
-    """A compiled piece of a pattern."""
+class Part:
+    """A compiled piece of a pattern. It is no ABC, since those make `isinstance` slow."""
 
-    @abstractmethod
     def match(self, scan: Scan, at: int) -> Ends:
         """Every way to match from token `at`."""
+        raise NotImplementedError
 
 
 @dataclass(eq=False)
