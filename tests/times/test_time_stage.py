@@ -71,6 +71,12 @@ def test_a_given_type_settles_the_reading(timer):
     assert timer.annotate(marked(text, ("two weeks", None, None), written=written)).times[0].value == "2024-03-15"
 
 
+def test_a_given_span_is_read_with_the_words_after_it(timer):
+    text = "Admit date: 3/4/2020\nDischarge date: 3/9/2020\nCourse: Walked the day before discharge."
+    spans = [(words, "DATE", None) for words in ("3/4/2020", "3/9/2020", "the day before")]
+    assert timer.annotate(marked(text, *spans)).times[-1].value == "2020-03-08"
+
+
 def test_an_empty_layer_stays_empty(timer):
     assert timer.annotate(marked("Seen 4/26/2017.")).times == []
 

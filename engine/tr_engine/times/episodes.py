@@ -29,6 +29,7 @@ from tr_engine.times.story import Story
 
 STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that serve where a note dates none of it.")
 
+#: A start that is told this many tokens after a count may still be the one that it counts from.
 _CLAUSE = 30
 _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20

@@ -43,10 +43,13 @@ def with_iso_dates(note: Note, times: Sequence[Expression]) -> list[Expression]:
 def _given(note: Note, finder: SpanFinder) -> list[Expression]:
     candidates = sorted((it for it in finder.candidates(note) if it.label != NONE), key=lambda it: it.first)
     firsts, found = [it.first for it in candidates], []
-    for time in sorted(note.document.times, key=lambda it: (it.start, it.end)):
+    times = sorted(note.document.times, key=lambda it: (it.start, it.end))
+    for place, time in enumerate(times):
         first, last = note.tokens.covering(time.start, time.end)
         near = candidates[bisect_left(firsts, first - PATTERN_TOKENS) : bisect_left(firsts, last)]
-        span = min((it for it in near if it.last > first), key=lambda it: _misfit(it, first, last, time), default=None)
+        others = [*times[max(0, place - 1) : place], *times[place + 1 : place + 2]]
+        fits = [(_misfit(it, first, last, time, others), it) for it in near if it.last > first]
+        span = min(fits, key=lambda it: it[0])[1] if fits else None
         reading = Reading.of(span.captures) if span else Reading()
         if span is None and time.kind in (None, "absolute") and (date := PartialDate.parse(time.value)):
             reading = Reading(date.year, date.month, date.day)
@@ -56,12 +59,14 @@ def _given(note: Note, finder: SpanFinder) -> list[Expression]:
     return _chained(found)
 
 
-def _misfit(span: Span, first: int, last: int, time: Time) -> tuple[object, ...]:
-    """Prefer the match of the given type that covers most of the given span, and least beyond it."""
+def _misfit(span: Span, first: int, last: int, time: Time, others: Sequence[Time]) -> tuple[int | str, ...]:
+    """Prefer the match that covers most of a given span and has its type; then the longest that takes in no other."""
+    shared = min(span.last, last) - max(span.first, first)
     other_type = time.type not in (None, span.label)
     other_sort = other_type and not (time.type in POINT_TYPES and span.label in POINT_TYPES)
-    shared = min(span.last, last) - max(span.first, first)
-    return other_sort, -shared, other_type, span.last - span.first, -span.reach, span.rule.name
+    last_resort = any(fact.name == "given" for fact in span.rule.facts)
+    intrudes = any(it.start < span.end and span.start < it.end for it in others)
+    return -shared, other_sort, last_resort, intrudes, other_type, span.first - span.last, -span.reach, span.rule.name
 
 
 def _chained(times: list[Expression]) -> list[Expression]:
