@@ -1,7 +1,7 @@
 """The pyparsing grammar of one line of a rule file."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -23,7 +23,7 @@ def _joined(part: pp.ParserElement, mark: pp.ParserElement, node: Callable[[list
     return _built(part + pp.ZeroOrMore(mark.suppress() - part), lambda _, *parts: _one_or(node, parts))
 
 
-def _one_or(node: Callable[[list[Any]], Any], parts: tuple[Any, ...]) -> Any:
+def _one_or(node: Callable[[list[Any]], Any], parts: Sequence[Any]) -> Any:
     return parts[0] if len(parts) == 1 else node(list(parts))
 
 
@@ -52,13 +52,42 @@ def _value(text: str) -> Value:
     return float(text) if re.fullmatch(r"-?\d{1,12}\.\d+", text) else text
 
 
+def _unquoted(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text[1:-1]) if "\\" in text else text[1:-1]
+
+
+def _leaf(at: int, text: str) -> syntax.Pattern:
+    if text[0] == '"':
+        return syntax.Quoted(_unquoted(text), at)
+    if text[0].isdecimal():
+        low, high = text.split("..")
+        return syntax.Range(low, high, at)
+    return syntax.Glue() if text == "~" else syntax.Name(text, at)
+
+
+def _plain_items(at: int, text: str) -> list[syntax.Pattern]:
+    items = []
+    for found in re.finditer(_PLAIN, text):
+        item = _leaf(at + found.start(2), found[2])
+        if found[3]:
+            item = syntax.Repeat(item, 0, 1, at + found.start(3))
+        items.append(syntax.Capture(found[1], item, at + found.start()) if found[1] else item)
+    return items
+
+
+QUOTATION = r'"(?:[^"\\\n]|\\.)*"'
+_CASE = r"(?:upper|lower|capital|ending)(?=\s*\()"
+_LEAF = rf"(?>{QUOTATION}|\d{{1,12}}\.\.\d{{1,12}}|~|(?!{_CASE})[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?)"
+_END = r"[)\]→]|->|\Z"
+_SPACE = r"[ \t\r\n]*+"
+# Each element that pyparsing tries costs microseconds, so runs of the commonest items, as in name:Unit?, are read whole.
+_PLAIN = rf"(?>(?:([^\W\d]\w*):)?({_LEAF})(\?)?)(?!\s*[?{{*+:])"
+
 _OPEN_QUOTE = _refused('"', 'this quotation is not closed; end it with "')
 _SINGLE_QUOTE = _refused("'", 'words go in double quotes, as in "day"')
-_STRING = (
-    _built(pp.Regex(r'"(?:[^"\\\n]|\\.)*"'), lambda _, text: re.sub(r"\\(.)", r"\1", text[1:-1]))
-    | _OPEN_QUOTE
-    | _SINGLE_QUOTE
-).set_name('a word in quotes, as in "day"')
+_STRING = (_built(pp.Regex(QUOTATION), lambda _, text: _unquoted(text)) | _OPEN_QUOTE | _SINGLE_QUOTE).set_name(
+    'a word in quotes, as in "day"'
+)
 _QUOTED = _built(_STRING, lambda at, text: syntax.Quoted(text, at))
 _IDENTIFIER = pp.Regex(r"[^\W\d]\w*(?:-\w+)*").set_name("a name")
 _BARE = pp.Regex(r"-?\w+(?:[-:.]\w+)*\$?").set_name("a value")
@@ -72,40 +101,46 @@ def _pattern() -> pp.ParserElement:
     pattern.set_name("a pattern")
     group = _mark("(") - pattern + _mark(")")
     atom = (
-        _QUOTED
-        | _built(pp.Regex(r"\d{1,12}\.\.\d{1,12}"), _range)
-        | _built(pp.Regex(r"(?:upper|lower|capital|ending)(?=\s*\()") + group, lambda _, *both: syntax.Cased(*both))
-        | _built(pp.Regex(r"[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?"), lambda at, name: syntax.Name(name, at))
+        _built(pp.Regex(_LEAF), _leaf)
         | group
         | _built(_mark("[") - pattern + _mark("]"), lambda at, part: syntax.Marked(part, at))
-        | _built(_mark("~"), lambda _: syntax.Glue())
+        | _built(pp.Regex(_CASE) + group, lambda _, *both: syntax.Cased(*both))
+        | _OPEN_QUOTE
+        | _SINGLE_QUOTE
         | _refused(r"\d", 'write a number in quotes, as in "12", or as a range, as in 1..12')
     ).set_name("a word in quotes, a name or a bracket")
-    count = (
-        _built(pp.Literal("?"), lambda at, _: (0, 1, at))
-        | _built(pp.Regex(r"\{\s*\d{1,6}\s*(?:,\s*\d{1,6}\s*)?\}"), _bounds)
-        | _refused(r"[*+{]", "a repeat needs both its bounds, as in Word{0,3}")
+    count = pp.Regex(r"\?|\{\s*\d{1,6}\s*(?:,\s*\d{1,6}\s*)?\}")
+    unbounded = _refused(r"[*+{]", "a repeat needs both its bounds, as in Word{0,3}")
+    repeated = _built(
+        atom + pp.Opt(_built(count, _bounds) | unbounded),
+        lambda _, part, how=None: syntax.Repeat(part, *how) if how else part,
     )
-    repeated = _built(atom + pp.Opt(count), lambda _, part, how=None: syntax.Repeat(part, *how) if how else part)
     item = (
-        _built(
+        _built(pp.Regex(_PLAIN), lambda *one: _plain_items(*one)[0])
+        | _built(
             pp.Regex(r"[^\W\d]\w*\s*:") - repeated, lambda at, name, part: syntax.Capture(name[:-1].strip(), part, at)
         )
         | _built(_mark("!") - repeated, lambda _, part: syntax.Absent(part))
         | repeated
     ).set_name(atom.name)
-    series = _built(pp.OneOrMore(item), lambda _, *parts: _one_or(syntax.Series, parts))
-    pattern <<= _joined(series, _mark("|"), syntax.Choice)
+    series = _built(
+        item + pp.ZeroOrMore(pp.Regex(rf"(?!{_END}|\|)").suppress() + item),
+        lambda _, *parts: _one_or(syntax.Series, parts),
+    )
+    plain_series = _built(
+        pp.Regex(rf"(?:{_PLAIN}{_SPACE})+(?={_END}|\|)"), lambda *run: _one_or(syntax.Series, _plain_items(*run))
+    )
+    plain_choice = _built(
+        pp.Regex(rf"{_PLAIN}(?:{_SPACE}\|{_SPACE}{_PLAIN})+(?={_SPACE}(?:{_END}))"),
+        lambda *run: syntax.Choice(_plain_items(*run)),
+    )
+    choice = _joined((plain_series | series).set_name(atom.name), _mark("|"), syntax.Choice)
+    pattern <<= (plain_choice | choice).set_name(atom.name)
     return pattern
 
 
-def _range(at: int, text: str) -> syntax.Range:
-    low, high = text.split("..")
-    return syntax.Range(low, high, at)
-
-
 def _bounds(at: int, text: str) -> tuple[int, int, int]:
-    numbers = re.findall(r"\d+", text)
+    numbers = re.findall(r"\d+", text) or ["0", "1"]  # a question mark
     return int(numbers[0]), int(numbers[-1]), at
 
 
@@ -124,19 +159,20 @@ def _test(text: str, _: int, results: pp.ParseResults) -> syntax.Condition:
 def _condition() -> pp.ParserElement:
     condition = pp.Forward()
     condition.set_name("a condition")
-    joiner = _keyword("and", "or", "not")
-    fact = ~joiner + pp.Regex(r"[^\W\d]\w*(?:\.\w+)*(?:[ \t]*\([\w\s,.]*\))?").set_name("a fact")
+    no_joiner = r"(?!(?i:and|or|not)(?![\w.:-]))"
+    fact = pp.Regex(no_joiner + r"[^\W\d]\w*(?:\.\w+)*(?:[ \t]*\([\w\s,.]*\))?").set_name("a fact")
     operator = (
         _keyword("is not", "is", "has", "starts", "ends")
         | pp.Regex("<=|>=|<|>")
         | _refused("[=!]?=", 'write "is" or "is not", as in e1.type is TEST')
     )
-    operand = (_QUOTED | ~joiner + _LABEL).set_name("a label, a word list or a word in quotes")
+    label = _built(pp.Regex(no_joiner + _BARE.pattern), lambda at, name: syntax.Name(name, at))
+    operand = (label | _QUOTED).set_name("a label, a word list or a word in quotes")
     compared = operator - operand + pp.ZeroOrMore(_mark("|") - operand)
     test = pp.Located(fact + pp.Opt(compared)).set_parse_action(_test)
     simple = (test | _mark("(") - condition + _mark(")")).set_name("a fact")
     negated = _built(_keyword("not").suppress() - simple, lambda _, part: syntax.Not(part))
-    conjunction = _joined((negated | simple).set_name("a fact"), _keyword("and"), syntax.AllOf)
+    conjunction = _joined((simple | negated).set_name("a fact"), _keyword("and"), syntax.AllOf)
     condition <<= _joined(conjunction, _keyword("or"), syntax.AnyOf)
     return condition
 
@@ -145,7 +181,11 @@ def _line(element: pp.ParserElement, then: str) -> pp.ParserElement:
     return (element + pp.StringEnd().set_name(then)).parse_with_tabs()
 
 
-_SPELLINGS = pp.Group(_STRING + pp.ZeroOrMore(_mark("|") - _STRING), aslist=True)
+_SPELLINGS = _built(
+    pp.Regex(rf"{QUOTATION}(?:{_SPACE}\|{_SPACE}{QUOTATION})*\Z"),
+    lambda _, text: list(map(_unquoted, re.findall(QUOTATION, text))),
+) | pp.Group(_STRING + pp.ZeroOrMore(_mark("|") - _STRING), aslist=True)
+_SPELLINGS.set_name(_STRING.name)
 _OUTPUT = _built(_IDENTIFIER - _mark("=") + _VALUE, lambda at, name, value: syntax.Output(name, value, at))
 _OUTPUTS = _OUTPUT + pp.ZeroOrMore(_mark(",") - _OUTPUT)
 _OPTION = _built(pp.Regex(r"\w+(?:[ \t]+\w+)?"), lambda at, name: syntax.Name(" ".join(name.lower().split()), at))

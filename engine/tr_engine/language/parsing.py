@@ -17,7 +17,7 @@ from tr_engine.language.syntax import Block, Entry, Example, Fault, Match, Name,
 EXAMPLE_KEYWORDS = ("yes", "no", "todo")
 BODY_KEYWORDS = ("match", "when", "unless", *EXAMPLE_KEYWORDS)
 
-_QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+_QUOTED = grammar.QUOTATION
 # The closing quote is optional, or a line of open ones would be scanned again from each.
 _COMMENT = re.compile(rf"{_QUOTED}?|(#.*)")
 _BRACKET = re.compile(rf"{_QUOTED}?|([(\[])|([)\]])")
