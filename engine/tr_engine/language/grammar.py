@@ -80,7 +80,7 @@ _CASE = r"(?:upper|lower|capital|ending)(?=\s*\()"
 _LEAF = rf"(?>{QUOTATION}|\d{{1,12}}\.\.\d{{1,12}}|~|(?!{_CASE})[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?)"
 _END = r"[)\]→]|->|\Z"
 _SPACE = r"[ \t\r\n]*+"
-# Each element that pyparsing tries costs microseconds, so runs of the commonest items, as in name:Unit?, are read whole.
+# Each element that pyparsing tries costs microseconds, so runs of plain items, such as name:Unit?, are read whole.
 _PLAIN = rf"(?>(?:([^\W\d]\w*):)?({_LEAF})(\?)?)(?!\s*[?{{*+:])"
 
 _OPEN_QUOTE = _refused('"', 'this quotation is not closed; end it with "')
