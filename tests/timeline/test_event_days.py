@@ -133,3 +133,20 @@ def test_a_corpus_with_no_days_trains_no_day_part(engine):
         event.date = event.end_date = None
     trained = engine.train(Corpus("undated", documents), stages=["events", "timeline"])
     assert trained.runtime.model.parts["day"] == engine.runtime.model.parts["day"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ceftriaxone 3/4/2019 - 3/8/2019.",
+        "Ceftriaxone was started on 3/4/2019 and stopped on 3/8/2019.",
+        "Ceftriaxone was started on 3/4/2019. It was discontinued on 3/8/2019.",
+    ],
+)
+def test_a_course_has_both_its_days(engine, text):
+    assert dates_of(engine.annotate(text).events[0]) == ("2019-03-04", "2019-03-08", None, None)
+
+
+def test_the_end_of_one_drug_is_not_that_of_another(engine):
+    document = engine.annotate("Heparin was started on 3/5/2019 and aspirin was stopped on 3/7/2019.")
+    assert [named(document, word)[0].end_date for word in ("heparin", "aspirin")] == [None, "2019-03-07"]

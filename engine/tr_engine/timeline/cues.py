@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
+from tr_engine.relations.ends import End
 from tr_engine.timeline.sources import Slot
 
 if TYPE_CHECKING:
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 
 DAY_CUE = engine_words("DayCue", "Words that show how an event stands to the day of its sentence, by kind.")
 DAY_BREAK = engine_words("DayBreak", "Words that part an event from a date or a cue: they open a clause or a phrase.")
+STOP_PRONOUN = engine_words("StopPronoun", "Words with which a sentence goes on about the last thing named before it.")
+RANGE_JOINER = engine_words("CourseJoiner", "What stands between the first and the last day of a course.")
 
 #: The kinds of cue that can end an event.
 ENDINGS = ("stop", "until")
@@ -20,6 +23,7 @@ _TELLING_AFTER = {it: it for it in ("onset", "ongoing", *ENDINGS)} | {"switch": 
 _TELLING_BEFORE = {it: it for it in ("onset", "ongoing", "stop", "history", "finding")} | {"switch": "onset"}
 _NEAR = 5
 _FAR = 40
+_MENTIONS_AHEAD = 8
 
 
 def kinds(pack: "Pack") -> list[str]:
@@ -50,6 +54,28 @@ def phase(note: Note, slot: Slot) -> str | None:
     if slot not in known:
         known[slot] = _beside(note, slot) or _governing(note, slot)
     return known[slot]
+
+
+def stop_time(note: Note, slot: Slot) -> End | None:
+    """The date that follows a stop word, or closes a range, before anything else is named that could stop."""
+    scene, words, one_day_types = slot.scene, note.tokens.lower, note.pack.settings.one_day_types
+    stop, previous = note.sentences[slot.end.sentence][1], None
+    if stop < len(words) and words[stop] in note.pack.words(STOP_PRONOUN):
+        stop = note.sentences[slot.end.sentence + 1][1]
+    told_from = slot.last
+    for end in scene.ends[slot.end.index + 1 : slot.end.index + _MENTIONS_AHEAD]:
+        if end.first >= stop or not (end.is_time or end.mention.type in one_day_types):
+            break
+        if not end.is_time:
+            if not set(between(note, end.first, end.last)) & {"onset", "ongoing", *ENDINGS}:
+                break
+        elif scene.day_of(end):
+            joiner = " ".join(words[told_from : min(end.first, told_from + 2)]) if previous else ""
+            told = between(note, told_from, end.first)
+            if joiner in note.pack.words(RANGE_JOINER) or (told and told[-1] in (*ENDINGS, "switch")):
+                return end
+            previous, told_from = end, end.last
+    return None
 
 
 def _phases(_: Note) -> dict[Slot, str | None]:

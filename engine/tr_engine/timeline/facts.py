@@ -37,6 +37,10 @@ _COMPARED = (
 )
 _LONG_DAYS = 20
 _REACH = 40
+_OFFERING = (
+    *(DAY_LANDMARK, ONE_DAY_SECTION, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER),
+    *(cues.DAY_CUE, cues.STOP_PRONOUN, cues.RANGE_JOINER),
+)
 _CUED = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
 
 for _name in ("type", "lemma", "class", "tag", "dep", "preposition", "verb", "verb_class", "form", "opening"):
@@ -63,7 +67,7 @@ def _unlinked(sources: Iterable[str]) -> list[str]:
     "labels",
     values=list(SOURCES),
     feature=_unlinked,
-    uses=[DAY_LANDMARK, ONE_DAY_SECTION, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER],
+    uses=_OFFERING,
 )
 def offers(note: Note, slot: Slot) -> tuple[str, ...]:
     """The sources that have something to offer it."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
 from tr_engine.relations.ends import End, ends_of
+from tr_engine.timeline import cues
 from tr_engine.timeline.calendar import Calendar, day_named
 from tr_engine.timeline.graph import by_confidence
 from tr_engine.timeline.sources import Offer, Slot
@@ -41,7 +42,7 @@ class Scene:
         self._expressions = {it.time.id: it for it in self._chronicle.points}
         self._tenses: dict[int, str | None] = {}
         self._anchored: dict[Anchor, Offer | None] = {}
-        ends = ends_of(note, document.mentions())
+        self.ends = ends = ends_of(note, document.mentions())
         self.times = [end for end in ends if end.is_time]
         self._values = {time.id: time.value for time in document.times}
         #: The times that name a day, and the first token of each.
@@ -100,6 +101,8 @@ class Scene:
         for name, time in (("time_before", slot.before), ("time_after", slot.after), ("last_time", last)):
             if time:
                 slot.offers[name] = Offer(time.mention.id, self.day_of(time))
+        if place < len(self.days) and (time := cues.stop_time(self.note, slot)):
+            slot.offers["stop_time"] = Offer(time.mention.id, self.day_of(time))
         moment = self._chronicle.story.at(slot.first)
         slot.story_from = max(0, moment.token)
         if moment.time and self._carries(max(0, moment.token - 1), slot):
@@ -153,8 +156,11 @@ class Scene:
         for slot in self.slots:
             names = list(self._names(slot))
             pointed_at = self.note.pack.words(BACK_REFERENCE).get(slot.end.head) if slot.last - slot.first < 3 else None
+            # "The procedure" is the latest procedure, even if an earlier one went by the same word.
+            reference = ("reference", pointed_at)
+            wanted = [reference, *names] if pointed_at == slot.end.kind else [*names, reference]
             if name := next(
-                (it for it in [*names, ("reference", pointed_at)] if it in seen and self._may_be_one(slot, seen[it])),
+                (it for it in wanted if it in seen and self._may_be_one(slot, seen[it])),
                 None,
             ):
                 earlier, slot.likeness = seen[name], str(name[0])

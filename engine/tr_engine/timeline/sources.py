@@ -22,6 +22,7 @@ SOURCES = {
     "writing": "the day of writing",
     "previous_event": "the step of the story before it",
     "first_mention": "an earlier mention of the same thing",
+    "stop_time": "the date of its stopping",
     "linked_time": "a date to which it is linked",
     "linked_event": "an event to which it is linked",
     "ending_time": "the date that ends it",

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 from tr_engine.analysis.note import Note
 from tr_engine.document import Event
 from tr_engine.events.stage import EventStage
-from tr_engine.language.batch import Batch, chunks
+from tr_engine.language.batch import chunks
 from tr_engine.language.rule import NONE
 from tr_engine.model import Design
 from tr_engine.relations.stage import RelationStage
-from tr_engine.tasks.cascade import Decision
 from tr_engine.tasks.task import Cases, Place, Task
 from tr_engine.timeline import cues
 from tr_engine.timeline.facts import SLOT_FACTS
@@ -75,9 +74,6 @@ class SourceTask(Task):
             taught.append(right if day else {NONE})
         return Cases(self.batch(note, slots), gold, taught)
 
-    def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
-        return runtime.cascade(self).decide(batch, self.allowed(runtime, batch.instances))
-
     def allowed(self, runtime: "Runtime", instances: Sequence[Slot]) -> list[Collection[str]]:
         return [{*slot.offers, NONE} for slot in instances]
 
@@ -119,7 +115,7 @@ class DayTask(SourceTask):
 
     name = "day"
     field = "date"
-    labels = (*(name for name in SOURCES if not name.startswith("ending_")), NONE)
+    labels = (*(name for name in SOURCES if not name.startswith(("ending_", "stop_"))), NONE)
     design = Design(costs=(0.006,), unproven=True)
 
 
@@ -140,7 +136,7 @@ class EndingTask(SourceTask):
 
 
 def _may_end(note: Note, slot: Slot) -> bool:
-    return "ending_time" in slot.offers or "ending_event" in slot.offers or cues.phase(note, slot) in cues.ENDINGS
+    return any(name.startswith(("ending_", "stop_")) for name in slot.offers) or cues.phase(note, slot) in cues.ENDINGS
 
 
 DAY, ENDING = DayTask(), EndingTask()
