@@ -32,6 +32,12 @@ FOUND = {
     "holidays": ("She fell on Memorial Day and had a fit on Good Friday.", ["2023-05-29", "2023-04-07"]),
     "clock times": ("Drawn 6/12 at 0530 and at 9:15 pm yesterday.", ["2023-06-12T05:30", "2023-06-13T21:15"]),
     "the small hours of a night": ("He woke at 2 am last night.", ["2023-06-14T02:00"]),
+    "time stamps": (
+        "Sent 2023-05-04T14:30:00+02:00, read 2023-05-05 08:01:15.123.",
+        ["2023-05-04T14:30", "2023-05-05T08:01"],
+    ),
+    "a dictated year": ("Operated on March third, two thousand twelve.", ["2012-03-03"]),
+    "a range that starts like a fraction": ("Treated from 3/4 to 3/9/2023.", ["2023-03-04", "2023-03-09"]),
     "vague counts": ("Tired for several weeks.", ["PXW"]),
 }
 NO_TIME = [
@@ -45,6 +51,7 @@ NO_TIME = [
     "A 67-year-old, first seen at age 40, born at 32 weeks gestation.",
     "This may recur. Type 2 may be to blame.",
     "Titer 1:40. A mass at the 3 o'clock position. Alert and oriented x3.",
+    "Pump firmware v2.10.2019 was loaded.",
     "Recently well, currently stable, now home, p.r.n.",
     "",
 ]
