@@ -1,6 +1,6 @@
 """Training a linker: build each note's cases once with `linked_note`, then call `fit_linker` for any design."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
@@ -98,7 +98,7 @@ def _fit_identifier(
         places = np.flatnonzero(samples.groups == group)
         some = samples.take(places)
         related = some.targets[:, cascade.labels.index(RELATED)] > 0
-        rows = some.rows if settings.identifier == "composite" else None
+        rows = list(some.rows) if settings.identifier == "composite" else None
         kernels.append(KernelSVM.fit([trees[place] for place in places], related, rows, documents=some.documents))
     return Identifier(cascade, settings, kernels)
 
@@ -122,7 +122,7 @@ def _trials(runtime: "Runtime", notes: Sequence[LinkedNote], relation: Cascade, 
 
 
 def _try(linker: Linker, linked: LinkedNote, trials: Trials) -> None:
-    gold = {}
+    gold: dict[tuple[End, End], Collection[str]] = {}
     for cases in linked.relation:
         gold |= {(pair.e1, pair.e2): right for pair, right in zip(cases.batch.instances, cases.gold, strict=True)}
         trials.gold.update(label for taught in cases.taught or () for label in taught)

@@ -67,7 +67,8 @@ class Identifier:
             if places := [place for place in left if batch.instances[place].group == group]:
                 trees = [tree_of(batch.instances[place]) for place in places]
                 margins[places] = kernel.scores(trees, rows and [rows[place] for place in places])
-        return margins - _RIVALRY * _rivals(batch.instances, margins.tolist())
+        contested: NDArray[np.float64] = margins - _RIVALRY * _rivals(batch.instances, margins.tolist())
+        return contested
 
 
 def _rivals(pairs: Sequence[Pair], margins: Sequence[float]) -> NDArray[np.float64]:

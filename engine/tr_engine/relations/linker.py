@@ -42,7 +42,7 @@ class Linker:
     @classmethod
     def of(cls, runtime: "Runtime") -> "Linker":
         """The linker in a runtime's model."""
-        return runtime.built(cls, lambda: cls(runtime.cascade(RELATION), Identifier.of(runtime)))
+        return runtime.built("linker", lambda: cls(runtime.cascade(RELATION), Identifier.of(runtime)))
 
     def classify(self, note: Note, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Decision]]:
         """The relation of each pair. Pairs must be in text order."""
