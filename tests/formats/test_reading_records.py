@@ -185,3 +185,17 @@ def test_any_record_is_read_or_refused(record):
     except InputError:
         return
     assert all(mention.text == TEXT[mention.start : mention.end] for mention in document.mentions())
+
+
+@pytest.mark.parametrize("option", ["text_column", "id_column", "date_column"])
+def test_a_named_key_that_is_absent_is_refused(tmp_path, option):
+    (tmp_path / "a.jsonl").write_text(lines({"text": TEXT, "id": "n", "date": "2019-03-14"}))
+    with pytest.raises(InputError, match=r'a\.jsonl:1: the record has no "other" key'):
+        read_corpus(tmp_path, ReadOptions(**{option: "other"}))
+
+
+@pytest.mark.parametrize("options", [ReadOptions(date_format="%d/%m/%Y"), ReadOptions(day_first=True)])
+def test_the_stated_order_of_dates_holds_in_records_and_tables(tmp_path, options):
+    (tmp_path / "a.jsonl").write_text(lines({"text": TEXT, "date": "03/04/2019"}))
+    (tmp_path / "b.csv").write_text("text,date\nWell.,03/04/2019\n")
+    assert [str(document.date) for document in read_corpus(tmp_path, options)] == ["2019-04-03"] * 2

@@ -41,9 +41,9 @@ def add_input_options(parser: ArgumentParser) -> None:
     """What `read_options` reads."""
     group = parser.add_argument_group("input")
     group.add_argument("--input-format", choices=INPUT_FORMATS, help="by default each file's name and content tell")
-    group.add_argument("--text-column", metavar="NAME", help="the CSV column that holds the notes (default: text)")
-    group.add_argument("--id-column", metavar="NAME", help="the CSV column of ids (default: id)")
-    group.add_argument("--date-column", metavar="NAME", help="the CSV column of days of writing (default: date)")
+    group.add_argument("--text-column", metavar="NAME", help="the column or JSON key of the notes (default: text)")
+    group.add_argument("--id-column", metavar="NAME", help="the column or key of ids (default: id)")
+    group.add_argument("--date-column", metavar="NAME", help="the column or key of days of writing (default: date)")
     group.add_argument("--date-format", metavar="LAYOUT", help="that column's layout, such as %%d/%%m/%%Y")
     group.add_argument("--mapping", type=Path, metavar="FILE", help="label mappings that replace the shipped ones")
 

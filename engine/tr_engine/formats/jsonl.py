@@ -156,9 +156,7 @@ def read_lines(
             yield line
         elif line := line.lstrip("\ufeff").strip():  # joined files have a byte-order mark each
             try:
-                yield from_record(
-                    _with_our_keys(_parse(line, name, number), options), f"{name}:{number}", f"{stem}-{number}"
-                )
+                yield _document(_parse(line, name, number), options, f"{name}:{number}", f"{stem}-{number}")
             except InputError as error:
                 yield error
 
@@ -167,25 +165,30 @@ def read_whole(source: str, name: str, stem: str, options: ReadOptions) -> Itera
     """The documents of a JSON file, which holds one object or an array of them."""
     content = _parse(source, name, 1) if source.strip() else []
     if not isinstance(content, list):
-        yield from_record(_with_our_keys(content, options), name, stem)
+        yield _document(content, options, name, stem)
         return
     for number, record in enumerate(content, 1):
         try:
-            yield from_record(_with_our_keys(record, options), f"{name}: record {number}", f"{stem}-{number}")
+            yield _document(record, options, f"{name}: record {number}", f"{stem}-{number}")
         except InputError as error:
             yield error
 
 
-def _with_our_keys(record: Any, options: ReadOptions) -> Any:
-    """The record with the keys that the options name as columns, or that are in capitals, renamed to ours."""
-    if isinstance(record, dict):
-        for ours, asked in (("text", options.text_column), ("id", options.id_column), ("date", options.date_column)):
-            theirs = next((key for key in (asked, ours, ours.title(), ours.upper()) if key in record), ours)
-            if theirs != ours:
-                if ours in record:
-                    record[f"original_{ours}"] = record[ours]
-                record[ours] = record.pop(theirs)
-    return record
+def _document(record: Any, options: ReadOptions, where: str, default_id: str) -> Document:
+    """The document in a record, whose keys may be in capitals or be named by the options."""
+    record = _object(record, "a record", where)
+    for ours, asked in (("text", options.text_column), ("id", options.id_column), ("date", options.date_column)):
+        wanted = asked or ours
+        theirs = wanted if wanted in record else next((key for key in record if key.lower() == wanted.lower()), None)
+        if asked and theirs is None:
+            raise InputError(f'{where}: the record has no "{asked}" key; correct --{ours}-column, or add the key')
+        if theirs not in (None, ours):
+            if ours in record:
+                record[f"original_{ours}"] = record[ours]
+            record[ours] = record.pop(theirs)
+    if written := record.get("date"):
+        record["date"] = parse_date(str(written), where, options.date_format, options.date_order)
+    return from_record(record, where, default_id)
 
 
 def _parse(source: str, name: str, first_line: int) -> Any:

@@ -17,6 +17,8 @@ class ReadOptions:
     date_column: str | None = None
     #: A `strptime` layout for the date column, such as %d/%m/%Y.
     date_format: str | None = None
+    #: Read 03/04/2019 in that column as 3 April.
+    day_first: bool = False
     #: A YAML file whose entries replace those of the shipped label mappings.
     mapping: Path | None = None
     #: One of INPUT_FORMATS. Left out, each file's name and first bytes tell.
@@ -24,3 +26,8 @@ class ReadOptions:
     #: The labels that links and events may have. None allows any.
     relations: Collection[str] | None = None
     event_types: Collection[str] | None = None
+
+    @property
+    def date_order(self) -> str | None:
+        """The order of an ambiguous date, as `parse_date` takes it."""
+        return "day first" if self.day_first else None

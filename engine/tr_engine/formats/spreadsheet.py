@@ -42,7 +42,7 @@ def read_rows(lines: Lines, path: Path, options: ReadOptions, report: Report) ->
     header, rows = _open_table(lines, path, options)
     report.routine("lines above a table's header skipped", str(path), header.line - 1)
     keys = _extra_keys(header)
-    order: str | None = None
+    order = options.date_order
     for row in rows:
         if isinstance(row, InputError):
             yield row
