@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 Layer = Literal["times", "events", "links"]
+LAYERS: tuple[Layer, ...] = ("times", "events", "links")
 
 #: Link ends that are no span of the text.
 DOCUMENT_TIMES = ("DCT", "ADMISSION", "DISCHARGE")

@@ -159,7 +159,17 @@ def test_a_layer_that_was_not_looked_for_stays_absent(name):
 def test_markup_reports_what_it_cannot_hold(caplog):
     events = [Event("e1", 0, 10, "chest pain", source="svm"), Event("e2", 6, 10, "pain")]
     writer = FileWriter("markup")
-    assert writer.files(Document("n", "chest pain", events=events)) == {"n.note": "[chest pain](e1)"}
+    assert writer.files(Document("n", "chest pain", events=events)) == {"n.note": "-> layers=events\n[chest pain](e1)"}
     writer.close()
     assert "n.note: span that overlaps another not written, nor its links: 1 (e2)" in caplog.text
     assert "events.source 1" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["markup", "i2b2", "brat", "timeml"])
+@pytest.mark.parametrize("layers", [set(), {"times"}, {"times", "events", "links"}])
+def test_a_layer_that_nobody_looked_for_stays_absent(tmp_path, name, layers):
+    times = [Time("t1", 5, 10, "today", "DATE")] if layers == {"times"} else []
+    for file, source in FileWriter(name).files(Document("n", "Seen today.", times=times, layers=layers)).items():
+        (tmp_path / file).write_bytes(source.encode())
+    (back,) = read_corpus(tmp_path)
+    assert {layer for layer in ("times", "events", "links") if back.has(layer)} == layers

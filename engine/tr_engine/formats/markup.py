@@ -6,7 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
-from tr_engine.document import Document, Link, Time
+from tr_engine.document import LAYERS, Document, Layer, Link, Time
 from tr_engine.errors import InputError
 from tr_engine.files import read_text
 from tr_engine.formats.dates import parse_date
@@ -26,7 +26,7 @@ def read_note(path: Path) -> Document:
 def parse_note(source: str, document_id: str, origin: str = "") -> Document:
     """The document that this markup describes."""
     origin = origin or document_id
-    document = Document(document_id, "", layers={"times", "events", "links"}, origin=origin)
+    document = Document(document_id, "", origin=origin)
     lines: list[str] = []
     numbers: list[int] = []
     for number, line in enumerate(re.findall(r"[^\n]*\n|[^\n]+", re.sub(r"\r\n?", "\n", source)), 1):
@@ -41,7 +41,17 @@ def parse_note(source: str, document_id: str, origin: str = "") -> Document:
         starts = [0, *accumulate(map(len, lines))]
         index = bisect_right(starts, error.offset) - 1
         raise InputError(f"{origin}:{numbers[index]}:{error.offset - starts[index] + 1}: {error}") from None
+    stated = document.extra.pop("layers", None)
+    if stated is None:
+        document.layers = implied_layers(document)
+    else:
+        document.layers = {layer for layer in LAYERS if layer in stated.lower()}
     return document
+
+
+def implied_layers(document: Document) -> set[Layer]:
+    """The layers of a note with no `layers=` line: all of them, unless nothing in it is marked."""
+    return set(LAYERS) if document.times or document.events else set()
 
 
 def _read_body(body: str, document: Document) -> None:

@@ -5,13 +5,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tr_engine.document import DOCUMENT_TIMES, Document
+from tr_engine.document import DOCUMENT_TIMES, LAYERS, Document
 from tr_engine.formats.ids import file_stem
 from tr_engine.formats.inline import attributes_of, escape, quote
+from tr_engine.formats.markup import implied_layers
 from tr_engine.formats.spans import without_overlaps
 from tr_engine.formats.streams import safe_start
 
-_RESERVED = ("id", "date", "label_set", "links_complete", "full")
+_RESERVED = ("id", "date", "label_set", "links_complete", "full", "layers")
 
 
 def write(document: Document) -> str:
@@ -49,6 +50,8 @@ def _settings(document: Document) -> Iterator[tuple[str, str]]:
         yield "id", document.id
     if document.date:
         yield "date", document.date.isoformat()
+    if {*(present := [layer for layer in LAYERS if document.has(layer)])} != implied_layers(document):
+        yield "layers", "+".join(present)
     if document.coarse:
         yield "label_set", "coarse"
     yield from ((key, "false") for key in ("links_complete", "full") if not getattr(document, key))

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from tr_engine import limits
-from tr_engine.document import DOCUMENT_TIMES, Document, Event, Layer, Link, Mention
+from tr_engine.document import DOCUMENT_TIMES, LAYERS, Document, Event, Link, Mention
 from tr_engine.errors import InputError, did_you_mean
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 from tr_engine.formats.report import Report
 from tr_engine.tokens import plain
 
 M = TypeVar("M", bound=Mention)
-_LAYERS: tuple[Layer, ...] = ("times", "events", "links")
 
 
 def validate(
@@ -38,7 +37,7 @@ def validate(
         links = list(filter(None, (check.link(link, relations) for link in document.links)))
     finally:
         check.report.end_document(where)
-    emptied = {layer for layer, kept in zip(_LAYERS, (times, events, links), strict=True) if not kept}
+    emptied = {layer for layer, kept in zip(LAYERS, (times, events, links), strict=True) if not kept}
     layers = document.layers | {layer for layer in emptied if document.has(layer)}
     return replace(document, times=times, events=events, links=links, layers=layers)
 
