@@ -82,9 +82,14 @@ class Part(Struct):
     extra: dict[str, Any] = {}
 
 
-class _Manifest(Struct):
+class _Version(Struct):
     format: int
+
+
+class _Manifest(_Version):
     parser: str | None = None
+    #: So that a part which was lost in copying is missed.
+    parts: list[str] = []
 
 
 class Model:
@@ -104,15 +109,16 @@ class Model:
         if not file.is_file():
             raise ModelError(f"{path}: no model here ({_MANIFEST} is missing); `tr-engine train -o` makes one")
         try:
-            manifest = msgspec.json.decode(file.read_bytes(), type=_Manifest)
-            if manifest.format > FORMAT_VERSION:
+            if (version := msgspec.json.decode(file.read_bytes(), type=_Version).format) > FORMAT_VERSION:
                 raise ModelError(
-                    f"{path}: this model has format {manifest.format}, from a newer version; "
+                    f"{path}: this model has format {version}, from a newer version; "
                     f"this tr-engine reads up to {FORMAT_VERSION}, so upgrade it"
                 )
+            manifest = msgspec.json.decode(file.read_bytes(), type=_Manifest)
             model = cls(manifest.parser, str(path))
-            for file in sorted(path.glob("*.part.json")):
-                name = file.name.removesuffix(".part.json")
+            present = (it.name.removesuffix(".part.json") for it in path.glob("*.part.json"))
+            for name in sorted({*manifest.parts, *present}):
+                file = path / f"{name}.part.json"
                 model.parts[name] = msgspec.json.decode(file.read_bytes(), type=Part)
                 file = path / f"{name}.npz"
                 model._packed[name] = file.read_bytes()
@@ -126,7 +132,7 @@ class Model:
         try:
             with np.load(io.BytesIO(self._packed[name]), allow_pickle=False) as stored:
                 return dict(stored)
-        except (ValueError, OSError, EOFError, TypeError, zipfile.BadZipFile):
+        except (ValueError, OSError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error):
             raise ModelError(f"{self.origin}: {name}.npz is damaged or holds more than plain arrays") from None
 
     def checksum(self, name: str) -> int:
@@ -163,7 +169,7 @@ class Model:
                 stale = {file.name for file in path.glob("*.part.json")}
                 stale |= {name.replace(".part.json", ".npz") for name in stale}
                 shutil.copytree(path, draft, ignore=lambda *_: stale, dirs_exist_ok=True)
-            (draft / _MANIFEST).write_bytes(_as_json(_Manifest(FORMAT_VERSION, self.parser)))
+            (draft / _MANIFEST).write_bytes(_as_json(_Manifest(FORMAT_VERSION, self.parser, sorted(self.parts))))
             for name, part in self.parts.items():
                 (draft / f"{name}.part.json").write_bytes(_as_json(part))
                 (draft / f"{name}.npz").write_bytes(self._packed[name])
