@@ -12,6 +12,8 @@ from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, did_you_mean
+from tr_engine.formats.dates import parse_date
+from tr_engine.formats.ids import fill_ids
 from tr_engine.garbage import rarely_collected
 from tr_engine.model import ARCHITECTURES, Model
 from tr_engine.notices import notify
@@ -21,6 +23,7 @@ from tr_engine.stage import Stage
 from tr_engine.stages import STAGES
 from tr_engine.tasks.measuring import renew
 from tr_engine.tasks.registry import added_tasks
+from tr_engine.tasks.standings import OPTIONAL_LAYERS
 
 if TYPE_CHECKING:
     from tr_engine.evaluation.ranking import Ranking
@@ -71,7 +74,11 @@ class Engine:
     def read_options(self) -> formats.ReadOptions:
         """Options for `tr_engine.formats.read` that refuse labels which this engine's pack lacks."""
         settings = self.runtime.pack.settings
-        return formats.ReadOptions(relations=tuple(settings.relations), event_types=tuple(settings.event_types))
+        return formats.ReadOptions(
+            day_first=bool(self.runtime.options.day_first),
+            relations=tuple(settings.relations),
+            event_types=tuple(settings.event_types),
+        )
 
     def annotate(self, note: str | Document, date: datetime.date | None = None) -> Document:
         """A new document that keeps the layers which `note` has, and fills in the rest.
@@ -82,7 +89,7 @@ class Engine:
 
     def pipe(self, notes: Iterable[str | Document], date: datetime.date | None = None) -> Iterator[Document]:
         """Annotate a stream of notes in order, holding one at a time."""
-        for number, note in enumerate(notes, start=1):
+        for number, note in enumerate([notes] if isinstance(notes, str) else notes, start=1):
             yield self._annotate_once(self._prepare(note, date, f"note{number}"))
 
     def train(
@@ -96,8 +103,10 @@ class Engine:
         """A new engine, with the parts that the corpora have labels for fitted afresh and the others kept."""
         from tr_engine.training import Training
 
-        if architecture not in ARCHITECTURES:
-            raise TrEngineError(f"unknown architecture {architecture}; {did_you_mean(architecture, ARCHITECTURES)}")
+        _check_names("architecture", [architecture], ARCHITECTURES)
+        _check_names("layer", layers, sorted(OPTIONAL_LAYERS))
+        _check_names("stage", stages or (), [it.name for it in (*STAGES, *added_tasks())])
+        _check_names("setting", settings or (), [name for stage in STAGES for name in stage.settings])
         runtime = self.runtime.copy()
         training = Training(runtime, self.corpora(corpora), architecture, tuple(layers), settings or {})
         for stage in self.stages:
@@ -139,8 +148,14 @@ class Engine:
         return Engine, (self.runtime, self.only)
 
     def _prepare(self, note: str | Document, date: datetime.date | None, name: str = "note") -> Note:
+        if not isinstance(note, str | Document):
+            raise InputError(f"{name}: a note is a string or a Document, not {type(note).__name__}")
         document = Document(name, note) if isinstance(note, str) else note.copy()
+        fill_ids(document)
         day = document.date or date
+        # Text and pandas' missing values come from tables. NaT passes for a datetime, but differs from itself.
+        if day is not None and not (isinstance(day, datetime.date) and day == day):
+            day = parse_date(str(day), document.origin or f"document {document.id}")
         document.date = day.date() if isinstance(day, datetime.datetime) else day
         settings = self.runtime.pack.settings
         return self.runtime.note(formats.validate(document, settings.relations, settings.event_types))
@@ -160,10 +175,19 @@ class Engine:
         for note in notes:
             for stage in stages:
                 stage.annotate(note)
+            if note.document.coarse:
+                self._merge_found_labels(note.document)
             for task in () if self.only else added_tasks():
                 if note.document.extra.get(task.name) in (None, ""):
                     note.document.extra[task.name] = task.answers(self.runtime, note)
         return [note.document for note in notes]
+
+    def _merge_found_labels(self, document: Document) -> None:
+        """A document that declares the merged labels gets no others. The stages work with the finer ones."""
+        relations = self.runtime.pack.settings.relations
+        for link in document.links:
+            if link.source and link.type in relations:
+                link.type = relations[link.type].merge
 
     def _warn_of_other_parsers(self) -> None:
         if not (self.needs_parser and self.runtime.parser):
@@ -172,3 +196,9 @@ class Engine:
         if others := {part.parser for part in self.runtime.model.parts.values() if part.parser not in (None, name)}:
             trained = ", ".join(sorted(map(str, others)))
             notify(f"the model was trained with {trained} and runs with {name}; expect lower accuracy")
+
+
+def _check_names(what: str, given: Iterable[str], known: Sequence[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise TrEngineError(f"unknown {what} {name}; {did_you_mean(name, known)}")

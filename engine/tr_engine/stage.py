@@ -17,6 +17,8 @@ class Stage(ABC):
 
     name: ClassVar[str]
     tasks: ClassVar[Sequence[BaseTask]] = ()
+    #: The names that it takes from `tr-engine train --set`.
+    settings: ClassVar[Sequence[str]] = ()
     needs_parser: ClassVar[bool] = True
 
     def __init__(self, runtime: "Runtime") -> None:

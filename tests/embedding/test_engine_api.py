@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
-from tr_engine import Corpus, Document, Engine, Event
+from tr_engine import Corpus, Document, Engine, Event, Link, Time, TrEngineError
 
 
 @pytest.fixture(scope="module")
@@ -43,3 +43,45 @@ def test_the_document_given_is_not_changed(engine):
     before = given.copy()
     assert engine.annotate(given).events[0].date == "2019-03-14"
     assert given == before
+
+
+def test_a_date_may_come_as_text_but_not_as_nonsense(engine):
+    assert engine.annotate("Fell yesterday.", date="2024-03-01").times[0].value == "2024-02-29"
+    with pytest.raises(TrEngineError, match="write it as YYYY-MM-DD"):
+        engine.annotate("Fell yesterday.", date=float("nan"))
+
+
+@pytest.mark.parametrize("note", [None, float("nan"), b"Fell.", {"text": "Fell."}])
+def test_what_is_no_note_is_refused_by_its_place(engine, note):
+    with pytest.raises(TrEngineError, match="note2: a note is a string or a Document"):
+        list(engine.pipe(["Well.", note]))
+
+
+def test_pipe_takes_one_string_as_one_note(engine):
+    assert [document.text for document in engine.pipe("Well.")] == ["Well."]
+
+
+def test_mentions_without_ids_get_them(engine):
+    given = Document("n", "Fever and rash.", events=[Event("", 0, 5, ""), Event("", 10, 14, "")])
+    assert [(event.id, event.text) for event in engine.annotate(given).events] == [("e1", "Fever"), ("e2", "rash")]
+
+
+def test_a_coarse_document_gets_merged_labels(engine):
+    mentions = {"times": [Time("t1", 10, 20, "")], "events": [Event("e1", 0, 6, "", "TEST")]}
+    given = Document("n", "Biopsy on 2019-03-14.", links=[Link("e1", "t1")], coarse=True, **mentions)
+    document = engine.annotate(given)
+    assert (document.links[0].type, document.events[0].date) == ("OVERLAP", "2019-03-14")
+
+
+@pytest.mark.parametrize(
+    ("choice", "mend"),
+    [
+        ({"settings": {"identifer": "tree"}}, "identifier"),
+        ({"settings": {"time-tager": "on"}}, "time-tagger"),
+        ({"stages": ["time"]}, "times"),
+        ({"layers": ["wordnt"]}, "wordnet"),
+    ],
+)
+def test_a_mistyped_choice_stops_training_at_once(engine, choice, mend):
+    with pytest.raises(TrEngineError, match=f"did you mean {mend}"):
+        engine.train("no such corpus", **choice)

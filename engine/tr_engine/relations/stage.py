@@ -11,7 +11,7 @@ from tr_engine.relations.given import classify_given, fill
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
 from tr_engine.relations.linker import Linker
 from tr_engine.relations.section_time import SECTION_TIME, linked_clocks, set_section_times
-from tr_engine.relations.settings import LinkSettings
+from tr_engine.relations.settings import CHOICES, LinkSettings
 from tr_engine.stage import Stage
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class RelationStage(Stage):
 
     name = "relations"
     tasks = (SECTION_TIME, RELATION, IDENTIFICATION)
+    settings = tuple(CHOICES)
 
     def annotate(self, note: Note) -> None:
         document, runtime = note.document, self.runtime

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from tr_engine.errors import TrEngineError, did_you_mean
+from tr_engine.errors import TrEngineError
 from tr_engine.model import Design
 from tr_engine.tasks.cascade import Cascade
 from tr_engine.tasks.task import Cases, Task
@@ -16,7 +16,7 @@ from tr_engine.times.paper_features import FEATURE_SETS
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
-_FEATURES, _CHI_SQUARE, _ANCHORS, _TAGGER = _NAMES = ("time-features", "time-chi-square", "time-anchors", "time-tagger")
+_FEATURES, _CHI_SQUARE, _ANCHORS, _TAGGER = NAMES = ("time-features", "time-chi-square", "time-anchors", "time-tagger")
 _GROUPS = (*FEATURE_SETS, READING, CONTEXT)
 
 
@@ -32,8 +32,6 @@ class TimeSettings(NamedTuple):
     @classmethod
     def of(cls, settings: Mapping[str, str]) -> "TimeSettings":
         """The choices among a run's settings that belong to the time stage."""
-        if unknown := [name for name in settings if name.startswith("time-") and name not in _NAMES]:
-            raise TrEngineError(f"unknown setting {unknown[0]}; {did_you_mean(unknown[0], _NAMES)}")
         anchors = settings.get(_ANCHORS, "all")
         if anchors not in ("all", "paper"):
             raise TrEngineError(f"{_ANCHORS} is all or paper, not {anchors}")

@@ -14,7 +14,7 @@ from tr_engine.times.integration import value_of
 from tr_engine.times.key_days import chronicle_slot
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL
 from tr_engine.times.resolving import resolve
-from tr_engine.times.settings import TimeSettings
+from tr_engine.times.settings import NAMES, TimeSettings
 from tr_engine.times.span_tasks import LANDMARKS, TIME
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 class TimeStage(Stage):
     name = "times"
     tasks = (TIME, LANDMARKS, ANCHOR, DIRECTION)
+    settings = NAMES
     needs_parser = False
 
     def annotate(self, note: Note) -> None:
