@@ -1,9 +1,10 @@
 """A fitted linear classifier over hashed features. It needs numpy alone, and holds no text."""
 
-from collections.abc import Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 from zlib import crc32
 
 import numpy as np
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 
 #: The hashed features of one instance.
 Row = Sequence[int]
-#: The rows of many instances. An array serves where they are all of one length.
+#: The rows of many instances. They may all be `Packed`, and an array serves where they are of one length.
 Rows = Sequence[Row] | NDArray[np.uint32]
+#: A row as the bytes of its 32-bit hashes. Such rows are joined and flattened many times faster than lists.
+Packed = bytes
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -21,11 +24,23 @@ def feature_hash(name: str) -> int:
     return crc32(name.encode("utf-8", "surrogatepass"))
 
 
+def packed(names: Iterable[str]) -> Packed:
+    """The row that holds these features."""
+    return array("I", map(feature_hash, names)).tobytes()
+
+
+def unpacked(row: Packed) -> Row:
+    """The hashes in a packed row."""
+    return array("I", row)
+
+
 def flatten(rows: Rows) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     """All the features in one array, and the length of each row."""
     if isinstance(rows, np.ndarray):
         return rows.ravel(), np.full(len(rows), rows.shape[1], np.intp)
     lengths = np.fromiter(map(len, rows), np.intp, len(rows))
+    if rows and isinstance(rows[0], Packed):
+        return np.frombuffer(b"".join(cast("Sequence[Packed]", rows)), np.uint32), lengths // 4
     return np.fromiter(chain.from_iterable(rows), np.uint32, int(lengths.sum())), lengths
 
 

@@ -17,7 +17,7 @@ from tr_engine.tasks.standings import OPTIONAL_LAYERS, Standing
 from tr_engine.tasks.task import Task
 from tr_learners.architectures import ARCHITECTURES
 from tr_learners.bitsets import mask_of, members
-from tr_learners.linear import LinearModel, feature_hash
+from tr_learners.linear import LinearModel, Row, feature_hash, unpacked
 from tr_learners.ranking import first_applicable
 
 #: For each instance, the labels that make sense for it.
@@ -106,9 +106,9 @@ class Cascade:
             scores += self.svm.sums(parts)[[part_of[place] for place in chosen], groups]
         return scores
 
-    def rows(self, batch: Batch) -> list[list[int]]:
+    def rows(self, batch: Batch) -> list[Row]:
         """The hashed features of each instance."""
-        return features.with_firings(features.fact_rows(batch, self.facts), self._firings(batch))
+        return list(map(unpacked, features.with_firings(features.fact_rows(batch, self.facts), self._firings(batch))))
 
     def evidence(self, batch: Batch, place: int, label: str) -> list[tuple[str, float]]:
         """What each feature of an instance adds to the SVM's score for a label, weightiest first."""

@@ -1,16 +1,15 @@
 """Facts and rule verdicts as the features of an SVM."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Fact, Mount
 from tr_engine.tasks.firing import Firing
 from tr_learners.bitsets import members
-from tr_learners.linear import feature_hash
+from tr_learners.linear import Packed, packed, unpacked
 
 _BUCKETS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 31, 51, 101)
 _REMEMBERED_VALUES = 5_000
@@ -39,33 +38,33 @@ def names_of_firing(firing: Firing) -> list[str]:
     return [f"rule {firing.rule.name} gives {firing.label}", f"a rule gives {firing.label}"]
 
 
-class _Hashes(dict[Any, tuple[int, ...]]):
+class _Hashes(dict[Any, Packed]):
     """The hashed features of a fact's recent values."""
 
     def __init__(self, fact: Fact) -> None:
         self.fact = fact
 
-    def __missing__(self, value: Any) -> tuple[int, ...]:
+    def __missing__(self, value: Any) -> Packed:
         if len(self) > _REMEMBERED_VALUES:
             self.clear()
-        hashes = self[value] = tuple(map(feature_hash, names_of(self.fact, value)))
+        hashes = self[value] = packed(names_of(self.fact, value))
         return hashes
 
 
 _hashes_of = lru_cache(maxsize=4096)(_Hashes)
 
 
-def fact_rows(batch: Batch, facts: tuple[Fact, ...]) -> list[list[int]]:
+def fact_rows(batch: Batch, facts: tuple[Fact, ...]) -> list[Packed]:
     """The hashed features of each instance. The facts about a part, such as a mention, are encoded once a part."""
-    rows: list[list[int]] | None = batch.memo.get(facts)
+    rows: list[Packed] | None = batch.memo.get(facts)
     if rows is None:
         columns = [map(_hashes_of(fact).__getitem__, batch.column(fact)) for fact in facts if not fact.mount]
         gathered = [map(parts.__getitem__, places) for parts, places in part_rows(batch, facts)]
-        rows = batch.memo[facts] = _joined([*columns, *gathered]) if facts else [[] for _ in batch.instances]
+        rows = batch.memo[facts] = _joined([*columns, *gathered]) if facts else [b""] * len(batch)
     return rows
 
 
-def part_rows(batch: Batch, facts: tuple[Fact, ...]) -> Iterator[tuple[list[list[int]], list[int]]]:
+def part_rows(batch: Batch, facts: tuple[Fact, ...]) -> Iterator[tuple[list[Packed], list[int]]]:
     """For each mount, the hashed features of its distinct parts, and which of them each instance has."""
     for mount, mounted in _by_mount(facts).items():
         part, places = batch.part(mount)
@@ -82,18 +81,18 @@ def _by_mount(facts: tuple[Fact, ...]) -> dict[Mount, tuple[Fact, ...]]:
 
 def hashes_in(batch: Batch, fact: Fact) -> set[int]:
     """The features that a fact gives to any instance of a batch."""
-    return set().union(*map(_hashes_of(fact).__getitem__, set(batch.column(fact))))
+    return set(unpacked(b"".join(map(_hashes_of(fact).__getitem__, set(batch.column(fact))))))
 
 
-def _joined(columns: Iterable[Iterable[Sequence[int]]]) -> list[list[int]]:
-    return list(map(list, map(chain.from_iterable, zip(*columns, strict=True))))
+def _joined(columns: Iterable[Iterable[Packed]]) -> list[Packed]:
+    return list(map(b"".join, zip(*columns, strict=True)))
 
 
-def with_firings(rows: list[list[int]], firings: Iterable[Firing]) -> list[list[int]]:
+def with_firings(rows: list[Packed], firings: Iterable[Firing]) -> list[Packed]:
     """The rows, with the verdicts of the rules added."""
-    rows = list(map(list, rows))
+    rows = list(rows)
     for firing in firings:
-        hashes = list(map(feature_hash, names_of_firing(firing)))
+        hashes = packed(names_of_firing(firing))
         for place in members(firing.mask):
             rows[place] += hashes
     return rows

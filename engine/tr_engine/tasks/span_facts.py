@@ -20,10 +20,12 @@ class TokenRange(Protocol):
 
 def sentence_around(note: "Note", span: TokenRange) -> tuple[int, int]:
     """The tokens of the sentence or sentences that a span lies in."""
-    if not note.sentences:
-        return 0, 0
-    numbers, final = note.sentence_of, len(note.tokens) - 1
-    return note.sentences[numbers[min(span.first, final)]][0], note.sentences[numbers[min(span.last - 1, final)]][1]
+    sentences, numbers = note.sentences, note.sentence_of
+    if span.first < span.last <= len(numbers):
+        return sentences[numbers[span.first]][0], sentences[numbers[span.last - 1]][1]
+    # A mention of white space has no tokens, and may lie past the last.
+    final = len(numbers) - 1
+    return (sentences[numbers[min(span.first, final)]][0], sentences[numbers[span.last - 1]][1]) if numbers else (0, 0)
 
 
 @SPAN_FACTS.fact("text", "words")
