@@ -118,6 +118,14 @@ class DayTask(SourceTask):
     labels = (*(name for name in SOURCES if not name.startswith(("ending_", "stop_"))), NONE)
     design = Design(costs=(0.006,), unproven=True)
 
+    def allowed(self, runtime: "Runtime", instances: Sequence[Slot]) -> list[Collection[str]]:
+        """The date on which a treatment stops is never offered as its start."""
+        allowed: list[Collection[str]] = []
+        for slot in instances:
+            stop = slot.offers.get("stop_time") if slot.event.type == "TREATMENT" else None
+            allowed.append({NONE, *(name for name, it in slot.offers.items() if not stop or it.origin != stop.origin)})
+        return allowed
+
 
 class EndingTask(SourceTask):
     """The day on which an event ended. It is asked only where a link or a word of its sentence tells of an end."""
