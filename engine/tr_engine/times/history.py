@@ -19,7 +19,9 @@ class History:
 
     def __init__(self, note: Note, points: Sequence[Expression]) -> None:
         self._anchors: dict[Expression, Expression | None] = {}
-        main = day = passing = None
+        main: Expression | None = None
+        day: Expression | None = None
+        passing: Expression | None = None
         year: int | None = None
         dated = [it for it in points if it.reading.year is not None and not it.reading.style]
         years_to_come = {
