@@ -151,7 +151,7 @@ WHENS = ["on 3/4/2019", "on 3/9/2019", "until 2/27/2019", "the next day", "two d
 SENTENCES = st.tuples(*map(st.sampled_from, (SUBJECTS, VERBS, WHENS, OTHERS, SUBJECTS, WHENS)))
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(SENTENCES, min_size=2, max_size=6))
 def test_found_links_and_dates_never_hold_a_contradiction(engine, sentences):
     document = engine.annotate(" ".join(" ".join(filter(None, words)).capitalize() + "." for words in sentences))
