@@ -149,7 +149,7 @@ def test_a_folder(tmp_path, caplog):
         (tmp_path / name).write_text("")
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     assert [document.id for document in read_corpus(tmp_path)] == ["c", "b", "d"]
-    assert caplog.messages == ["files skipped, since their names show no known format: 1 (.pdf 1)"]
+    assert caplog.messages == ["files skipped, since their names show no known format: 2 (.pdf 1, .md 1)"]
     assert len(read_corpus([tmp_path / "d.txt", tmp_path / "d.ann"])) == 1
 
 
@@ -199,3 +199,10 @@ def test_the_stated_order_of_dates_holds_in_records_and_tables(tmp_path, options
     (tmp_path / "a.jsonl").write_text(lines({"text": TEXT, "date": "03/04/2019"}))
     (tmp_path / "b.csv").write_text("text,date\nWell.,03/04/2019\n")
     assert [str(document.date) for document in read_corpus(tmp_path, options)] == ["2019-04-03"] * 2
+
+
+def test_a_note_is_not_skipped_for_how_its_name_begins(tmp_path, caplog):
+    for name in ("License renewal exam.txt", "LICENSE.txt", "README.md", "TypeSystem.xml", "visit.md"):
+        (tmp_path / name).write_text("Well.")
+    assert [document.id for document in read_corpus(tmp_path)] == ["License renewal exam"]
+    assert "no known format: 1 (.md 1)" in caplog.text

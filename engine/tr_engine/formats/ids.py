@@ -10,7 +10,7 @@ from tr_engine.document import Document
 # Marks that some file system refuses, a hidden file's dot, and names that a device has or that reading skips.
 _UNSAFE_IN_NAME = re.compile(
     r'[\x00-\x1f\x7f/\\:*?"<>|%]|^[.~ -]|\.(?=\.|$)'
-    r"|^(?=(con|prn|aux|nul|com\d|lpt\d|readme|licen[cs]e|copying)(\b|_)).",
+    r"|^(?=(con|prn|aux|nul|com\d|lpt\d|readme|licen[cs]e|copying|typesystem)(\b|_)).",
     re.I,
 )
 _NAME_BYTES = 180
