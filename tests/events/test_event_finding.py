@@ -119,3 +119,9 @@ def test_events_lie_on_the_text_and_overlap_nothing(events_engine, pieces, gap):
         assert event.text == document.text[event.start : event.end] == event.text.strip() != ""
         assert all([event.type, event.source, event.polarity, event.modality])
     assert all(one.end <= other.start for one, other in pairwise(document.mentions()))
+
+
+def test_a_tagger_of_other_types_than_the_packs_says_so(write_pack, caplog):
+    pack = write_pack('event walk -> ACT\n  match "walked"', "event_types: [ACT]")
+    assert found(Engine.load(pack, only="events", measure=False), "She walked with a fever.") == [("walked", "ACT")]
+    assert "event tagger leaves out PROBLEM" in caplog.text

@@ -12,6 +12,7 @@ from tr_engine.errors import ModelError
 from tr_engine.events.terms import term_classes, type_of
 from tr_engine.events.word_features import features, phrase_heads_of
 from tr_engine.model import Part
+from tr_engine.notices import notify
 from tr_learners.linear import LinearModel
 from tr_learners.sequence import FIRST_LABEL, Constraints, Tagged, tag
 
@@ -43,7 +44,10 @@ class Tagger:
         model = runtime.model.linear(PART)
         if model.bias.shape[1] != FIRST_LABEL + len(part.labels):
             raise ModelError(f"{runtime.model.origin}: {PART}.npz is damaged; copy or train the model again")
-        return cls(model, part.labels, runtime.pack.settings.event_types)
+        wanted = runtime.pack.settings.event_types
+        if lacking := [label for label in part.labels if label not in wanted]:
+            notify(f"the model's event tagger leaves out {', '.join(lacking)}, which the pack lacks; train it again")
+        return cls(model, part.labels, wanted)
 
     def tag(self, note: Note, barred: Sequence[int], fixed: Sequence[Tagged]) -> list[Tagged]:
         """Runs of words that are events. They leave out the `barred` words, and take in the `fixed` runs."""
