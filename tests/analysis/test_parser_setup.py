@@ -60,3 +60,13 @@ def test_a_folder_has_the_name_of_its_model(spacy_parser, monkeypatch):
 def test_a_wrong_name_is_refused(spec, message):
     with pytest.raises(SetupError, match=message):
         install_parser(spec)
+
+
+def test_work_on_time_rules_fetches_nothing(fresh_machine, cli, write_pack):
+    pack = write_pack('time feast -> DATE\n  match "easter" -> month=4\n  yes At [Easter].')
+    assert cli("test", pack, "--parser", "spacy:en_toy").status == 0
+    assert not models_folder().exists()
+
+
+def test_setup_says_once_that_it_fetches(fresh_machine, cli):
+    assert cli("setup", "--parser", "spacy:en_toy").err.count("fetching") == 1

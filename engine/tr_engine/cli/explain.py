@@ -11,10 +11,10 @@ from tr_engine.errors import InputError
 from tr_engine.formats.dates import parse_date
 from tr_engine.formats.inline import MarkupError
 from tr_engine.pack import Pack
-from tr_engine.stages import STAGES
+from tr_engine.stages import last_stage
 from tr_engine.tasks.examples import marked_document
 from tr_engine.tasks.registry import all_tasks, task_of
-from tr_engine.tasks.task import BaseTask, Place
+from tr_engine.tasks.task import Place
 from tr_engine.tokens import plain
 from tr_engine.workbench.explaining import explain
 from tr_engine.workbench.testing import chosen_rules
@@ -45,15 +45,9 @@ def run(arguments: Namespace) -> int:
         document.date = document.date or parse_date(arguments.date, "--date")
     for number, words in enumerate(arguments.at, start=1):
         marks.append(_place(document.text, words, marks[-1][1] if marks else 0, number))
-    engine = options.load_engine(arguments, only=_last_stage([*tasks, *map(task_of, rules)]))
+    engine = options.load_engine(arguments, only=last_stage([*tasks, *map(task_of, rules)]))
     print(explain(engine, document, marks, rules=rules, tasks=tasks))
     return 0
-
-
-def _last_stage(tasks: list[BaseTask]) -> str | None:
-    """The stage at which the engine can stop, so that a question about times needs no parser."""
-    numbers = [next((n for n, stage in enumerate(STAGES) if task in stage.tasks), len(STAGES) - 1) for task in tasks]
-    return STAGES[max(numbers)].name if numbers else None
 
 
 def _read(arguments: Namespace) -> tuple[Document, list[Place]]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from tr_engine.engine import Engine
 from tr_engine.formats import INPUT_FORMATS, ReadOptions
 from tr_engine.formats.writing import FILE_FORMATS, STREAM_FORMATS
-from tr_engine.notices import notify
 from tr_engine.pack import Pack
 
 
@@ -72,6 +71,5 @@ def load_engine(
     if engine.needs_parser and parser and not parser.installed():
         from tr_engine.analysis.installing import install_parser
 
-        notify(f"fetching the parser's model, {parser.name}; this happens once")
         install_parser(arguments.parser or "spacy")
     return Engine.load(pack, engine.runtime.model, only=only, **choices) if measure else engine

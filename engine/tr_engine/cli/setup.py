@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from tr_engine.analysis.installing import install_parser
-from tr_engine.analysis.parsers import load_parser
 from tr_engine.notices import notify
 
 
@@ -12,9 +11,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    parser = load_parser(arguments.parser)
-    if not parser.installed():
-        notify(f"fetching {parser.name}")
-        install_parser(arguments.parser)
-    notify(f"{parser.name} is ready")
+    notify(f"{install_parser(arguments.parser).name} is ready")
     return 0

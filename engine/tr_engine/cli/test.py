@@ -4,7 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from tr_engine.cli import options
+from tr_engine.pack import Pack
+from tr_engine.stages import last_stage
 from tr_engine.tasks.examples import run_examples
+from tr_engine.tasks.registry import task_of
 from tr_engine.workbench.testing import chosen_rules, remarks
 from tr_engine.workbench.watch import watch
 
@@ -23,9 +26,11 @@ def run(arguments: Namespace) -> int:
 
 
 def _test(arguments: Namespace) -> int:
-    runtime = options.load_engine(arguments, measure=False).runtime
+    pack = Pack.load(arguments.rules)
+    rules = chosen_rules(pack, arguments.file, arguments.rule)
+    runtime = options.load_engine(arguments, only=last_stage(map(task_of, rules)), measure=False, pack=pack).runtime
     counts: Counter[str] = Counter()
-    for result in run_examples(runtime, chosen_rules(runtime.pack, arguments.file, arguments.rule)):
+    for result in run_examples(runtime, rules):
         counts[result.status] += 1
         for remark in remarks(runtime, result, todos=arguments.todo):
             print(remark)
