@@ -10,7 +10,7 @@ _PLAIN = {
     **dict.fromkeys("\u00ad‐‑‒–—―−", "-"),
     **dict.fromkeys("‘’‛′", "'"),
     **dict.fromkeys("“”„″", '"'),
-    **dict.fromkeys("\u2028\u2029\x85", "\n"),
+    **dict.fromkeys("\u2028\u2029\x85\v", "\n"),  # Word writes \v for a line break
     "⁄": "/",
     "×": "x",
     "İ": "I",  # its lower case is two characters long
@@ -30,7 +30,9 @@ _TOKEN = re.compile(
 
 def plain(text: str) -> str:
     """The text with typographic spaces, dashes and quotes made plain. Its length is unchanged."""
-    return text if text.isascii() else _TYPOGRAPHIC.sub(lambda found: _PLAIN[found[0]], text)
+    if text.isascii() and "\v" not in text and "\0" not in text:
+        return text
+    return _TYPOGRAPHIC.sub(lambda found: _PLAIN[found[0]], text)
 
 
 def split_words(text: str) -> tuple[str, ...]:
