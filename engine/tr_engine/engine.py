@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from tr_engine.evaluation.ranking import Ranking
     from tr_engine.evaluation.report import Evaluation
 
-CorpusLike = str | Path | Corpus
+CorpusLike = str | Path | Corpus | Iterable[Document]
 
 
 class Engine:
@@ -140,9 +141,21 @@ class Engine:
         self.runtime.model.save(folder)
 
     def corpora(self, given: Iterable[CorpusLike]) -> list[Corpus]:
-        """The corpora at these paths, or the pack's own if there are none."""
-        paths = list(given) or [self.runtime.pack.corpus]
-        return [it if isinstance(it, Corpus) else Corpus.load(it, self.read_options) for it in paths]
+        """These paths or lists of documents as corpora, or the pack's own if there are none."""
+        return [self._corpus(it) for it in list(given) or [self.runtime.pack.corpus]]
+
+    def _corpus(self, given: CorpusLike) -> Corpus:
+        if isinstance(given, str | Path):
+            return Corpus.load(given, self.read_options)
+        corpus = given if isinstance(given, Corpus) else Corpus("documents", list(given))
+        if not all(isinstance(document, Document) for document in corpus.documents):
+            raise InputError("a corpus is a path, a Corpus or a list of Documents")
+        # A Corpus may have been built in Python, or read with no regard to this pack's labels.
+        return replace(corpus, documents=list(map(self._validated, corpus.documents)))
+
+    def _validated(self, document: Document) -> Document:
+        settings = self.runtime.pack.settings
+        return formats.validate(document, settings.relations, settings.event_types)
 
     def __reduce__(self) -> tuple[type["Engine"], tuple[Any, ...]]:
         return Engine, (self.runtime, self.only)
@@ -157,8 +170,7 @@ class Engine:
         if day is not None and not (isinstance(day, datetime.date) and day == day):
             day = parse_date(str(day), document.origin or f"document {document.id}")
         document.date = day.date() if isinstance(day, datetime.datetime) else day
-        settings = self.runtime.pack.settings
-        return self.runtime.note(formats.validate(document, settings.relations, settings.event_types))
+        return self.runtime.note(self._validated(document))
 
     def _annotate_once(self, note: Note) -> Document:
         with rarely_collected():

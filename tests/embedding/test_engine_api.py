@@ -85,3 +85,18 @@ def test_a_coarse_document_gets_merged_labels(engine):
 def test_a_mistyped_choice_stops_training_at_once(engine, choice, mend):
     with pytest.raises(TrEngineError, match=f"did you mean {mend}"):
         engine.train("no such corpus", **choice)
+
+
+def test_a_line_break_from_word_reads_as_any_other(engine):
+    text = "Cardiology clinic\nDate: 3/14/2019\nPlan\nEcho in 3 wks\nfell yesterday"
+    values = [[time.value for time in engine.annotate(it).times] for it in (text, text.replace("\n", "\v"))]
+    assert values[0] == values[1]
+    assert "2019-03-13" in values[1]
+
+
+def test_a_list_of_documents_is_a_corpus_and_is_checked(engine):
+    document = engine.annotate("Biopsy on 2019-03-14.")
+    assert engine.rank([document], tasks=["time"], svm=False)
+    document.links[0].type = "CAUSES"
+    with pytest.raises(TrEngineError, match="unknown relation 'CAUSES'"):
+        engine.train(Corpus("mine", [document]))
