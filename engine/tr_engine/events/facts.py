@@ -227,6 +227,12 @@ def mood(note: Note, it: Placed) -> str:
     return note.derived(Outlook).moods[note.sentence_of[it.first]]
 
 
+@EVENT_FACTS.fact("note_dated", "flag")
+def note_dated(note: Note, it: Placed) -> bool:
+    """Whether the note came with its day of writing, so that `timing` rests on no guess."""
+    return note.document.date is not None
+
+
 @EVENT_FACTS.fact("plans_nearby", "number", **_OUTLOOK)
 def plans_nearby(note: Note, it: Placed) -> int:
     """How many of the three sentences on each side look ahead or give an order."""
