@@ -18,11 +18,14 @@ _PLAIN = {
 _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
 _TOKEN = re.compile(
     r"""(
-      [^\W\d_]+
-    | (?<![\d,]) \d{1,3} (?:,\d{3})+ (?!\d)      # 12,000
-    | (?<!\d\.) (?<!\d) \d+ \. \d+ (?!\.?\d)     # 4.7, but no part of 12.01.2023
-    | \d+
-    | \S
+      [a-z]++ (?![^\W\d_])                         # most words; the rest is slower
+    | (?=\S) (?:
+        [^\W\d_]+
+      | \D
+      | (?<![\d,]) \d{1,3} (?:,\d{3})+ (?!\d)      # 12,000
+      | (?<!\d\.) (?<!\d) \d+ \. \d+ (?!\.?\d)     # 4.7, but no part of 12.01.2023
+      | \d+
+      )
     )""",
     re.VERBOSE,
 )

@@ -36,32 +36,36 @@ class _Rest:
         return self.opened
 
 
+_Test = Trie | patterns.OneToken
 #: A test of one token, and what remains of all the patterns that wait for it. They move on together.
-_Step = tuple[Trie | patterns.OneToken, frozenset[_Rest | int]]
+_Step = tuple[_Test, frozenset[_Rest | int]]
 
 
 class _State(dict[str, "_State | None"]):
     """A set of patterns part way through. Looking up a symbol gives the next state, or None."""
 
-    __slots__ = ("automaton", "finished", "tests", "tries")
+    __slots__ = ("automaton", "finished", "waiting")
 
     def __init__(self, automaton: "Automaton", steps: frozenset[_Step | int]) -> None:
         self.automaton = automaton
-        self.finished = frozenset(step for step in steps if isinstance(step, int))
-        waiting = [step for step in steps if not isinstance(step, int)]
-        self.tries = [(test.children, rests) for test, rests in waiting if isinstance(test, Trie)]
-        self.tests = [(test.accepts, rests) for test, rests in waiting if not isinstance(test, Trie)]
+        self.waiting: dict[_Test, list[frozenset[_Rest | int]]] = {}
+        finished = []
+        for step in steps:
+            if isinstance(step, int):
+                finished.append(step)
+            else:
+                self.waiting.setdefault(step[0], []).append(step[1])
+        self.finished = frozenset(finished)
 
     def __missing__(self, symbol: str) -> "_State | None":
         reached: set[_Step | int] = set()
-        for child, rests in [(children[symbol], rests) for children, rests in self.tries if symbol in children]:
-            if child.value is not None:
-                reached |= self.automaton.steps(rests)
-            if child.children:
-                reached.add((child, rests))
-        for accepts, rests in self.tests:
-            if accepts(symbol):
-                reached |= self.automaton.steps(rests)
+        for test in self.waiting.keys() & self.automaton.symbols.passed_tests[symbol]:
+            child = test.children[symbol] if isinstance(test, Trie) else None
+            for rests in self.waiting[test]:
+                if child is None or child.value is not None:
+                    reached |= self.automaton.steps(rests)
+                if child and child.children:
+                    reached.add((child, rests))
         state = self[symbol] = self.automaton.state(frozenset(reached)) if reached else None
         return state
 
@@ -70,14 +74,16 @@ class _Symbols(dict[str, str]):
     """Maps each token to the first one seen that no pattern tells from it, which keeps the automaton small."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        self.spelt: set[str] = set()
+        #: The places in word lists that each spelt token goes on from.
+        self.spelt: dict[str, list[Trie]] = {}
+        self.passed_tests: dict[str, set[_Test]] = {}
         self.tests: list[patterns.OneToken] = []
         self.stand_ins: dict[tuple[bool, ...], str] = {}
         waiting, seen = list(parts), set(parts)
         while waiting:
             part = waiting.pop()
             if isinstance(part, patterns.Spelt):
-                self.spelt.update(*part.words.spellings)
+                self._note_spellings(part.words.trie)
             elif isinstance(part, patterns.OneToken):
                 self.tests.append(part)
             fresh = set(_inside(part)) - seen
@@ -94,8 +100,17 @@ class _Symbols(dict[str, str]):
             is_word = token.isalpha()
             answers = [test.accepts(token) for test in (self.word_tests if is_word else self.tests)]
             symbol = self.stand_ins.setdefault((is_word, *answers), token)
+        if symbol not in self.passed_tests:
+            self.passed_tests[symbol] = {*self.spelt.get(symbol, ()), *(it for it in self.tests if it.accepts(symbol))}
         self[token] = symbol
         return symbol
+
+    def _note_spellings(self, root: Trie) -> None:
+        nodes = [root]
+        for node in nodes:
+            nodes += node.children.values()
+            for token in node.children:
+                self.spelt.setdefault(token, []).append(node)
 
 
 def _inside(part: Part) -> Sequence[Part]:
@@ -110,12 +125,12 @@ class Automaton:
     def __init__(self, parts: Sequence[Part]) -> None:
         self._steps: dict[frozenset[_Rest | int], frozenset[_Step | int]] = {}
         self._states: dict[frozenset[_Step | int], _State] = {}
-        self._symbols = _Symbols(parts)
+        self.symbols = _Symbols(parts)
         self._start = self.state(self.steps(frozenset(_Rest(part, number) for number, part in enumerate(parts))))
 
     def suspects(self, tokens: Sequence[str]) -> Iterator[tuple[int, frozenset[int]]]:
         """Each token index where some patterns might begin, with their numbers."""
-        symbols = list(map(self._symbols.__getitem__, tokens))
+        symbols = list(map(self.symbols.__getitem__, tokens))
         count = len(symbols)
         for first, state in enumerate(map(self._start.__getitem__, symbols)):
             if state is None:
@@ -142,7 +157,7 @@ class Automaton:
 
 
 def _first_steps(rests: frozenset[_Rest | int]) -> frozenset[_Step | int]:
-    after: dict[Trie | patterns.OneToken, list[_Rest | int]] = {}
+    after: dict[_Test, list[_Rest | int]] = {}
     finished, waiting, seen = [], list(rests), set()
     while waiting:
         if (rest := waiting.pop()) in seen:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import compress
 
 from tr_engine.language.words import Value, WordList
 from tr_engine.tokens import Tokens
@@ -12,6 +14,16 @@ Found = tuple[tuple[str, Value], ...]
 Ends = dict[int, Found]
 
 SPAN_START, SPAN_END = "[", "]"
+
+_REMEMBERED_TOKENS = 1_000
+
+
+class Opening(IntEnum):
+    """The most that a part may do with the token at its start."""
+
+    FAILS = 0
+    PASSES = 1
+    TAKES = 2
 
 
 @dataclass
@@ -30,6 +42,10 @@ class Part:
         """Every way to match from token `at`."""
         raise NotImplementedError
 
+    def opening(self, token: str) -> Opening:
+        """What may come of it at a place where this token stands."""
+        return Opening.PASSES
+
 
 @dataclass(eq=False)
 class Spelt(Part):
@@ -41,6 +57,9 @@ class Spelt(Part):
     def match(self, scan: Scan, at: int) -> Ends:
         found = self.words.matches(scan.tokens.lower, at, scan.stop)
         return {end: (("", value),) if self.valued else () for end, value in reversed(found)} if found else {}
+
+    def opening(self, token: str) -> Opening:
+        return Opening.TAKES if token in self.words.trie.children else Opening.FAILS
 
 
 @dataclass(eq=False)
@@ -58,6 +77,9 @@ class OneToken(Part):
         if not self.numeric:
             return {at + 1: ()}
         return {at + 1: (("", float(token) if "." in token else int(token.replace(",", ""))),)}
+
+    def opening(self, token: str) -> Opening:
+        return Opening.TAKES if self.accepts(token) else Opening.FAILS
 
 
 @dataclass(eq=False)
@@ -87,17 +109,41 @@ class Series(Part):
             reached = further
         return reached
 
+    def opening(self, token: str) -> Opening:
+        for part in self.parts:
+            if (opening := part.opening(token)) != Opening.PASSES:
+                return opening
+        return Opening.PASSES
+
 
 @dataclass(eq=False)
 class Choice(Part):
+    """Options, of which only those that can begin with the token at hand are tried."""
+
     parts: Sequence[Part]
+    _known: dict[str, tuple[Opening, list[Part]]] = field(default_factory=dict)
 
     def match(self, scan: Scan, at: int) -> Ends:
+        options = self.parts
+        if at < scan.stop:
+            options = (self._known.get(token := scan.tokens.lower[at]) or self._sift(token))[1]
+        if len(options) == 1:
+            return options[0].match(scan, at)
         reached: Ends = {}
-        for part in self.parts:
+        for part in options:
             for end, found in part.match(scan, at).items():
                 reached.setdefault(end, found)
         return reached
+
+    def opening(self, token: str) -> Opening:
+        return (self._known.get(token) or self._sift(token))[0]
+
+    def _sift(self, token: str) -> tuple[Opening, list[Part]]:
+        if len(self._known) > _REMEMBERED_TOKENS:
+            self._known.clear()
+        openings = [part.opening(token) for part in self.parts]
+        known = self._known[token] = max(openings, default=Opening.FAILS), list(compress(self.parts, openings))
+        return known
 
 
 @dataclass(eq=False)
@@ -114,6 +160,9 @@ class Wrapped(Part):
                 reached[end] = rewritten
         return reached
 
+    def opening(self, token: str) -> Opening:
+        return self.part.opening(token)
+
 
 @dataclass(eq=False)
 class Phrase(Part):
@@ -125,6 +174,9 @@ class Phrase(Part):
         if (reached := scan.phrases.get((self, at))) is None:
             reached = scan.phrases[self, at] = self.part.match(scan, at)
         return reached
+
+    def opening(self, token: str) -> Opening:
+        return self.part.opening(token)
 
 
 NOTHING = Series(())

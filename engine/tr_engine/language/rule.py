@@ -84,6 +84,11 @@ class Rule:
         """The predicate for one of its conditions."""
         return compile_condition(condition, self.kind.facts, self._rules.find_words)
 
+    def requires(self, flag: str) -> bool:
+        """Whether it plainly cannot apply where this flag is false."""
+        lines = (it.parts if isinstance(it, syntax.AllOf) else [it] for it in self.block.conditions)
+        return any(isinstance(part, syntax.Test) and part.fact == flag for parts in lines for part in parts)
+
     @cached_property
     def tests(self) -> list[syntax.Test]:
         """The simple tests in its conditions."""

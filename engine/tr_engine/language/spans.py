@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 from tr_engine.language.automaton import Automaton
@@ -52,8 +52,18 @@ class SpanFinder:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        self._lines, self._automaton = _matcher(frozenset(rules))
         self._rank = {rule: place for place, rule in enumerate(rules)}
+        self._narrowed: dict[str, SpanFinder] = {}
+
+    def lacking(self, flag: str) -> "SpanFinder":
+        """A quicker finder with the same answers, for a note in which this flag is never true."""
+        if flag not in self._narrowed:
+            self._narrowed[flag] = SpanFinder([rule for rule in self.rules if not rule.requires(flag)])
+        return self._narrowed[flag]
+
+    @cached_property
+    def _matcher(self) -> tuple[list[tuple[Rule, Part]], Automaton]:
+        return _matcher(frozenset(self.rules))
 
     def find(self, note: Text) -> list[Span]:
         """The spans that win, in text order."""
@@ -100,16 +110,16 @@ class SpanFinder:
 
     def matches(self, note: Text) -> list[Span]:
         """Every match of the patterns, before any condition is tested."""
-        tokens, breaks = note.tokens, note.breaks
+        (lines, automaton), tokens = self._matcher, note.tokens
         scan, spans = Scan(tokens, 0), []
-        for at, numbers in self._automaton.suspects(tokens.lower):
+        for at, numbers in automaton.suspects(tokens.lower):
             if at >= scan.stop:
-                following = bisect_right(breaks, at)
+                following = bisect_right(breaks := note.breaks, at)
                 scan = Scan(tokens, breaks[following] if following < len(breaks) else len(tokens))
             elif len(scan.phrases) > 10_000:
                 scan.phrases.clear()
             for number in sorted(numbers):
-                rule, pattern = self._lines[number]
+                rule, pattern = lines[number]
                 for end, found in pattern.match(scan, at).items():
                     captures = dict(found)
                     captures.pop("", None)

@@ -17,7 +17,9 @@ from tr_engine.times.reading import Reading
 
 def expressions(note: Note, finder: SpanFinder) -> list[Expression]:
     """The note's times in text order. Where its document has that layer, they are those and no others."""
-    return _given(note, finder) if note.document.has("times") else from_spans(note, finder.find(note))
+    if note.document.has("times"):
+        return _given(note, finder)
+    return from_spans(note, finder.lacking("given").find(note))
 
 
 def from_spans(note: Note, spans: Sequence[Span]) -> list[Expression]:
