@@ -9,7 +9,7 @@ from tr_engine.language import patterns
 from tr_engine.language.patterns import Part
 from tr_engine.language.words import Trie
 
-_REMEMBERED_TOKENS = 200_000
+_REMEMBERED_TOKENS = 100_000
 
 
 class _Rest:
@@ -21,19 +21,16 @@ class _Rest:
         self.part = part
         #: An int is the end of the pattern with that number.
         self.then = then
-        self.opened: list[_Rest | int] | None = None
+        self.opened: list[_Rest | int] = []
 
     def open(self) -> "list[_Rest | int]":
         """The same remainder, with its first part replaced by what that is made of."""
-        if self.opened is None:
-            if isinstance(self.part, patterns.Choice):
-                self.opened = [_Rest(option, self.then) for option in self.part.parts]
-            else:
-                then = self.then
-                for inner in reversed(_inside(self.part)):
-                    then = _Rest(inner, then)
-                self.opened = [then]
-        return self.opened
+        if isinstance(self.part, patterns.Choice):
+            return [_Rest(option, self.then) for option in self.part.parts]
+        then = self.then
+        for inner in reversed(_inside(self.part)):
+            then = _Rest(inner, then)
+        return [then]
 
 
 _Test = Trie | patterns.OneToken
@@ -59,7 +56,7 @@ class _State(dict[str, "_State | None"]):
 
     def __missing__(self, symbol: str) -> "_State | None":
         reached: set[_Step | int] = set()
-        for test in self.waiting.keys() & self.automaton.symbols.passed_tests[symbol]:
+        for test in self.waiting.keys() & self.automaton.symbols.passed[symbol]:
             child = test.children[symbol] if isinstance(test, Trie) else None
             for rests in self.waiting[test]:
                 if child is None or child.value is not None:
@@ -74,43 +71,48 @@ class _Symbols(dict[str, str]):
     """Maps each token to the first one seen that no pattern tells from it, which keeps the automaton small."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        #: The places in word lists that each spelt token goes on from.
-        self.spelt: dict[str, list[Trie]] = {}
-        self.passed_tests: dict[str, set[_Test]] = {}
-        self.tests: list[patterns.OneToken] = []
-        self.stand_ins: dict[tuple[bool, ...], str] = {}
+        #: The tests that each symbol passes.
+        self.passed: dict[str, set[_Test]] = {}
+        self._spelt: dict[str, list[_Test]] = {}
+        #: Tokens that more of some spelling may follow. Each is a symbol of its own.
+        self._unfinished: set[str] = set()
+        self._classes: list[patterns.OneToken] = []
+        self._stand_ins: dict[tuple[_Test, ...], str] = {}
         waiting, seen = list(parts), set(parts)
         while waiting:
             part = waiting.pop()
             if isinstance(part, patterns.Spelt):
                 self._note_spellings(part.words.trie)
             elif isinstance(part, patterns.OneToken):
-                self.tests.append(part)
+                self._classes.append(part)
             fresh = set(_inside(part)) - seen
             waiting += fresh
             seen |= fresh
-        self.word_tests = [test for test in self.tests if test.reads_letters]
+        self._of_some_words = [test for test in self._classes if test.reads_letters]
+        self._of_all_words = [test for test in self._classes if not test.reads_letters and test.accepts("word")]
 
     def __missing__(self, token: str) -> str:
         if len(self) > _REMEMBERED_TOKENS:
             self.clear()
-        if token in self.spelt:
-            symbol = token
-        else:
-            is_word = token.isalpha()
-            answers = [test.accepts(token) for test in (self.word_tests if is_word else self.tests)]
-            symbol = self.stand_ins.setdefault((is_word, *answers), token)
-        if symbol not in self.passed_tests:
-            self.passed_tests[symbol] = {*self.spelt.get(symbol, ()), *(it for it in self.tests if it.accepts(symbol))}
+        is_word = token.isalpha()
+        passed = [*self._spelt.get(token, ()), *(self._of_all_words if is_word else ())]
+        for test in self._of_some_words if is_word else self._classes:
+            if test.accepts(token):
+                passed.append(test)
+        symbol = token if token in self._unfinished else self._stand_ins.setdefault(tuple(passed), token)
+        if symbol not in self.passed:
+            self.passed[symbol] = set(passed)
         self[token] = symbol
         return symbol
 
     def _note_spellings(self, root: Trie) -> None:
         nodes = [root]
         for node in nodes:
-            nodes += node.children.values()
-            for token in node.children:
-                self.spelt.setdefault(token, []).append(node)
+            for token, child in node.children.items():
+                self._spelt.setdefault(token, []).append(node)
+                if child.children:
+                    self._unfinished.add(token)
+                    nodes.append(child)
 
 
 def _inside(part: Part) -> Sequence[Part]:
@@ -165,10 +167,13 @@ def _first_steps(rests: frozenset[_Rest | int]) -> frozenset[_Step | int]:
         seen.add(rest)
         if isinstance(rest, int):
             finished.append(rest)
+        elif rest.opened:
+            waiting += rest.opened
         elif isinstance(rest.part, patterns.Spelt):
             after.setdefault(rest.part.words.trie, []).append(rest.then)
         elif isinstance(rest.part, patterns.OneToken):
             after.setdefault(rest.part, []).append(rest.then)
         else:
-            waiting += rest.open()
+            rest.opened = rest.open()
+            waiting += rest.opened
     return frozenset([*finished, *((test, frozenset(thens)) for test, thens in after.items())])

@@ -82,7 +82,14 @@ class PatternCompiler:
         if words := self._lists(name):
             return patterns.Spelt(words, valued=any(entry.value is not None for entry in block.entries))
         lines = patterns.Choice([self.line(match) for match in block.matches])
-        return patterns.Phrase(patterns.Wrapped(lines, _phrase_value))
+        return patterns.Phrase(
+            patterns.Wrapped(lines, _phrase_value) if any(map(_sets_value, block.matches)) else lines
+        )
+
+
+def _sets_value(match: syntax.Match) -> bool:
+    captures = (node for node in syntax.walk(match.pattern) if isinstance(node, syntax.Capture))
+    return any(it.name == "value" for it in captures) or any(it.name == "value" for it in match.outputs)
 
 
 def _remembered(node: syntax.Pattern, part: Part) -> Part:
@@ -106,6 +113,8 @@ def _ending(endings: Part) -> Part:
 def _captured(name: str, tokens: Tokens, first: int, last: int, found: Found) -> Found:
     if first == last:
         return found
+    if len(found) == 1 and not found[0][0]:
+        return ((name, found[0][1]),)
     values = [value for key, value in found if not key]
     value: Value = values[0] if len(values) == 1 else " ".join(tokens.written(first, last).lower().split())
     return (*(entry for entry in found if entry[0]), (name, value))

@@ -55,8 +55,10 @@ class Spelt(Part):
     valued: bool
 
     def match(self, scan: Scan, at: int) -> Ends:
-        found = self.words.matches(scan.tokens.lower, at, scan.stop)
-        return {end: (("", value),) if self.valued else () for end, value in reversed(found)} if found else {}
+        reached: Ends = {}
+        for end, value in reversed(self.words.matches(scan.tokens.lower, at, scan.stop)):
+            reached[end] = (("", value),) if self.valued else ()
+        return reached
 
     def opening(self, token: str) -> Opening:
         return Opening.TAKES if token in self.words.trie.children else Opening.FAILS
@@ -97,15 +99,16 @@ class Series(Part):
     parts: Sequence[Part]
 
     def match(self, scan: Scan, at: int) -> Ends:
-        reached: Ends = {at: ()}
-        for part in self.parts:
+        steps = iter(self.parts)
+        reached = next(steps).match(scan, at) if self.parts else {at: ()}
+        for part in steps:
+            if not reached:
+                break
             further: Ends = {}
             for start, found in reached.items():
                 for end, more in part.match(scan, start).items():
                     if end not in further:
                         further[end] = found + more
-            if not further:
-                return further
             reached = further
         return reached
 

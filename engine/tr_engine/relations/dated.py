@@ -30,7 +30,9 @@ def set_dates(ends: Sequence["End"]) -> None:
 
 def calendar_order(first: "End | None", second: "End | None") -> str | None:
     """How one date or clock time lies to another, if both values are known."""
-    one, other = ((it and isinstance(it.mention, Time) and it.mention.value) or "X" for it in (first, second))
+    if first is None or second is None:
+        return None
+    one, other = ((isinstance(it.mention, Time) and it.mention.value) or "X" for it in (first, second))
     if one.startswith(_NO_YEAR) and other.startswith(_NO_YEAR):
         one, other = one.removeprefix(_NO_YEAR), other.removeprefix(_NO_YEAR)
     if not all(value[:1].isdigit() and set(value) <= set("0123456789-:T") for value in (one, other)):

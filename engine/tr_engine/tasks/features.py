@@ -12,7 +12,7 @@ from tr_learners.bitsets import members
 from tr_learners.linear import Packed, packed, unpacked
 
 _BUCKETS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 31, 51, 101)
-_REMEMBERED_VALUES = 5_000
+_REMEMBERED_VALUES = 2_000
 
 
 def names_of(fact: Fact, value: Any) -> list[str]:
