@@ -109,7 +109,8 @@ class AnchorTask(_Decision):
         """Among the paper's four anchors, the first whose SVM says yes, or admission. Among more, the best score."""
         if not scores.keys() <= set(PAPER_ANCHORS):
             return super().choose(scores)
-        return next((label for label in PAPER_ANCHORS if scores.get(label, 0) > 0), ADMISSION)
+        default = ADMISSION if ADMISSION in scores else super().choose(scores)
+        return next((label for label in PAPER_ANCHORS if scores.get(label, 0) > 0), default)
 
     def gold(self, note: Note, instance: Expression) -> Collection[str]:
         return {label for label, _ in yielding(instance, right_values(instance.time))}
