@@ -19,7 +19,7 @@ PROGRAMS = {"times": ["--only", "times"], "whole": [], "two jobs": ["--jobs", "2
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 #: A run is repeated until it has had this many seconds, since short ones are the noisy ones.
-_ENOUGH_SECONDS = 30
+_ENOUGH_SECONDS = 20
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), dict(arguments.env), repeats=1 if arguments.quick else 3)
+        bench = Bench(Path(folder), dict(arguments.env), repeats=1 if arguments.quick else 5)
         rows = Rows(bench, arguments.data, shrink=5 if arguments.quick else 1)
         machine = f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores"
         print(f"{machine}, Python {platform.python_version()}, {len(rows.notes)} notes.\n")
