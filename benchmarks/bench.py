@@ -46,7 +46,8 @@ class Bench:
         if key not in self._costs:
             command = self._command(program, texts)
             if key[1] == (SHORT_NOTE,):
-                self.run(command)
+                # This fills the cache. Its notices are shown, since a stale model makes every start slower.
+                self.run(command, quiet=False)
             runs = [self.run(command)]
             while len(runs) < self.repeats and sum(it.wall for it in runs) < _ENOUGH_SECONDS:
                 runs.append(self.run(command))
@@ -66,7 +67,7 @@ class Bench:
         """What one of our programs wrote when it last ran."""
         return (self.folder / f"{program}.jsonl").read_bytes()
 
-    def run(self, command: Sequence[str], *, cached: bool = True) -> Cost:
+    def run(self, command: Sequence[str], *, cached: bool = True, quiet: bool = True) -> Cost:
         """Run a command to its end. If it fails, so does the benchmark."""
         cache = str(self.folder / "cache") if cached else tempfile.mkdtemp(dir=self.folder)
         environment = {**os.environ, **_ONE_THREAD, "TR_ENGINE_CACHE": cache}
@@ -76,9 +77,11 @@ class Bench:
             _, status, usage = os.wait4(process.pid, 0)
             wall = time.perf_counter() - began
             process.returncode = os.waitstatus_to_exitcode(status)
+            messages.seek(0)
             if process.returncode:
-                messages.seek(0)
                 sys.exit(f"{' '.join(command)} failed:\n{messages.read()}")
+            if not quiet:
+                sys.stderr.write(messages.read())
         return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _RSS_UNITS_PER_MB)
 
     def _command(self, program: str, texts: Sequence[str]) -> list[str]:

@@ -90,7 +90,8 @@ _STRING = (_built(pp.Regex(QUOTATION), lambda _, text: _unquoted(text)) | _OPEN_
 )
 _QUOTED = _built(_STRING, lambda at, text: syntax.Quoted(text, at))
 _IDENTIFIER = pp.Regex(r"[^\W\d]\w*(?:-\w+)*").set_name("a name")
-_BARE = pp.Regex(r"-?\w+(?:[-:.]\w+)*\$?").set_name("a value")
+_UNQUOTED = r"-?\w+(?:[-:.]\w+)*\$?"
+_BARE = pp.Regex(_UNQUOTED).set_name("a value")
 _LABEL = _built(_BARE, lambda at, name: syntax.Name(name, at)).set_name("a label")
 _VALUE = (_built(_BARE, lambda _, text: _value(text)) | _STRING).set_name("a value")
 _ARROW = pp.Regex("->|→").suppress().set_name('"->"')
@@ -166,7 +167,7 @@ def _condition() -> pp.ParserElement:
         | pp.Regex("<=|>=|<|>")
         | _refused("[=!]?=", 'write "is" or "is not", as in e1.type is TEST')
     )
-    label = _built(pp.Regex(no_joiner + _BARE.pattern), lambda at, name: syntax.Name(name, at))
+    label = _built(pp.Regex(no_joiner + _UNQUOTED), lambda at, name: syntax.Name(name, at))
     operand = (label | _QUOTED).set_name("a label, a word list or a word in quotes")
     compared = operator - operand + pp.ZeroOrMore(_mark("|") - operand)
     test = pp.Located(fact + pp.Opt(compared)).set_parse_action(_test)

@@ -100,7 +100,7 @@ class Series(Part):
 
     def match(self, scan: Scan, at: int) -> Ends:
         steps = iter(self.parts)
-        reached = next(steps).match(scan, at) if self.parts else {at: ()}
+        reached: Ends = next(steps).match(scan, at) if self.parts else {at: ()}
         for part in steps:
             if not reached:
                 break
