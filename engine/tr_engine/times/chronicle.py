@@ -12,7 +12,7 @@ from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.history import History
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, EVENT, LABEL, SURGERY, WRITING, Landmark
 from tr_engine.times.pairing import Pairing
 from tr_engine.times.reading import AFTER, EQUAL, NOW
 from tr_engine.times.story import Story
@@ -37,7 +37,8 @@ class Chronicle:
         self.points = [it for it in times if it.is_point]
         #: The relative and incomplete times.
         self.open = [it for it in self.points if it.needs_anchor]
-        continue_counts(note, self.open)
+        told = (it for it in map(Landmark.of, spans) if it.kind == SURGERY and it.role in (EVENT, LABEL))
+        continue_counts(note, self.open, [it.first for it in told if not is_background(note, it.first)])
         pairing = Pairing(note, self.points)
         self.landmarks = pairing.landmarks(spans)
         self.frame = Frame(note, self.points, self.landmarks)
@@ -73,7 +74,7 @@ class Chronicle:
 
     def _offer(self, time: Expression, times: dict[str, Expression | None]) -> None:
         reading, token = time.reading, time.first
-        writing = self.frame.writing(token)
+        writing = self.frame.writing(token) or (None if self.frame.is_summary else self.counts.today)
         times |= {WRITING: self.frame.written if writing is time else writing, STORY: self._teller.anchor_for(time)}
         if self._teller is not self.story and reading.since != NOW:
             del times[WRITING]
@@ -93,6 +94,10 @@ class Chronicle:
         if reading.names_month:
             # It needs only a year, and a count or a clock time may well depend on it for its own.
             anchors = {label: it for label, it in anchors.items() if it.time.reading.form not in ("count", "clock")}
+            if WRITING not in anchors and (
+                start := self.counts.today and self.counts.landmark_of(self.counts.today)[0]
+            ):
+                anchors[WRITING] = start
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
         time.viewpoint = self._viewpoint(time)
 
@@ -108,7 +113,8 @@ class Chronicle:
         """The day that "yesterday" would be counted from here. With no header, a stay that the prose dates serves."""
         frame, token, direction = self.frame, time.first, time.reading.direction
         ahead = direction == AFTER or (direction is None and tense_at(self.note, token, time.last) == FUTURE)
-        late = ahead or frame.is_closing(token) or (frame.is_summary and token >= frame.course_start)
+        in_course = frame.is_summary and (token >= frame.course_start or DISCHARGE in time.dates)
+        late = ahead or frame.is_closing(token) or in_course
         side, day = frame.viewpoint(token, ahead)
         admission, discharge = time.anchors.get(ADMISSION), time.anchors.get(DISCHARGE)
         if side == DISCHARGE and day is not time:

@@ -10,6 +10,7 @@ TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past o
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
 CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from the date after it: hard or soft.")
+SOURCE_LEAD = engine_words("SourceLead", "Words before a date that only tells which thing is meant.")
 ASIDE_LEAD = engine_words("AsideLead", 'Words before a time that show it is not when the sentence happens: "since".')
 BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a clause old history: "history of".')
 BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
@@ -85,6 +86,11 @@ def aside_lead(note: Note, token: int) -> str | None:
     """The value in `AsideLead` of the word before a token."""
     lead = note.pack.words(ASIDE_LEAD).get(note.tokens.lower[token - 1]) if token else None
     return None if lead is None else str(lead)
+
+
+def names_source(note: Note, token: int) -> bool:
+    """Whether a time only tells which thing is meant, as in "the culture from 2/25"."""
+    return token > 0 and note.tokens.lower[token - 1] in note.pack.words(SOURCE_LEAD)
 
 
 def parting(note: Note, first: int, last: int) -> str:

@@ -11,7 +11,7 @@ from tr_engine.times.context import sentences_apart
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, SURGERY, WRITING, Landmark
 from tr_engine.times.reading import BEFORE, NOW
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
@@ -25,7 +25,9 @@ NAMED_EVENT = "event"
 CURRENT = "current"
 
 _SENTENCES_SHARING_A_COUNT = 6
+_SENTENCES_AFTER_SURGERY = range(1, 5)
 _LONGEST_APPOSITION = 5
+_ENDS = (DISCHARGE, ADMISSION)
 
 #: A kind of landmark, the word that picks one out, and the landmark itself where the note mentions it.
 _Series = tuple[str, str | None, Landmark | None]
@@ -54,9 +56,18 @@ class Counts:
         self._own: dict[Expression, _Pin] = {}
         self._pins: dict[_Series, list[_Pin]] = {}
         for count in counts:
-            if pin := _Pin(count, twins[count], True) if count in twins else self._key_day_pin(count):
+            twin = twins.get(count)
+            if twin and twin.reading.since == NOW and not frame.viewpoint(count.first)[1]:
+                continue  # "today is POD 4" dates today, and not the operation
+            if pin := _Pin(count, twin, True) if twin else self._key_day_pin(count):
                 self._own[count] = pin
                 self._pins.setdefault(self._series(count), []).append(pin)
+        #: Where nothing else dates the note, a count that it gives for today from a landmark with a date.
+        self.today = next((it for it in counts if WRITING in it.dates and self._is_dated(it)), None)
+
+    def _is_dated(self, count: Expression) -> bool:
+        anchor, state = self.landmark_of(count)
+        return state == STATED and anchor is not None and anchor.time.reading.names_month
 
     def first_count(self, kind: str | None) -> int:
         """The number that counts give to the landmark's own day."""
@@ -80,7 +91,8 @@ class Counts:
         episode = self._episodes.at(kind, token, which)
         anchor = episode.anchor if episode else None
         pin = pin or self._nearest_pin((kind, which, episode.landmark if episode else None), token)
-        if episode and episode.stated and episode.has_day and not (counting and pin and pin.firm):
+        corrected = pin and pin.firm and (counting or (episode and episode.landmark.kind != kind))
+        if episode and episode.stated and episode.has_day and not corrected:
             return anchor, STATED
         if not (pin or (episode and episode.has_day)):
             pin = self._nearest_pin((kind, which, None), token)
@@ -94,7 +106,9 @@ class Counts:
         if WRITING in count.dates and DISCHARGE not in frame.fields and (today := frame.writing(token)):
             first = self._todays.setdefault((count.reading.since, today), count)
             return None if sentences_apart(frame.note, first.first, token) else _Pin(count, today, True)
-        for kind in (it for it in (DISCHARGE, ADMISSION) if it in count.dates and it != count.reading.since):
+        # A discharge in the history ended an earlier stay.
+        ends = (ADMISSION,) if frame.note.section_at(token).name == "history" and frame.has_course else _ENDS
+        for kind in (it for it in ends if it in count.dates and it != count.reading.since):
             named = (it.time for it in frame.by_kind[kind][:5] if it.time and it.time.reading.names_month)
             if time := frame.field(kind, token) or next(named, frame.written if frame.is_summary else None):
                 return _Pin(count, time, False)
@@ -117,18 +131,25 @@ class Counts:
         return kind, which, episode.landmark if episode and known else None
 
 
-def continue_counts(note: Note, times: Sequence[Expression]) -> None:
-    """Let each bare "day 5" go on with a count shortly before it, or else count the days of the stay."""
+def continue_counts(note: Note, times: Sequence[Expression], operations: Sequence[int]) -> None:
+    """Let each bare "day 5" go on with a count before it, or count from an operation just told of, or the stay."""
     earlier = None
     for time in times:
         reading = time.reading
         if reading.since == CURRENT:
-            near = earlier and sentences_apart(note, earlier.first, time.first) <= _SENTENCES_SHARING_A_COUNT
-            reading.since, reading.which = (
-                (earlier.reading.since, earlier.reading.which) if earlier and near else (ADMISSION, None)
-            )
+            place = bisect_right(operations, time.first)
+            operated = place and sentences_apart(note, operations[place - 1], time.first) in _SENTENCES_AFTER_SURGERY
+            if earlier and _goes_on(note, earlier, time):
+                reading.since, reading.which = earlier.reading.since, earlier.reading.which
+            else:
+                reading.since, reading.which = SURGERY if operated and not earlier else ADMISSION, None
         if reading.is_count and not (reading.which or "").isalpha():
             earlier = time
+
+
+def _goes_on(note: Note, earlier: Expression, time: Expression) -> bool:
+    rises = (time.reading.amount or 0) > (earlier.reading.amount or 0)
+    return rises or sentences_apart(note, earlier.first, time.first) <= _SENTENCES_SHARING_A_COUNT
 
 
 def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expression]:

@@ -6,13 +6,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import FUTURE, is_background, sentences_apart, tense_at
-from tr_engine.times.expression import Anchor
+from tr_engine.times.context import FUTURE, is_background, sentence_at, sentences_apart, tense_at
+from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import (
     ADMISSION,
     BIRTH,
     CUE,
+    DELIVERY,
     DISCHARGE,
     EVENT,
     HINT,
@@ -20,6 +21,7 @@ from tr_engine.times.landmarks import (
     MENTION,
     ONSET,
     SURGERY,
+    TRANSPLANT,
     TREATMENT,
     WRITING,
     Landmark,
@@ -34,6 +36,8 @@ _CLAUSE = 30
 _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20
 _NEARBY_SENTENCES = 2
+_SENTENCES_BACK = 4
+_OPERATIONS = (SURGERY, TRANSPLANT, DELIVERY)
 _SENTENCES_IN_AN_EPISODE = 15
 #: Something told well after the story's last date happened within about this many days of it.
 _SOON = 30
@@ -97,6 +101,8 @@ class Episodes:
         """In a summary, a count whose landmark is never dated starts where the story stands before it."""
         stand_ins = [text for text, value in self.note.pack.words(STAND_IN).entries if value == kind]
         own = self.distinct(kind)
+        if kind in _OPERATIONS and (implied := self._implied(kind, own, stand_ins)):
+            return implied
         for found in chain([own], map(self.distinct, stand_ins)):
             if any(it.anchor for it in found):
                 return found
@@ -107,6 +113,40 @@ class Episodes:
         if stand_ins and self.frame.is_summary and (count := next(counts, None)):
             return [self._dated(Landmark(kind, count.first, count.first))]
         return own
+
+    def _implied(self, kind: str, own: list[Episode], stand_ins: list[str]) -> list[Episode]:
+        """The episodes, if the first "POD 2" of a stay has no operation of its own: one was done shortly before it."""
+        frame = self.frame
+        counts = (it for it in self.pairing.points if it.reading.is_count and it.reading.since in (kind, SURGERY))
+        count = next((it for it in counts if WRITING not in it.dates and not is_background(self.note, it.first)), None)
+        if count is None or not (frame.is_summary or ADMISSION in frame.by_kind):
+            return []
+        if any(self._explains(it, count) for it in own):
+            return []
+        later = [it for it in own if it.landmark.position > count.first]
+        for other in stand_ins:
+            if found := [it for it in self.distinct(other) if self._explains(it, count)]:
+                return self.distinct(other) if other in _OPERATIONS else [found[-1], *later]
+        names = (it for it in reversed(frame.by_kind.get(SURGERY, [])) if it.last <= count.first and not it.time)
+        name = next((it for it in names if sentences_apart(self.note, it.first, count.first) <= _SENTENCES_BACK), None)
+        told = (
+            name and not is_background(self.note, name.first) and self.note.section_at(name.first).name != "diagnosis"
+        )
+        token = min(sentence_at(self.note, name.first)[1], count.first) if name and told else count.first
+        episode = self._dated(Landmark(kind, token, token))
+        return [episode, *later] if episode.has_day and (frame.is_summary or count.follows) else []
+
+    def _explains(self, episode: Episode, count: Expression) -> bool:
+        """Whether a count could run from an episode: one that is neither long past nor still to come."""
+        landmark, frame = episode.landmark, self.frame
+        if episode.anchor is None or episode.anchor.time is count:
+            return False
+        if landmark.first > count.first:
+            beside = not sentences_apart(self.note, count.first, landmark.first)
+            listed = landmark.role == LABEL or self.note.section_at(landmark.first).name == "procedure"
+            return episode.stated and not landmark.again and (beside or listed or not frame.is_summary)
+        days = frame.days_into_stay(episode.anchor.time)
+        return days is None or days >= -max(_SOON, count.reading.amount or 0)
 
     def _counts(self, landmark: Landmark) -> bool:
         """Whether a landmark is one that days could be counted from, and no mere name, plan or old history."""
@@ -158,10 +198,18 @@ class Episodes:
         unrelated = landmark.kind == BIRTH and not self.frame.is_summary
         if moment.time is None or unrelated or (WRITING in moment.time.dates and not operating):
             return Episode(landmark, None, False)
+        if moment.flashback and landmark.kind in _OPERATIONS and (admission := self._admission_before(landmark)):
+            return Episode(landmark, Anchor(admission), False)
         apart = sentences_apart(self.note, moment.token - 1, landmark.first)
         in_course = self.frame.is_summary and landmark.kind != DISCHARGE and self.frame.viewpoint(0)[1] is not None
         trusted = apart <= 1 or operating or in_course
         return Episode(landmark, Anchor(moment.time, slack=0 if trusted else _SOON), False)
+
+    def _admission_before(self, landmark: Landmark) -> Expression | None:
+        """The start of the stay in which an operation was done, unless the patient arrives only afterwards."""
+        arrivals = self.frame.by_kind.get(ADMISSION, [])[-_MENTIONS_TRIED:]
+        elsewhere = any(it.first > landmark.first and it.role in (EVENT, HINT) for it in arrivals)
+        return None if elsewhere or not self.frame.is_summary else self.frame.field(ADMISSION, landmark.first)
 
     def near_story(self, token: int) -> Anchor | None:
         """The day of something that the note never tells of: soon after where the story stands."""

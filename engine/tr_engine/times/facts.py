@@ -4,9 +4,10 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Vocabulary
 from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
-from tr_engine.times.context import is_background, opens_sentence, sentence_number
+from tr_engine.times.context import in_one_paragraph, is_background, opens_sentence, sentence_number
 from tr_engine.times.counts import STATES
 from tr_engine.times.expression import Expression
+from tr_engine.times.frame import CLOSING, SECTION_PHASE
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
@@ -23,6 +24,7 @@ _LAYOUT_WORDS = (
     "BackgroundCue",
     "BackgroundSection",
     "AsideLead",
+    "SourceLead",
     "TimeClauseBreak",
 )
 
@@ -126,6 +128,13 @@ def _opens_sentence(note: Note, t: Expression) -> bool:
 def _background(note: Note, t: Expression) -> bool:
     """It lies in old history: in a section of `BackgroundSection`, or after a `BackgroundCue`."""
     return is_background(note, t.first)
+
+
+@TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=_LAYOUT_WORDS)
+def _closing(note: Note, t: Expression) -> bool:
+    """It lies among the plans: in a `closing` section of `SectionPhase`, or late in the last paragraph."""
+    planning = note.pack.words(SECTION_PHASE).get(note.section_at(t.first).name) == CLOSING
+    return planning or (t.first * 2 > len(note.tokens) and in_one_paragraph(note, t.first, len(note.tokens) - 1))
 
 
 @TIME_FACTS.fact("restated", "flag", group=CONTEXT, uses=["Apposition"])

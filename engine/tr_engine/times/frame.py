@@ -28,6 +28,9 @@ SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay its
 COURSE, CLOSING = "course", "closing"
 
 _OPENING_SENTENCES = 3
+_ENDS = (ADMISSION, DISCHARGE)
+_UNHEADED = ("none", "other", "history")
+_MONTH, _YEAR = 30.4, 365
 
 
 class Frame:
@@ -42,17 +45,18 @@ class Frame:
         self._twins: dict[tuple[str, str | None], Expression | None] = {}
         for landmark in landmarks:
             self._file(landmark)
-        course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
-        self._course_section = next(course, None)
         #: Whether it uses words such as "today".
         self.says_today = any(_is_spoken_day(it.reading) for it in points)
+        course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
+        heading = next(course, None)
+        #: Whether a heading opens the account of the stay.
+        self.has_course = heading is not None
+        #: Whether the note looks back over a stay.
+        self.is_summary = DISCHARGE in self.fields or SUMMARY in self.by_kind or self.has_course or self._tells_stay()
+        if self.is_summary:
+            self._promote_opening()
         #: Where the stay itself is first told of.
-        self.course_start = self._course_section or self._guess_course_start(points)
-
-    @property
-    def is_summary(self) -> bool:
-        """Whether the note looks back over a stay."""
-        return DISCHARGE in self.fields or SUMMARY in self.by_kind or self._course_section is not None
+        self.course_start = heading or self._guess_course_start(points)
 
     def field(self, kind: str, token: int) -> Expression | None:
         """The date in the latest header field of a kind, or in the first if none precedes the token."""
@@ -83,6 +87,25 @@ class Frame:
         added_later = writing and writing.first > self.course_start
         return (DISCHARGE, discharge) if discharge and not added_later else (WRITING, writing)
 
+    def days_into_stay(self, time: Expression) -> int | None:
+        """About how many days a named day or month lies after the header's admission; negative if before it."""
+        admission, own = self.field(ADMISSION, time.first), time.reading
+        if admission is None or not (admission.reading.month and admission.reading.day and own.month) or own.unit:
+            return None
+        start = admission.reading
+        days = round((own.month - (start.month or 0)) * _MONTH) + (own.day - (start.day or 0) if own.day else 0)
+        if own.year and start.year:
+            return days + (own.year - start.year) * _YEAR
+        return (days + _YEAR // 2) % _YEAR - _YEAR // 2
+
+    def days_outside_stay(self, time: Expression) -> int | None:
+        """About how far a named day lies before the stay (negative) or after it; 0 within it."""
+        days, discharge = self.days_into_stay(time), self.field(DISCHARGE, time.first)
+        if days is None or days <= 0:
+            return days
+        length = self.days_into_stay(discharge) if discharge else None
+        return None if length is None else max(0, days - length % _YEAR)
+
     def opening(self, token: int) -> Expression | None:
         """The time at which the story stands when a section opens."""
         name = self.note.section_at(token).name
@@ -106,9 +129,31 @@ class Frame:
             return None
         return self.field(landmark.kind, landmark.first) or self._twins.get((landmark.kind, None))
 
+    def _tells_stay(self) -> bool:
+        """Whether the opening dates both ends of a stay, and the note is not of some later day."""
+        start, end = (next((it for it in self.by_kind.get(kind, []) if it.has_day), None) for kind in _ENDS)
+        if not (start and end and end.time) or sentences_apart(self.note, start.first, end.first) not in (0, 1):
+            return False
+        if end.time.reading.since == NOW:
+            return end.time.reading.amount == 0
+        undated = not (self.written or WRITING in self.fields or self.says_today)
+        return undated and sentences_apart(self.note, 0, end.first) <= _OPENING_SENTENCES
+
+    def _promote_opening(self) -> None:
+        """A summary whose first lines date the stay in prose needs no header."""
+        for kind in (it for it in _ENDS if it not in self.fields):
+            first = next((it for it in self.by_kind.get(kind, []) if it.has_day), None)
+            if not (first and first.time and first.time.reading.names_month) or first.again:
+                continue
+            start = self.fields[ADMISSION][0].first if kind == DISCHARGE and ADMISSION in self.fields else 0
+            reach = 1 if kind == DISCHARGE else _OPENING_SENTENCES
+            if sentences_apart(self.note, start, first.first) <= reach and not is_background(self.note, first.first):
+                first.role = LABEL
+                self.fields[kind] = [first]
+
     def _guess_course_start(self, points: Sequence[Expression]) -> int:
         """With no heading for it: where care begins, a day is numbered, or the patient arrives after the opening."""
-        header = max((it[0].position for kind, it in self.fields.items() if kind in (ADMISSION, DISCHARGE)), default=0)
+        header = max((it[0].position for kind, it in self.fields.items() if kind in _ENDS), default=0)
         arrivals = (it for it in self.by_kind.get(ADMISSION, []) if not it.time and it.role != MENTION)
         told = next((it.first for it in points if it.first > header and not it.dates), len(self.note.tokens))
         places = [
@@ -120,6 +165,8 @@ class Frame:
         places += [min(it.first, it.time.first) for it in operations if it.time and it.time.reading.form == "weekday"]
         places += [it.first for it in self.by_kind.get(COURSE, [])]
         places += [it.first for it in points if it.reading.is_count and not it.dates]
+        later = (it for it in points if it.first > header and self.note.section_at(it.first).name in _UNHEADED)
+        places += [it.first for it in later if self.days_into_stay(it) and self.days_outside_stay(it) == 0]
         return min([*places, (header + len(self.note.tokens)) // 2])
 
     def _file(self, landmark: Landmark) -> None:

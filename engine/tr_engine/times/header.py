@@ -2,16 +2,29 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tr_engine.analysis.note import Note
+from tr_engine.times.context import aside_lead, is_background, sentence_number
 from tr_engine.times.expression import Expression
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, HEADING, HINT, LABEL, STAY, TREATMENT, WRITING, Landmark
+from tr_engine.times.landmarks import (
+    ADMISSION,
+    DISCHARGE,
+    HEADING,
+    HINT,
+    LABEL,
+    STAY,
+    SUMMARY,
+    TREATMENT,
+    WRITING,
+    Landmark,
+)
 
 _LONGEST_LABEL_GAP = 30
 _WORDS_AFTER_A_LABEL = 2
 _LONGEST_RANGE_GAP = 3
 _LONGEST_FIELD = 12
+_OPENING_SENTENCES = 2
 
 
 def date_labels(note: Note, labels: Sequence[Landmark], points: Sequence[Expression]) -> None:
@@ -41,6 +54,9 @@ def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
     loose = [it for it in landmarks if it.kind == HEADING and it.time and it.time not in claimed]
     fields = {it.kind: it for it in reversed(known) if it.role == LABEL and it.time}
     dated = [it for it in known if it.kind in (ADMISSION, DISCHARGE) and it.time]
+    for one, other in pairwise(dated[:2]):
+        if (one.kind, other.kind, other.role) == (ADMISSION, DISCHARGE, LABEL) and _is_next_field(one, other):
+            one.role, fields[ADMISSION] = LABEL, one
     for place, landmark in enumerate(loose):
         after = next((it for it in [*loose[place + 1 : place + 2], *dated] if _is_next_field(landmark, it)), None)
         before = next((it for it in dated if _is_next_field(it, landmark)), None)
@@ -56,6 +72,21 @@ def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
         fields[landmark.kind] = landmark
         known.append(landmark)
     return known
+
+
+def guess_admission(note: Note, landmarks: Sequence[Landmark], points: Sequence[Expression]) -> list[Landmark]:
+    """A summary that dates no admission begins its stay on the first date of its opening, if nothing else claims it."""
+    summary = any(it.kind == SUMMARY or (it.kind == DISCHARGE and it.role == LABEL and it.time) for it in landmarks)
+    if not summary or any(it.kind == ADMISSION and it.time for it in landmarks):
+        return []
+    claimed = {it.time for it in landmarks if it.kind != TREATMENT}
+    first = next((it for it in points if it not in claimed), None)
+    if first is None or not (first.reading.month and first.reading.day) or is_background(note, first.first):
+        return []
+    opens = sentence_number(note, first.first) <= _OPENING_SENTENCES and not aside_lead(note, first.first)
+    if not opens or note.section_at(first.first).name not in ("none", "other"):
+        return []
+    return [Landmark(ADMISSION, first.first, first.last, HINT, time=first)]
 
 
 def _is_next_field(one: Landmark, other: Landmark) -> bool:

@@ -8,6 +8,8 @@ from tr_engine.language.spans import Span
 from tr_engine.times.expression import Expression
 
 ADMISSION, DISCHARGE, WRITING, BIRTH, SURGERY = "admission", "discharge", "writing", "birth", "surgery"
+#: Days after these are counted like days after surgery.
+TRANSPLANT, DELIVERY = "transplant", "delivery"
 #: The start of a course of drugs, and of the illness.
 TREATMENT, ONSET = "treatment", "onset"
 #: A range of dates that gives both admission and discharge; a date of dictation or signing; a summary's title.

@@ -20,6 +20,7 @@ MATCH_FACTS = Vocabulary("match", extends=[SPAN_FACTS])
 _NUMERIC_DATE = re.compile(r"(?<![\d/.])(\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(\d\d?)([/.-]\d\d(?:\d\d)?)?(?![\d/])")
 _ISO_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/]?(\d\d)[-/]?(\d\d)(?!\d)")
 _YEAR = re.compile(r"(?:\d/\d\d?/(?:19|20)?|, (?:19|20))(\d\d)(?!\d)")
+_LOG_LINE = re.compile(r"^(?:0\d|1[0-8]|2[1-3])[0-5]\d[ :-]", re.MULTILINE)
 _LINE = re.compile(r"\S[^\r\n]*")
 _HEADING_LINES = 12
 _LONGEST_HEADING = 90
@@ -95,6 +96,16 @@ def years_from_dates(note: Note, span: Span) -> int | None:
 def number_of_sentence(note: Note, span: Span) -> int:
     """The place of its sentence in the note, from 1."""
     return sentence_number(note, span.first) + 1
+
+
+@MATCH_FACTS.fact("logged", "flag")
+def logged(note: Note, _: Span) -> bool:
+    """Some line of the note opens with four digits that can only be a clock time."""
+    return note.derived(_has_log)
+
+
+def _has_log(note: Note) -> bool:
+    return _LOG_LINE.search(note.tokens.text) is not None
 
 
 @MATCH_FACTS.fact("day_first_note", "flag")

@@ -1,5 +1,6 @@
 """Joining each landmark to the time in the text that dates it."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
@@ -24,6 +25,8 @@ from tr_engine.times.landmarks import (
 from tr_engine.times.reading import BEFORE
 
 _LONGEST_MENTION_GAP = 8
+_LONGEST_TITLE = 10
+_COLUMN_GAP = re.compile(r"\s\s|[\t\n|]")
 
 
 class Pairing:
@@ -42,6 +45,7 @@ class Pairing:
             landmark.time = self.time_of(landmark)
         header.split_stays(found, self.points)
         found = header.read_unlabelled(self.note, found)
+        found += header.guess_admission(self.note, found, self.points)
         claimed = {it.time for it in found if it.kind not in (WRITING, TREATMENT)}
         found = [it for it in found if not (it.kind == WRITING and it.role == HINT and it.time in claimed)]
         for landmark in found:
@@ -62,7 +66,7 @@ class Pairing:
         ahead = parting(self.note, landmark.last, following.first) if following else "hard"
         if landmark.role == MENTION:
             if following and not ahead and following.first - landmark.last <= _LONGEST_MENTION_GAP:
-                return following
+                return None if self._is_title(landmark, following) else following
             opens = preceding and preceding.first <= start + 1 and landmark.first - preceding.last <= 4
             return (
                 preceding
@@ -75,6 +79,12 @@ class Pairing:
             preceding = next((it for it in earlier if it is not preceding and it.first <= start + 2), None)
         leans_back = following is not None and following.reading.direction == BEFORE
         return preceding or (following if ahead != "hard" and not leans_back else None)
+
+    def _is_title(self, landmark: Landmark, time: Expression) -> bool:
+        """In the first line, "Burn Unit   3/4/2020" dates the note and no burn."""
+        text, gap = self.note.tokens.text, self.note.tokens.starts[time.first - 1]
+        first_line = not any(map(self.note.tokens.starts_line, range(1, min(landmark.last, _LONGEST_TITLE))))
+        return first_line and landmark.last <= _LONGEST_TITLE and bool(_COLUMN_GAP.search(text, gap, time.start))
 
     def _can_date(self, time: Expression, landmark: Landmark) -> bool:
         reading = time.reading

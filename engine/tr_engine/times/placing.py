@@ -11,7 +11,7 @@ _LEEWAY_DAYS = {-1: 31, 0: 0, 1: 92}
 _LEEWAY_MINUTES = 4 * 60
 #: The most units that "a few" or "several" can be.
 _SEVERAL = 6
-_SMALL_HOURS = 6 * 60
+_SMALL_HOURS, _NOON = 6 * 60, 12 * 60
 _HOUR_OF_PART = {"MO": 6, "AF": 12, "EV": 17, "NI": 20}
 
 
@@ -132,6 +132,8 @@ def _midnights(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -
     if then is None or now is None:
         next_morning = spoken and reading.clock is None and reading.part == "MO"
         return sign if sign < 0 or next_morning else 0
+    if sign > 0 and now >= _NOON:
+        return 0  # a story that has skipped a night and a morning says so
     return sign if (now - then) * sign < -_LEEWAY_MINUTES else 0
 
 

@@ -9,13 +9,15 @@ from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, HINT, LABEL, MENTION, WRITING, Landmark
-from tr_engine.times.reading import BEFORE, Reading
+from tr_engine.times.reading import BEFORE, NOW, Reading
 
 #: The reach of a time that moves nothing, as in "since 2010".
 _NOWHERE = -1
 _PASSING_TRIED = 3
 _SENTENCES_IN_A_FLASHBACK = 2
 _SENTENCES_SHARING_A_YEAR = 3
+#: In the course of a stay, a date this long before it, or any after it, is only mentioned in passing.
+_DAYS_ASTRAY = 14
 
 
 class Moment(NamedTuple):
@@ -39,6 +41,8 @@ class Story:
         self._onset = start
         self._year: int | None = None
         self._admitted: Expression | None = None
+        hours = (it for it in points if it.reading.form == "clock" and ADMISSION in it.dates)
+        self._arrival = None if frame.is_summary else next(hours, None)
         fields = {it.time for it in landmarks if it.role == LABEL and it.kind not in (ADMISSION, WRITING)}
         marks: list[tuple[int, int, Landmark | Expression | None]] = [(it.first, 0, None) for it in self.note.sections]
         marks += [(it.last, 1, it) for it in landmarks if not it.time and it.role != MENTION]
@@ -60,6 +64,8 @@ class Story:
             return self._calendar_for(time)
         if reading.form in ("clock", "part"):
             return self._day_for(time)
+        if reading.since == NOW and reading.unit in ("hour", "minute") and (now := _latest(self._clocks, token).time):
+            return now
         if reading.direction == BEFORE:
             return (self._passing(token, lambda it: not it.flashback, 0) or _latest(self._present, token)).time
         goes_on = reading.direction is not None
@@ -70,8 +76,10 @@ class Story:
 
     def _resumed(self, moment: Moment, time: Expression) -> Moment:
         """Days are not counted from a year long past: once it is left behind, the story is back in its present."""
-        left_behind = sentences_apart(self.note, moment.token - 1, time.first) > _SENTENCES_IN_A_FLASHBACK
-        if moment.flashback and not _is_day(moment) and left_behind and time.reading.precision == "day":
+        apart = sentences_apart(self.note, moment.token - 1, time.first)
+        parted = self.frame.is_summary and not context.in_one_paragraph(self.note, moment.token - 1, time.first)
+        left_behind = apart > 1 if parted else apart > _SENTENCES_IN_A_FLASHBACK and not _is_day(moment)
+        if moment.flashback and left_behind and time.reading.precision == "day":
             return _latest(self._present, time.first) if _latest(self._present, time.first).time else moment
         return moment
 
@@ -110,20 +118,26 @@ class Story:
     def _day_for(self, time: Expression) -> Expression | None:
         """In the note of one day, a clock time belongs to that day unless another was named just now."""
         note, token = self.note, time.first
-        moment = self._passing(token, _is_day, 0) or self.at(token)
+        moment = self._passing(token, _is_day, 0) or self._resumed(self.at(token), time)
         side, today = self.frame.viewpoint(token)
         if today is None or today.first > token or (side == DISCHARGE and _is_day(moment)):
             return moment.time
         apart = sentences_apart(note, moment.token - 1, token)
         if moment.time and _is_day(moment) and context.in_one_paragraph(note, moment.token - 1, token):
             scene = moment.time.time.type == "TIME" or context.opens_sentence(note, moment.time.first)
-            if apart == 0 or (apart == 1 and scene and not self._is_log_entry(time)):
+            same_clause = apart == 0 and (
+                (scene and not moment.flashback) or ";" not in note.tokens.lower[moment.token : token]
+            )
+            if same_clause or (apart == 1 and scene and not self._is_log_entry(time)):
                 return moment.time
         logged = _latest(self._clocks, token).time
         return logged if logged and logged.first > today.first and self._is_log_entry(time) else today
 
     def _is_log_entry(self, time: Expression) -> bool:
-        return time.first == context.sentence_at(self.note, time.first)[0]
+        """It opens its sentence, or is the hour of arrival, or is a later hour of that visit."""
+        if time.first == context.sentence_at(self.note, time.first)[0]:
+            return True
+        return self._arrival is not None and self._arrival.first <= time.first
 
     def _passing(self, token: int, suits: Callable[[Moment], bool], furthest: int) -> Moment | None:
         """A time mentioned in passing since the story last moved, which still holds."""
@@ -171,6 +185,11 @@ class Story:
         )
         earlier_year = reading.year is not None and reading.year < (self._year or 0)
         flashback = reading.direction == BEFORE or earlier_year or (in_stay and reading.precision != "day")
+        outside = self.frame.days_outside_stay(time) if self.frame.is_summary else None
+        if outside is not None and reading.precision == "day" and not time.dates:
+            if not -_DAYS_ASTRAY <= outside <= 1 and time.first >= self.frame.course_start and not main.flashback:
+                return Moment(time.last, time, 1, outside < 0)
+            return Moment(time.last, time, self._reach(time, flashback), outside < 0)
         carried_on = main.flashback and reading.since is None and reading.year is None and ADMISSION not in time.dates
         return Moment(time.last, time, self._reach(time, flashback), flashback or carried_on)
 
@@ -180,7 +199,7 @@ class Story:
         opens = context.opens_sentence(note, token)
         if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
             return int(opens)
-        if context.aside_lead(note, token) == "aside":
+        if context.aside_lead(note, token) == "aside" and ADMISSION not in time.dates:
             return _NOWHERE if reading.year else 0
         if context.is_background(note, token):
             return 1
@@ -188,7 +207,7 @@ class Story:
             return None
         told = self._main[-1]
         has_time = told.time and told.token == told.time.last and not sentences_apart(note, told.token - 1, token)
-        if has_time and (flashback or before.count("(") > before.count(")")):
+        if has_time and (flashback or context.names_source(note, token) or before.count("(") > before.count(")")):
             return 0
         if not flashback:
             return 1 if reading.precision == "year" and self._year is None else None
