@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
-from tr_engine.document import Event
+from tr_engine.document import Document, Event
 from tr_engine.events.stage import EventStage
 from tr_engine.language.batch import chunks
 from tr_engine.language.rule import NONE
@@ -24,22 +24,29 @@ if TYPE_CHECKING:
 _LEANINGS = {"previous_event": -0.3, "first_mention": -0.1, NONE: 0.3}
 
 
-def _drafts(_: Note) -> dict["Runtime", Note]:
+def _drafts(_: Note) -> dict[tuple["Runtime", bool], Note]:
     return {}
 
 
-def as_predicted(runtime: "Runtime", note: Note) -> Note:
-    """A labelled note as the stage would meet it: its own mentions, with the links that the engine finds for them."""
+def _prepared(runtime: "Runtime", note: Note, *, keep_links: bool) -> Note:
+    """A labelled note as the stage would meet it: its own mentions, and its own links or those that are found."""
     drafts = note.derived(_drafts)
-    if runtime not in drafts:
+    if (runtime, keep_links) not in drafts:
         document = note.document.copy()
-        document.links = []
-        document.layers.discard("links")
+        if not keep_links:
+            document.links = []
+            document.layers.discard("links")
         document.layers.add("events")
-        drafts[runtime] = draft = note.with_document(document)
+        drafts[runtime, keep_links] = draft = note.with_document(document)
         for stage in (TimeStage, EventStage, RelationStage):
             stage(runtime).annotate(draft)
-    return drafts[runtime]
+    return drafts[runtime, keep_links]
+
+
+def _is_fully_linked(document: Document) -> bool:
+    """Whether its links can stand in for found ones. Merged labels cannot: they tell no start from an end."""
+    links = document.links
+    return bool(links) and document.links_complete and not document.coarse and all(link.type for link in links)
 
 
 class SourceTask(Task):
@@ -56,13 +63,15 @@ class SourceTask(Task):
         return note.derived(Scene).slots
 
     def instances(self, runtime: "Runtime", note: Note) -> Sequence[Slot]:
-        return self.slots(as_predicted(runtime, note))
+        return self.slots(_prepared(runtime, note, keep_links=False))
 
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         if not any(event.date for event in note.document.events):
             return []
+        # The linker would only repeat the links that it was trained on, and each link edit would renew these cases.
+        draft = _prepared(runtime, note, keep_links=_is_fully_linked(note.document))
         # Where only some events are marked, a missing day may only have been left out.
-        slots = [it for it in self.instances(runtime, note) if note.document.full or getattr(it.event, self.field)]
+        slots = [it for it in self.slots(draft) if note.document.full or getattr(it.event, self.field)]
         return [self._cases(note, some) for some in chunks(slots)]
 
     def _cases(self, note: Note, slots: Sequence[Slot]) -> Cases:
