@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT, VerbForm
 from tr_engine.document import Event
-from tr_engine.events import cues, outlook
+from tr_engine.events import cues, outlook, pronouns
 from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import TERM_LISTS
@@ -21,6 +21,7 @@ EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS])
 
 _SCOPED: dict[str, Any] = {"layer": "parse", "uses": (*cues.LISTS, *TERM_LISTS.values())}
 _OUTLOOK: dict[str, Any] = {"layer": "parse", "uses": outlook.LISTS}
+_PRONOUN: dict[str, Any] = {"layer": "parse", "uses": pronouns.LISTS, "feature": False}
 _NEAR = 70
 
 
@@ -131,6 +132,26 @@ def since_subject(note: Note, it: Placed) -> tuple[str, ...]:
         return ()
     first = note.tokens.covering(note.parse.start[word], note.parse.end[word])[1]
     return tuple(note.tokens.lower[max(first, it.first - _NEAR) : it.first])
+
+
+def _antecedent(note: Note, it: Placed) -> pronouns.Antecedent | None:
+    word = note.derived(_subjects)[it.head]
+    if word is None or note.parse.tag[word] != "PRP":
+        return None
+    return pronouns.antecedent(note, note.parse.lower[word], note.sentence_of[it.first])
+
+
+@EVENT_FACTS.fact("antecedent", "label", values=pronouns.FITS, **_PRONOUN)
+def antecedent(note: Note, it: Placed) -> str | None:
+    """Its subject is "he" or "she", and the sentence before names a relative who fits: one of the `other_sex` than
+    the patient, or else that sentence's `subject`, who is `aged` if an age follows."""
+    return found.fit if (found := _antecedent(note, it)) else None
+
+
+@EVENT_FACTS.fact("antecedent_words", "words", **_PRONOUN)
+def antecedent_words(note: Note, it: Placed) -> tuple[str, ...]:
+    """The tokens that follow that relative in their sentence."""
+    return found.told if (found := _antecedent(note, it)) else ()
 
 
 @EVENT_FACTS.fact("before", "words", feature=False)

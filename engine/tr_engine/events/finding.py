@@ -10,12 +10,15 @@ from tr_engine.events.phrases import joined, names_something, trimmed
 from tr_engine.events.tagger import PART, Tagger, teaches
 from tr_engine.events.terms import TERM_LISTS, term_classes
 from tr_engine.language.spans import Span
+from tr_engine.language.words import engine_words
 from tr_engine.tasks.span_task import SpanTask
 from tr_learners.sequence import Tagged
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
+
+TECHNIQUE_CUE = engine_words("TechniqueCue", "Words which show that the steps of an operation are being told.")
 
 
 class EventTask(SpanTask):
@@ -62,6 +65,18 @@ def is_listed(note: Note, span: Span) -> bool:
 def opens_sentence(note: Note, span: Span) -> bool:
     """It begins its sentence."""
     return note.sentences[note.sentence_of[span.first]][0] == span.first
+
+
+def _technique_starts(note: Note) -> list[int]:
+    return [first for first, _, _ in note.pack.words(TECHNIQUE_CUE).find(note.tokens.lower, 0, len(note.tokens))]
+
+
+@EVENT.facts.fact("in_technique", "flag", uses=[TECHNIQUE_CUE])
+def in_technique(note: Note, span: Span) -> bool:
+    """It is part of the account of an operation: a `TechniqueCue` is in its sentence, or earlier in its section."""
+    starts = note.derived(_technique_starts)
+    place = bisect_left(starts, note.sentences[note.sentence_of[span.first]][1])
+    return place > 0 and starts[place - 1] >= note.section_at(span.first).first
 
 
 @EVENT.facts.fact("in_heading", "flag")
@@ -130,9 +145,15 @@ def _tagged_events(note: Note, tagger: Tagger, taken: bytearray, cores: list[Spa
             pieces = [(first if it == held[0] else fixed[it].first, fixed[it].last, sources[it]) for it in held]
         for start, stop, source in pieces:
             words = trimmed(note, start, stop)
-            if words and (held or names_something(note, words)):
+            if words and (held or (names_something(note, words) and not _modifies(note, words[-1], barred))):
                 events.append(_event(note, parse.start[words[0]], parse.end[words[-1]], tagger.labels[label], source))
     return events
+
+
+def _modifies(note: Note, word: int, barred: set[int]) -> bool:
+    """Whether a word is only what a blocker has left of its phrase: the "weighted" of "weighted retractor"."""
+    head = note.parse.head[word]
+    return head > word and head in barred and note.parse.dep[word] in ("compound", "amod")
 
 
 def _event(note: Note, start: int, end: int, label: str, source: str) -> Event:

@@ -11,9 +11,10 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Vocabulary
 from tr_engine.relations.end_facts import END_FACTS
 from tr_engine.tasks.span_facts import SPAN_FACTS
-from tr_engine.timeline import cues
+from tr_engine.timeline import carrying, cues
 from tr_engine.timeline.date_facts import add_date_facts
-from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER, ONE_DAY_SECTION
+from tr_engine.timeline.graph import is_learnt
+from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER
 from tr_engine.timeline.sources import LINKED, SOURCES, Slot
 from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, TENSE_CUE, in_one_paragraph, is_background
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
@@ -38,8 +39,8 @@ _COMPARED = (
 _LONG_DAYS = 20
 _REACH = 40
 _OFFERING = (
-    *(DAY_LANDMARK, ONE_DAY_SECTION, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER),
-    *(cues.DAY_CUE, cues.STOP_PRONOUN, cues.RANGE_JOINER),
+    *(DAY_LANDMARK, *carrying.LISTS, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER),
+    *(cues.DAY_CUE, cues.DAY_BREAK, cues.STOP_PRONOUN, cues.RANGE_JOINER),
 )
 _CUED = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
 
@@ -78,7 +79,7 @@ def offers(note: Note, slot: Slot) -> tuple[str, ...]:
 def ruled(note: Note, slot: Slot) -> tuple[str, ...]:
     """Those of its sources whose link was given, or was decided by a rule and not by an SVM."""
     links = ((name, offer.link) for name, offer in slot.offers.items())
-    return tuple(name for name, link in links if link and not (link.source or "").startswith("svm"))
+    return tuple(name for name, link in links if link and not is_learnt(link))
 
 
 @fact("agreements", "labels")
@@ -189,6 +190,12 @@ def story_break(note: Note, slot: Slot) -> str | None:
     if bisect_left(vague_times, since) < bisect_left(vague_times, slot.first):
         return "time"
     return "word" if "vague" in cues.between(note, max(since, slot.first - _REACH), slot.first) else "unbroken"
+
+
+@fact("moved_on", "flag", uses=_OFFERING)
+def moved_on(note: Note, slot: Slot) -> bool:
+    """A word of `MovingOn`, such as "subsequently", parts it from the last date, which is then not offered to it."""
+    return slot.moved_on
 
 
 @fact("story_tense", "label", values=("past", "future"), uses=[TENSE_CUE])

@@ -25,6 +25,11 @@ def by_confidence(link: Link) -> float:
     return -inf if link.confidence is None else -link.confidence
 
 
+def is_learnt(link: Link) -> bool:
+    """Whether an SVM decided a link, as against a rule or the input."""
+    return (link.source or "").startswith("svm")
+
+
 class NoteGraph:
     """Begins with the values of a note's times and the dates that its events already have."""
 

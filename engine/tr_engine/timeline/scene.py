@@ -8,6 +8,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.relations.ends import End, ends_of
 from tr_engine.timeline import cues
 from tr_engine.timeline.calendar import Calendar, day_named
+from tr_engine.timeline.carrying import carries, has_moved_on, is_earlier_section
 from tr_engine.timeline.graph import by_confidence
 from tr_engine.timeline.sources import Offer, Slot
 from tr_engine.times import context
@@ -21,14 +22,18 @@ DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentenc
 BACK_REFERENCE = engine_words("BackReference", "Names that point back to an earlier event, under its type or class.")
 NAME_FILLER = engine_words("NameFiller", "Words that are ignored when the names of two events are compared.")
 COUNTED_LEAD = engine_words("CountedLead", "Words between a count of days and the event that it is counted from.")
-ONE_DAY_SECTION = engine_words("OneDaySection", "Sections in which a date holds however long they run.")
 BODY_SIDE = engine_words("SideOfBody", "Words that tell two events apart, however alike the rest of their names.")
 
 #: The source that a link gives an event, by the relation from the event's side.
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
 _TOLD_DAYS = {"time_before", "time_after", "story", "last_time", ADMISSION, WRITING}
 _COUNTED_REACH = 5
-_UNFRAMED_SENTENCES = 2
+_DATES_AHEAD = 2
+
+
+def placed_mentions(note: Note) -> list[End]:
+    """The note's times and events in text order, each placed in the parse."""
+    return ends_of(note, note.document.mentions())
 
 
 class Scene:
@@ -42,7 +47,7 @@ class Scene:
         self._expressions = {it.time.id: it for it in self._chronicle.points}
         self._tenses: dict[int, str | None] = {}
         self._anchored: dict[Anchor, Offer | None] = {}
-        self.ends = ends = ends_of(note, document.mentions())
+        self.ends = ends = note.derived(placed_mentions)
         self.times = [end for end in ends if end.is_time]
         self._values = {time.id: time.value for time in document.times}
         #: The times that name a day, and the first token of each.
@@ -54,6 +59,11 @@ class Scene:
         self.slots = [
             Slot(self, events[it.mention.id], it, it.first, it.last) for it in ends if it.mention.id in events
         ]
+        treatments = [it for it in ends if it.mention.type == "TREATMENT"]
+        #: The sentences that name treatments, of which none happened.
+        self._only_planned = {it.sentence for it in treatments} - {
+            it.sentence for it in treatments if it.mention.id in events
+        }
         self._sentence_landmarks: dict[int, str | None] = {}
         for slot in self.slots:
             self._offer_key_days(slot)
@@ -85,37 +95,53 @@ class Scene:
         admission, discharge = self._stated(ADMISSION, stop), self._stated(DISCHARGE, stop)
         # One date cannot fix both ends of a stay, and a stay of which only the end is told is not this note's.
         admission = None if admission == discharge else admission
+        if discharge and not frame.is_summary and is_earlier_section(self.note, discharge.time.first, slot):
+            admission = discharge = None  # that stay was over before this visit
         writing = frame.writing(slot.first)
         self._add(slot, ADMISSION, admission)
         self._add(slot, DISCHARGE, discharge if admission or frame.is_summary else None)
         self._add(slot, WRITING, Anchor(writing) if writing else None)
         if slot.landmark:
-            self._add(slot, "landmark", admission if slot.landmark == ADMISSION else self._stated(slot.landmark, stop))
+            day = admission if slot.landmark == ADMISSION else self._stated(slot.landmark, stop)
+            if day and (slot.landmark in (ADMISSION, DISCHARGE) or self._has_come(day, slot)):
+                self._add(slot, "landmark", day)
+
+    def _has_come(self, day: Anchor, slot: Slot) -> bool:
+        """An operation that is only planned, or that the story reaches much later, is not the one that is meant."""
+        token = day.time.first
+        if not 0 <= token < len(self.note.tokens):
+            return True
+        sentence = self.note.sentence_of[token]
+        dates_between = bisect_left(self.day_firsts, token) - bisect_left(self.day_firsts, slot.first)
+        return dates_between <= _DATES_AHEAD and sentence not in self._only_planned
 
     def _offer_times(self, slot: Slot) -> None:
         start, stop = self.note.sentences[slot.end.sentence]
         place, opening = bisect_left(self.day_firsts, slot.first), bisect_left(self.day_firsts, start)
         slot.before = self.days[place - 1] if place > opening else None
         slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
-        last = self.days[opening - 1] if opening and self._carries(self.day_firsts[opening - 1], slot) else None
-        for name, time in (("time_before", slot.before), ("time_after", slot.after), ("last_time", last)):
+        self._leave_behind(slot, self.days[place - 1].last if place else 0)
+        last = self.days[opening - 1] if opening and carries(self.note, self.day_firsts[opening - 1], slot) else None
+        for name, time in (
+            ("time_before", None if slot.moved_on else slot.before),
+            ("time_after", slot.after),
+            ("last_time", last),
+        ):
             if time:
                 slot.offers[name] = Offer(time.mention.id, self.day_of(time))
         if place < len(self.days) and (time := cues.stop_time(self.note, slot)):
             slot.offers["stop_time"] = Offer(time.mention.id, self.day_of(time))
         moment = self._chronicle.story.at(slot.first)
         slot.story_from = max(0, moment.token)
-        if moment.time and self._carries(max(0, moment.token - 1), slot):
+        if moment.time and carries(self.note, max(0, moment.token - 1), slot):
             self._add(slot, "story", Anchor(moment.time))
         self._add(slot, "counted_from", self._counted_from(slot))
 
-    def _carries(self, token: int, slot: Slot) -> bool:
-        """Whether a day can hold from a token to an event. With no date of its own, a note may skip days unsaid."""
-        if ADMISSION in slot.offers or WRITING in slot.offers:
-            return True
-        section = self.note.section_at(slot.first)
-        is_near = slot.end.sentence - self.note.sentence_of[token] <= _UNFRAMED_SENTENCES
-        return section.first <= token and (is_near or section.name in self.note.pack.words(ONE_DAY_SECTION))
+    def _leave_behind(self, slot: Slot, date_end: int) -> None:
+        """What came "subsequently" is not of the admission either, unless its sentence says so."""
+        slot.moved_on = not (slot.landmark and not slot.before) and has_moved_on(self.note, slot, date_end)
+        if slot.moved_on:
+            slot.offers.pop(ADMISSION, None)
 
     def _stated(self, kind: str, token: int) -> Anchor | None:
         """A landmark's day, unless that is only a guess from where the story stood."""
@@ -168,7 +194,7 @@ class Scene:
             seen |= dict.fromkeys(
                 [*names, ("reference", slot.event.type or ""), ("reference", slot.end.kind or "")], slot
             )
-            if previous and self._carries(previous.first, slot) and slot.offers.keys() & _TOLD_DAYS:
+            if previous and carries(self.note, previous.first, slot) and slot.offers.keys() & _TOLD_DAYS:
                 slot.offers["previous_event"] = Offer(previous.event.id, previous.guess, previous)
             previous = slot if slot.event.type in one_day_types else previous
 

@@ -58,6 +58,8 @@ class Slot:
     after: End | None = None
     #: The token at which the story reached its present day.
     story_from: int = 0
+    #: Words such as "subsequently" have left the last date behind.
+    moved_on: bool = False
     #: The kind of landmark that it or its sentence names.
     landmark: str | None = None
     #: How it is like its `first_mention`: same, head, word or reference.

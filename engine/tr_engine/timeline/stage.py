@@ -1,6 +1,6 @@
 """The last stage: it keeps the links that agree, and gives each event its day or its bounds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Link
@@ -9,12 +9,9 @@ from tr_engine.stage import Stage
 from tr_engine.timeline.calendar import day_named
 from tr_engine.timeline.dating import Choices, Dating
 from tr_engine.timeline.graph import NoteGraph, by_confidence
+from tr_engine.timeline.sureness import sure_links
 from tr_engine.timeline.tasks import DAY, ENDING, SourceTask
-from tr_engine.times.context import sentence_number
 from tr_engine.times.key_days import key_days
-
-# A bound is only as sure as the weakest link on its way, and links between sentences are the weakest.
-_SURE_IN_A_SENTENCE, _SURE_ACROSS_SENTENCES = 0.7, 0.9
 
 
 class TimelineStage(Stage):
@@ -38,7 +35,7 @@ class TimelineStage(Stage):
             dating.fix()
             dating.bound()
             return
-        sure = {id(link): link for link in (*dating.used_links, *_sure(note, links))}
+        sure = {id(link): link for link in (*dating.used_links, *sure_links(note, links))}
         kept = _accepted(graph, sure.values())
         dating.bound()
         kept |= _accepted(graph, (link for link in links if id(link) not in sure))
@@ -58,18 +55,6 @@ def _graph_of(note: Note) -> NoteGraph:
         for name, day in (("ADMISSION", days.admission), ("DISCHARGE", days.discharge)):
             graph.place(name, str(day.date) if day and day.stated else None)
     return graph
-
-
-def _sure(note: Note, links: Iterable[Link]) -> Iterator[Link]:
-    """The found links that bounds may rest on. The others are still kept, if they fit."""
-    covering = note.tokens.covering
-    sentence = {it.id: sentence_number(note, covering(it.start, it.end)[0]) for it in note.document.mentions()}
-    for link in links:
-        if sentence.get(link.from_id) == sentence.get(link.to_id):
-            if (link.confidence or 0) >= _SURE_IN_A_SENTENCE:
-                yield link
-        elif (link.confidence or 0) >= _SURE_ACROSS_SENTENCES and link.type != "SIMULTANEOUS":
-            yield link
 
 
 def _accepted(graph: NoteGraph, links: Iterable[Link]) -> set[int]:
