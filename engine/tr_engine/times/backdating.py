@@ -17,10 +17,18 @@ def backdate(chronicle: Chronicle) -> list[Expression]:
             moved.append(time)
             earlier, days = time.anchors.get(time.anchor or ""), _days_from_anchor(time)
             time.anchors[NEXT], time.anchor, time.direction, time.restated = anchor, NEXT, EQUAL, True
-            if earlier is None or days is None or earlier.slack:
+            if earlier is None or days is None or earlier.slack or earlier.months:
                 break
             time, anchor = earlier.time, Anchor(anchor.time, anchor.days - days - earlier.days)
     return moved
+
+
+def narrow(chronicle: Chronicle) -> None:
+    """In a story that is told in order, a vague day lies no later than the next date that it names."""
+    for time in chronicle.open if chronicle.frame.is_narrative else ():
+        if time.date and time.date.window and not time.time.value and time.reading.since != NOW:
+            later = chronicle.story.next_named(time.last)
+            time.date = time.date.no_later_than(later.date) if later and later.date else time.date
 
 
 def _clues(chronicle: Chronicle) -> Iterator[tuple[Expression, Anchor]]:

@@ -1,20 +1,22 @@
 """A note's times and landmarks, and what each anchor label would mean for each time. No value is needed for this."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times import conventions
-from tr_engine.times.context import FUTURE, is_background, sentence_number, sentences_apart, tense_at
+from tr_engine.times.context import FUTURE, is_background, opens_sentence, sentence_number, sentences_apart, tense_at
 from tr_engine.times.counts import Counts, apposed, continue_counts
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.history import History
 from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, EVENT, LABEL, SURGERY, WRITING, Landmark
+from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
-from tr_engine.times.reading import AFTER, EQUAL, NOW
+from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
 from tr_engine.times.story import Story
 
 if TYPE_CHECKING:
@@ -46,10 +48,12 @@ class Chronicle:
         stay = [self.frame.field(kind, 0) for kind in (ADMISSION, DISCHARGE)]
         conventions.settle_order(times, list(filter(None, stay)), options.day_first)
         self.story = Story(self.frame, self.points, self.landmarks)
-        self.episodes = Episodes(self.frame, pairing, self.story)
+        self._lapses = Lapses(self.frame, times)
+        self.episodes = Episodes(self.frame, pairing, self.story, self._lapses)
         self._twins = apposed(note, self.points)
         self.counts = Counts(self.frame, self.open, self.episodes, self._twins)
         self._teller = History(note, self.points) if options.profile in note.pack.settings.histories else self.story
+        self._last_examination = max((it.first for it in note.sections if it.name == "exam"), default=0)
         self._offer_anchors()
 
     def _offer_anchors(self) -> None:
@@ -86,6 +90,8 @@ class Chronicle:
         anchors = {label: Anchor(it) for label, it in times.items() if it}
         stay = {kind: self.counts.day_of(kind, token) for kind in (ADMISSION, DISCHARGE)}
         goes_on = reading.since is None and reading.direction == AFTER
+        if goes_on and reading.unit and not time.restated and self._teller is self.story and STORY in anchors:
+            anchors[STORY] = self._lapses.before(time, anchors[STORY].time)
         anchors |= {kind: it for kind, (it, _) in stay.items() if it and not (goes_on and it.time.first > token)}
         if time.has_landmark:
             anchor, time.landmark_state = self.counts.landmark_of(time)
@@ -100,6 +106,15 @@ class Chronicle:
                 anchors[WRITING] = start
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
         time.viewpoint = self._viewpoint(time)
+        if time.viewpoint == WRITING and reading.direction == BEFORE and STORY in time.anchors and self._is_report:
+            time.viewpoint = STORY
+
+    @cached_property
+    def _is_report(self) -> bool:
+        """Whether sentence after sentence opens with a date, so that "ago" speaks from the latest of them."""
+        if not self.frame.is_narrative or any(self.frame.is_closing(it.first) for it in self.note.sections):
+            return False
+        return sum(not it.needs_anchor and opens_sentence(self.note, it.first) for it in self.points) > 1
 
     def _is_related(self, earlier: Expression, time: Expression) -> bool:
         """Old history lends its date only within its own sentence, or to a "two days later" in the next."""
@@ -125,7 +140,7 @@ class Chronicle:
             return ADMISSION
         if WRITING in time.anchors:
             return WRITING
-        if discharge and late and (frame.is_summary or not frame.says_today or self._is_near(discharge, token)):
+        if discharge and late and (frame.is_summary or self._ends_story(discharge) or self._is_near(discharge, token)):
             return DISCHARGE
         return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
 
@@ -139,6 +154,10 @@ class Chronicle:
         opens_note = sentence_number(self.note, admission.time.first) < _NEARBY_SENTENCES
         near = opens_note or self._is_near(admission, time.first)
         return near and not self.frame.says_today and reading.direction != EQUAL
+
+    def _ends_story(self, discharge: Anchor) -> bool:
+        """A discharge that a clinic note tells of before its examination is not the day of that note."""
+        return not self.frame.says_today and discharge.time.first >= self._last_examination
 
     def _is_near(self, anchor: Anchor, token: int) -> bool:
         return abs(sentences_apart(self.note, anchor.time.first, token)) <= _NEARBY_SENTENCES

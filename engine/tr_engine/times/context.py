@@ -13,6 +13,7 @@ CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from 
 SOURCE_LEAD = engine_words("SourceLead", "Words before a date that only tells which thing is meant.")
 ASIDE_LEAD = engine_words("AsideLead", 'Words before a time that show it is not when the sentence happens: "since".')
 BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a clause old history: "history of".')
+BACKGROUND_END = engine_words("BackgroundEnd", 'Main verbs, at which "a man with a history of gout" has ended.')
 BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
 
 PAST, FUTURE, PLUPERFECT = "past", "future", "pluperfect"
@@ -79,7 +80,9 @@ def is_background(note: Note, token: int) -> bool:
         return True
     low = max(sentence_at(note, token)[0], token - _FURTHEST_BACKGROUND_CUE)
     cues = list(note.pack.words(BACKGROUND_CUE).find(note.tokens.lower, low, token))
-    return bool(cues) and parting(note, cues[-1][1], token) != "hard"
+    if not cues or any(note.pack.words(BACKGROUND_END).find(note.tokens.lower, cues[-1][1], token)):
+        return False
+    return parting(note, cues[-1][1], token) != "hard"
 
 
 def aside_lead(note: Note, token: int) -> str | None:

@@ -11,8 +11,8 @@ from tr_engine.times.context import sentences_apart
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, SURGERY, WRITING, Landmark
-from tr_engine.times.reading import BEFORE, NOW
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY, WRITING, Landmark
+from tr_engine.times.reading import AFTER, BEFORE, NOW
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
 APPOSITION = engine_words("Apposition", 'What may stand between two names for one day, as in "POD 2 (3/14)".')
@@ -79,8 +79,7 @@ class Counts:
             return self._backwards(own), COUNTED
         reading = time.reading
         anchor, state = self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
-        follows = reading.direction not in (None, BEFORE) and reading.since != BIRTH
-        if anchor is None and follows and (guess := self._episodes.near_story(time.first)):
+        if anchor is None and (guess := self._episodes.near_story(time)):
             return guess, INFERRED
         return anchor, state
 
@@ -165,9 +164,16 @@ def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expres
         for relative, day in ((one, other), (other, one)):
             named = day.reading.names_month or (day.reading.since == NOW and relative.reading.is_count)
             taken = day is one and between and one.follows is not None and twins.get(one.follows) is one
-            if relative.reading.unit and named and day.reading.precision == "day" and not taken:
+            same_day = named and day.reading.precision == "day"
+            if relative.reading.unit and (same_day or _names_period_of(day, relative)) and not taken:
                 twins.setdefault(relative, day)
     return twins
+
+
+def _names_period_of(named: Expression, offset: Expression) -> bool:
+    """Whether they are like "in June 2013" and "18 months after surgery"."""
+    fine_enough = offset.reading.precision == "year" or offset.reading.precision == named.reading.precision
+    return named.reading.year is not None and offset.reading.direction == AFTER and fine_enough
 
 
 def _numbers_days(time: Expression) -> bool:

@@ -6,8 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import FUTURE, is_background, sentence_at, sentences_apart, tense_at
-from tr_engine.times.expression import Anchor, Expression
+from tr_engine.times.context import FUTURE, is_background, opens_sentence, sentence_at, sentences_apart, tense_at
+from tr_engine.times.expression import SOON, Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import (
     ADMISSION,
@@ -26,21 +26,26 @@ from tr_engine.times.landmarks import (
     WRITING,
     Landmark,
 )
+from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
+from tr_engine.times.partial_date import DAYS_IN
+from tr_engine.times.reading import BEFORE, Reading
 from tr_engine.times.story import Story
 
 STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that serve where a note dates none of it.")
+ENDS_A_STRETCH = engine_words("EndsAStretch", "Kinds of landmark that, if never told of, fall on no day of the story.")
 
+#: The `which` of "the first operation".
+FIRST = "first"
 #: A start that is told this many tokens after a count may still be the one that it counts from.
 _CLAUSE = 30
+_SENTENCES_IN_A_LOOK_BACK = 4
 _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20
 _NEARBY_SENTENCES = 2
 _SENTENCES_BACK = 4
 _OPERATIONS = (SURGERY, TRANSPLANT, DELIVERY)
 _SENTENCES_IN_AN_EPISODE = 15
-#: Something told well after the story's last date happened within about this many days of it.
-_SOON = 30
 
 
 class Episode(NamedTuple):
@@ -59,8 +64,9 @@ class Episode(NamedTuple):
 class Episodes:
     """The separate landmarks of each kind, in text order."""
 
-    def __init__(self, frame: Frame, pairing: Pairing, story: Story) -> None:
+    def __init__(self, frame: Frame, pairing: Pairing, story: Story, lapses: Lapses) -> None:
         self.note, self.frame, self.pairing, self.story = frame.note, frame, pairing, story
+        self._lapses = lapses
         self._of_kind: dict[tuple[str, str | None], list[Episode]] = {}
 
     def of(self, kind: str, which: str | None = None) -> list[Episode]:
@@ -74,6 +80,8 @@ class Episodes:
         episodes = self.of(kind, which)
         place = bisect_right(episodes, token, key=lambda it: it.landmark.position)
         if not episodes or (not place and kind in (TREATMENT, ONSET) and episodes[0].landmark.first > token + _CLAUSE):
+            return None
+        if self.frame.is_narrative and self._is_out_of_reach(episodes[max(0, place - 1)], token):
             return None
         if kind == SURGERY and self.frame.is_closing(token) and episodes[0].landmark.role == LABEL:
             return episodes[0] if not self.frame.is_summary else episodes[max(0, place - 1)]
@@ -97,6 +105,18 @@ class Episodes:
                 episodes.append(episode)
         return episodes
 
+    def _is_out_of_reach(self, episode: Episode, token: int) -> bool:
+        """A story told in order counts neither from what it has yet to reach nor from a flashback that it has left."""
+        landmark = episode.landmark
+        if landmark.kind in (ADMISSION, BIRTH, ONSET):
+            return False
+        apart = sentences_apart(self.note, landmark.first, token)
+        if apart < 0:
+            return landmark.time is None or landmark.time.needs_anchor
+        reading = landmark.time.reading if landmark.time else Reading()
+        looks_back = reading.direction == BEFORE and DAYS_IN.get(reading.unit or "", 1) >= 1
+        return looks_back and apart > _SENTENCES_IN_A_LOOK_BACK
+
     def _or_stand_in(self, kind: str) -> list[Episode]:
         """In a summary, a count whose landmark is never dated starts where the story stands before it."""
         stand_ins = [text for text, value in self.note.pack.words(STAND_IN).entries if value == kind]
@@ -108,7 +128,7 @@ class Episodes:
                 return found
         if kind == DISCHARGE and self.frame.is_summary and not self.frame.writing(0):
             stays = [it.anchor for it in self.of(ADMISSION) or self.of(SURGERY) if it.anchor and it.has_day]
-            return [Episode(Landmark(kind, 0, 0), stays[-1]._replace(slack=_SOON), False)] if stays else own
+            return [Episode(Landmark(kind, 0, 0), stays[-1]._replace(slack=SOON), False)] if stays else own
         counts = (it for it in self.pairing.points if it.reading.since == kind and it.first >= self.frame.course_start)
         if stand_ins and self.frame.is_summary and (count := next(counts, None)):
             return [self._dated(Landmark(kind, count.first, count.first))]
@@ -146,7 +166,7 @@ class Episodes:
             listed = landmark.role == LABEL or self.note.section_at(landmark.first).name == "procedure"
             return episode.stated and not landmark.again and (beside or listed or not frame.is_summary)
         days = frame.days_into_stay(episode.anchor.time)
-        return days is None or days >= -max(_SOON, count.reading.amount or 0)
+        return days is None or days >= -max(SOON, count.reading.amount or 0)
 
     def _counts(self, landmark: Landmark) -> bool:
         """Whether a landmark is one that days could be counted from, and no mere name, plan or old history."""
@@ -169,11 +189,14 @@ class Episodes:
         if landmark.kind == TREATMENT and self.frame.is_summary and earlier.position >= self.frame.course_start:
             return False
         if landmark.kind == DISCHARGE and current.stated and not landmark.time:
-            return self._lies_between(ADMISSION, earlier, landmark)
+            told = self.story.at(landmark.first)
+            years_on = told.token > earlier.position and told.time is not None and not told.time.needs_anchor
+            return (years_on and self.frame.is_narrative) or self._lies_between(ADMISSION, earlier, landmark)
         if landmark.kind == ADMISSION:
             if landmark.role != HINT and self._lies_between(DISCHARGE, earlier, landmark):
                 return True
-            dated = landmark.time is not None and landmark.time.reading.since is None
+            reading = landmark.time.reading if landmark.time else None
+            dated = reading is not None and reading.since is None and reading.direction != BEFORE
             return dated and (landmark.role != HINT or earlier.role == HINT or not (current.stated and current.has_day))
         if landmark.time or not current.has_day:
             same_name = landmark.which is not None and landmark.which == earlier.which
@@ -190,9 +213,14 @@ class Episodes:
         return sentences_apart(self.note, earlier.first, later.first) > _NEARBY_SENTENCES
 
     def _dated(self, landmark: Landmark) -> Episode:
-        if time := landmark.time or self.frame.stated_elsewhere(landmark):
+        own = landmark.time
+        if own and own.reading.since == ADMISSION and not self.dates_admission:
+            own = self.frame.stated_elsewhere(landmark) or own
+        if time := own or self.frame.stated_elsewhere(landmark):
             return Episode(landmark, Anchor(time), True)
-        moment = self.story.at(landmark.first)
+        moment = self.story.resumed(landmark.first)
+        if moment.time and moment.time.reading.since == landmark.kind and moment.time.reading.direction == BEFORE:
+            moment = self.story.present(landmark.first)
         # The day of writing says nothing of when something undated took place.
         operating = self.note.section_at(landmark.first).name == "procedure" and not self.frame.is_summary
         unrelated = landmark.kind == BIRTH and not self.frame.is_summary
@@ -202,8 +230,8 @@ class Episodes:
             return Episode(landmark, Anchor(admission), False)
         apart = sentences_apart(self.note, moment.token - 1, landmark.first)
         in_course = self.frame.is_summary and landmark.kind != DISCHARGE and self.frame.viewpoint(0)[1] is not None
-        trusted = apart <= 1 or operating or in_course
-        return Episode(landmark, Anchor(moment.time, slack=0 if trusted else _SOON), False)
+        trusted = apart <= self._sentences_trusted(landmark, moment.time) or operating or in_course
+        return Episode(landmark, self._after(moment.time, landmark.first, trusted), False)
 
     def _admission_before(self, landmark: Landmark) -> Expression | None:
         """The start of the stay in which an operation was done, unless the patient arrives only afterwards."""
@@ -211,15 +239,35 @@ class Episodes:
         elsewhere = any(it.first > landmark.first and it.role in (EVENT, HINT) for it in arrivals)
         return None if elsewhere or not self.frame.is_summary else self.frame.field(ADMISSION, landmark.first)
 
-    def near_story(self, token: int) -> Anchor | None:
-        """The day of something that the note never tells of: soon after where the story stands."""
-        moment = self.story.at(token)
-        apart = sentences_apart(self.note, moment.token - 1, token)
-        if moment.time is None or WRITING in moment.time.dates or apart > _SENTENCES_IN_AN_EPISODE:
+    def _sentences_trusted(self, landmark: Landmark, told: Expression) -> int:
+        """A report skips days on its way to a discharge. A summary that goes day by day ends on the last of them."""
+        if landmark.kind != DISCHARGE:
+            return 1
+        day_by_day = self.frame.is_summary and told.needs_anchor and opens_sentence(self.note, told.first)
+        return 0 if self.frame.is_narrative else _NEARBY_SENTENCES if day_by_day else 1
+
+    def _after(self, time: Expression, token: int, trusted: bool) -> Anchor:
+        anchor = self._lapses.since(time, token)
+        return anchor if trusted else anchor._replace(slack=SOON)
+
+    def near_story(self, time: Expression) -> Anchor | None:
+        """The day of a time's landmark where the note never tells of it: soon after where the story stands."""
+        reading, token, words = time.reading, time.first, self.note.pack.words
+        of_care = any(kind == reading.since for _, kind in words(STAND_IN).entries)
+        in_stay = of_care and self.frame.is_narrative and self.dates_admission
+        if reading.since == BIRTH or reading.direction == BEFORE or (reading.is_count and not in_stay):
             return None
-        return Anchor(moment.time, slack=0 if apart <= 1 or DISCHARGE in self.frame.fields else _SOON)
+        moment = self.story.resumed(token)
+        apart = sentences_apart(self.note, moment.token - 1, token)
+        too_far = apart > _SENTENCES_IN_AN_EPISODE and not self.frame.is_narrative
+        if moment.time is None or WRITING in moment.time.dates or too_far:
+            return None
+        close = apart <= 1 and not reading.is_count and (reading.since or "") not in words(ENDS_A_STRETCH)
+        return self._after(moment.time, token, close or DISCHARGE in self.frame.fields)
 
     def _named(self, kind: str, which: str) -> list[Episode]:
+        if which == FIRST:
+            return self.of(kind)[:1]
         named = [it for it in self.frame.by_kind.get(kind, []) if it.which == which]
         if dated := [it for it in named if it.has_day]:
             return [self._dated(it) for it in dated]
@@ -234,6 +282,11 @@ class Episodes:
                 episodes.append(self._dated(landmark))
         # A course of treatment counts from its first mention, and anything else from its latest.
         return (episodes[:1] if kind == TREATMENT else episodes) or self.of(kind)
+
+    @cached_property
+    def dates_admission(self) -> bool:
+        """Whether the text gives any time for an admission or a presentation."""
+        return any(it.time for it in self.frame.by_kind.get(ADMISSION, []))
 
     @cached_property
     def _mentions(self) -> dict[str, list[int]]:

@@ -13,6 +13,8 @@ from tr_engine.times.styles import REFERENCES
 
 #: The types of time that lie somewhere on the calendar.
 POINT_TYPES = ("DATE", "TIME")
+#: Something told well after the story's last date happened within about this many days of it.
+SOON = 30
 
 
 class Anchor(NamedTuple):
@@ -22,12 +24,20 @@ class Anchor(NamedTuple):
     days: int = 0
     #: It may be up to this many days later still.
     slack: int = 0
+    #: Whole months that have passed as well.
+    months: int = 0
 
     @property
     def date(self) -> PartialDate:
         """Its date, as far as the time has been resolved."""
         date = self.time.date or PartialDate()
-        if self.slack:
+        if date.grain == "month" and self.time.reading.mod:
+            date = date.in_stretch(self.time.reading.mod)
+        if self.months:
+            date = date.plus(self.months, "month")
+        # A day that is already this vague gets no vaguer, or a chain of guesses would soon lose its year.
+        vague = date.window is not None and (date.window[1] - date.window[0]).days >= self.slack
+        if self.slack and not vague:
             return date.plus(self.days, "day").or_until(date.plus(self.days + self.slack, "day"))
         return date.plus(self.days, "day") if self.days else date
 

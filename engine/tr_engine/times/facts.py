@@ -17,14 +17,18 @@ from tr_engine.times.styles import STYLES
 #: The groups of the facts that the paper lacks: what the time itself says, and how the note is laid out round it.
 READING, CONTEXT = "reading", "context"
 _LONGEST_BETWEEN = 12
+_VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
 _LAYOUT_WORDS = (
     "Section",
     "SectionPhase",
     "StandIn",
     "BackgroundCue",
     "BackgroundSection",
+    "BackgroundEnd",
     "AsideLead",
     "SourceLead",
+    "LapseLead",
+    "EndsAStretch",
     "TimeClauseBreak",
 )
 
@@ -149,7 +153,7 @@ def _anchors(_: Note, t: Expression) -> tuple[str, ...]:
     return tuple(t.anchors)
 
 
-@ANCHOR_FACTS.fact("viewpoint", "label", group=CONTEXT, values=(ADMISSION, DISCHARGE, WRITING), uses=_LAYOUT_WORDS)
+@ANCHOR_FACTS.fact("viewpoint", "label", group=CONTEXT, values=_VIEWPOINTS, uses=_LAYOUT_WORDS)
 def _viewpoint(_: Note, t: Expression) -> str:
     """The day that this part of the note speaks from. A summary's history speaks from admission."""
     return t.viewpoint

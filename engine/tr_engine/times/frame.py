@@ -58,6 +58,12 @@ class Frame:
         #: Where the stay itself is first told of.
         self.course_start = heading or self._guess_course_start(points)
 
+    @property
+    def is_narrative(self) -> bool:
+        """Whether it tells a story from no particular day, as a case report does."""
+        framed = self.written or any(kind in self.fields for kind in (ADMISSION, WRITING, SURGERY, SIGNATURE))
+        return not (framed or self.is_summary or self.says_today)
+
     def field(self, kind: str, token: int) -> Expression | None:
         """The date in the latest header field of a kind, or in the first if none precedes the token."""
         landmark = latest(self.fields.get(kind, []), token)

@@ -17,6 +17,8 @@ GRAINS: tuple[Grain, ...] = ("year", "month", "week", "day")
 # One year for each place in the leap cycle.
 _STAND_IN_YEARS = (2001, 2002, 2003, 2004)
 _LEAP_YEAR = 2004
+# The days of a month that "early", "mid" and "late" can mean.
+_STRETCHES = {"START": (1, 15), "MID": (8, 23), "END": (16, 31)}
 _VALUE = re.compile(
     r"(\d{4}|X{4})(?:-W(\d\d|XX)|-(\d\d|XX)(?:-(\d\d|XX)(?:T(?:(\d\d)(?::(\d\d)(?::\d\d)?)?|([A-Z]{2})(?::XX)?))?)?)?"
 )
@@ -98,6 +100,21 @@ class PartialDate(NamedTuple):
         if self.grain == "week" and grain == "day":
             return self.plus(0, "day")
         return PartialDate(self.year, self.month, self.day, grain, weekday=self.weekday, window=self.window)
+
+    def in_stretch(self, mod: str) -> "PartialDate":
+        """A month of a known year, narrowed to its START, MID or END."""
+        if not (self.year and self.month and mod in _STRETCHES):
+            return self
+        end = self.bounds()[0][1]
+        first, last = (end.replace(day=min(day, end.day)) for day in _STRETCHES[mod])
+        return self._replace(window=(first, last))
+
+    def no_later_than(self, other: "PartialDate") -> "PartialDate":
+        """The same, with the parts that become known if it does not lie after another date."""
+        if not (self.window and other.year) or not self.window[0] < (last := other.bounds()[0][1]) < self.window[1]:
+            return self
+        narrowed = _somewhere_in([self.window[0], last], self.grain)
+        return self._replace(year=narrowed.year, month=narrowed.month, window=narrowed.window)
 
     def day_of_week(self) -> int | None:
         """1 for Monday up to 7 for Sunday, if it is known."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
-from tr_engine.times.backdating import backdate
+from tr_engine.times.backdating import backdate, narrow
 from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
 from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions, twin_label
 from tr_engine.times.expression import Expression
@@ -47,6 +47,7 @@ def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = Non
         for time in chronicle.open:
             time.date = time.date if time.time.value else None
         integrate(chronicle.times)
+    narrow(chronicle)
     return Resolution(chronicle, sources)
 
 

@@ -8,7 +8,7 @@ from tr_engine.times import context
 from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, HINT, LABEL, MENTION, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, HINT, LABEL, MENTION, WRITING, Landmark, latest
 from tr_engine.times.reading import BEFORE, NOW, Reading
 
 #: The reach of a time that moves nothing, as in "since 2010".
@@ -37,6 +37,8 @@ class Story:
         self.note, self.frame = frame.note, frame
         start = Moment(-1, None)
         self._all, self._main, self._present, self._calendar, self._clocks = ([start] for _ in range(5))
+        #: The years that are mentioned in passing, and the present's times that name a month or a year.
+        self._years, self._named = [start], [start]
         #: The "since March 2014" that opens a story with no other date.
         self._onset = start
         self._year: int | None = None
@@ -72,16 +74,27 @@ class Story:
         if not goes_on and self.frame.is_summary and token >= self.frame.course_start and self.at(token).flashback:
             return _latest(self._present, token).time
         passing = self._passing(token, lambda it: _is_day(it) or goes_on, 1 if goes_on else 0)
-        return (passing or self._resumed(self.at(token), time)).time
+        moment = passing or (self.resumed(token) if reading.precision == "day" else self.at(token))
+        if moment.time is None and reading.precision == "year" and self.frame.is_narrative:
+            return _latest(self._years, token).time
+        return moment.time
 
-    def _resumed(self, moment: Moment, time: Expression) -> Moment:
+    def present(self, token: int) -> Moment:
+        """Where the story stood before any flashback that it is in."""
+        return _latest(self._present, token)
+
+    def resumed(self, token: int) -> Moment:
         """Days are not counted from a year long past: once it is left behind, the story is back in its present."""
-        apart = sentences_apart(self.note, moment.token - 1, time.first)
-        parted = self.frame.is_summary and not context.in_one_paragraph(self.note, moment.token - 1, time.first)
+        moment, present = self.at(token), self.present(token)
+        apart = sentences_apart(self.note, moment.token - 1, token)
+        parted = self.frame.is_summary and not context.in_one_paragraph(self.note, moment.token - 1, token)
         left_behind = apart > 1 if parted else apart > _SENTENCES_IN_A_FLASHBACK and not _is_day(moment)
-        if moment.flashback and left_behind and time.reading.precision == "day":
-            return _latest(self._present, time.first) if _latest(self._present, time.first).time else moment
-        return moment
+        return present if moment.flashback and left_behind and present.time else moment
+
+    def next_named(self, token: int) -> Expression | None:
+        """The first time after a token at which the present of the story names its month or year."""
+        place = bisect_right(self._named, token, key=lambda it: it.token)
+        return self._named[place].time if place < len(self._named) else None
 
     def _calendar_for(self, time: Expression) -> Expression | None:
         """Writers leave out the year of the present, so in a dated note only a date close by lends another."""
@@ -118,7 +131,7 @@ class Story:
     def _day_for(self, time: Expression) -> Expression | None:
         """In the note of one day, a clock time belongs to that day unless another was named just now."""
         note, token = self.note, time.first
-        moment = self._passing(token, _is_day, 0) or self._resumed(self.at(token), time)
+        moment = self._passing(token, _is_day, 0) or self.resumed(token)
         side, today = self.frame.viewpoint(token)
         if today is None or today.first > token or (side == DISCHARGE and _is_day(moment)):
             return moment.time
@@ -163,13 +176,17 @@ class Story:
     def _add(self, moment: Moment) -> None:
         self._all.append(moment)
         if moment.reach == _NOWHERE and not self._calendar[-1].time:
-            self._onset = moment
+            self._onset, self._year = moment, _reading(moment).month and _reading(moment).year
+        elif moment.reach and _reading(moment).year and not context.is_background(self.note, moment.token - 1):
+            self._years.append(moment)
         if moment.reach is not None or not (time := moment.time):
             return
         self._main.append(moment)
         if not moment.flashback:
             self._present.append(moment)
             self._year = time.reading.year or self._year
+            if time.reading.names_month or time.reading.year:
+                self._named.append(moment)
         if _fixes_calendar(moment):
             self._calendar.append(moment)
         if time.reading.form == "clock" and self._is_log_entry(time):
@@ -184,7 +201,8 @@ class Story:
             self._admitted is not None and self._admitted.reading.precision == "day" and reading.form == "month"
         )
         earlier_year = reading.year is not None and reading.year < (self._year or 0)
-        flashback = reading.direction == BEFORE or earlier_year or (in_stay and reading.precision != "day")
+        looks_back = reading.direction == BEFORE or (reading.since == BIRTH and self._birth_precedes(main))
+        flashback = looks_back or earlier_year or (in_stay and reading.precision != "day")
         outside = self.frame.days_outside_stay(time) if self.frame.is_summary else None
         if outside is not None and reading.precision == "day" and not time.dates:
             if not -_DAYS_ASTRAY <= outside <= 1 and time.first >= self.frame.course_start and not main.flashback:
@@ -192,6 +210,11 @@ class Story:
             return Moment(time.last, time, self._reach(time, flashback), outside < 0)
         carried_on = main.flashback and reading.since is None and reading.year is None and ADMISSION not in time.dates
         return Moment(time.last, time, self._reach(time, flashback), flashback or carried_on)
+
+    def _birth_precedes(self, moment: Moment) -> bool:
+        """Whether a report opened on a date of its own, so that the undated birth lies somewhere before it."""
+        born = latest(self.frame.by_kind.get(BIRTH, []), moment.token)
+        return self.frame.is_narrative and bool(self._admitted) and not (born and born.time)
 
     def _reach(self, time: Expression, flashback: bool) -> int | None:
         note, reading, token = self.note, time.reading, time.first
