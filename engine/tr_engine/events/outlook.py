@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_left
+from functools import reduce
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.language.words import engine_words
+from tr_engine.times.partial_date import is_earlier
 
 ORDER_WORD = engine_words("OrderWord", "Verbs that open an order, as in `Repeat CBC`.")
 FUTURE_WORD = engine_words("FutureWord", "Words which show that a sentence looks ahead.")
@@ -40,7 +42,7 @@ class Outlook:
         self._dates = sorted(dates, key=lambda it: it.first)
         self._firsts = [it.first for it in self._dates]
         told = [_day(it.time) for it in self._dates if self._is_told(it)]
-        self._present = str(note.document.date) if note.document.date else max(told, key=_order, default="")
+        self._present = str(note.document.date) if note.document.date else reduce(_later, told, "")
 
     def nearest(self, first: int, last: int) -> Dated | None:
         """The date nearest to some tokens, in their sentence and with no semicolon between."""
@@ -61,7 +63,7 @@ class Outlook:
         size = min(len(day), len(present))
         if day[:size] == present[:size]:
             return "same_day" if size == len("YYYY-MM-DD") else "unknown"
-        return "later" if day > present else "earlier"
+        return "later" if is_earlier(present, day) else "earlier"
 
     def _is_told(self, dated: Dated) -> bool:
         """Whether the date is one that has come: it is told in the past tense, is today's, or heads the note."""
@@ -93,5 +95,8 @@ def _day(time: Time) -> str:
     return found[0] if (found := _DAY.match(time.value or "")) else ""
 
 
-def _order(day: str) -> tuple[bool, str]:
-    return day[:1].isdigit(), day
+def _later(day: str, other: str) -> str:
+    """The later of two days. One with a year wins over one without."""
+    if day[:1].isdigit() != other[:1].isdigit():
+        return day if day[:1].isdigit() else other
+    return other if is_earlier(day, other) else day

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.document import Time
+from tr_engine.times.partial_date import is_earlier
 
 if TYPE_CHECKING:
     from tr_engine.relations.ends import End
@@ -33,6 +34,7 @@ def calendar_order(first: "End | None", second: "End | None") -> str | None:
     if first is None or second is None:
         return None
     one, other = ((isinstance(it.mention, Time) and it.mention.value) or "X" for it in (first, second))
+    values = one, other
     if one.startswith(_NO_YEAR) and other.startswith(_NO_YEAR):
         one, other = one.removeprefix(_NO_YEAR), other.removeprefix(_NO_YEAR)
     if not all(value[:1].isdigit() and set(value) <= set("0123456789-:T") for value in (one, other)):
@@ -42,7 +44,7 @@ def calendar_order(first: "End | None", second: "End | None") -> str | None:
             return None
     if one.startswith(other) or other.startswith(one):
         return "equal" if one == other else "within" if len(one) > len(other) else "contains"
-    return "before" if one < other else "after"
+    return "before" if is_earlier(*values) else "after"
 
 
 def _is_date(end: "End") -> bool:

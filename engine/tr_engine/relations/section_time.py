@@ -17,6 +17,7 @@ from tr_engine.tasks import span_facts
 from tr_engine.tasks.cascade import Decision
 from tr_engine.tasks.task import Cases, Place, Task
 from tr_engine.times.key_days import KeyDay, key_days
+from tr_engine.times.partial_date import is_earlier
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
@@ -93,7 +94,7 @@ def by_days(day: str | None, other: str | None) -> str | None:
         return None
     if day.startswith("X") != other.startswith("X"):
         return None
-    return "OVERLAP" if day[:_DAY] == other[:_DAY] else "BEFORE" if day < other else "AFTER"
+    return "OVERLAP" if day[:_DAY] == other[:_DAY] else "BEFORE" if is_earlier(day, other) else "AFTER"
 
 
 class SectionTime(Task):

@@ -203,6 +203,12 @@ class PartialDate(NamedTuple):
         return ends[0] if ends[0] == ends[-1] else ends[0].or_until(ends[-1])
 
 
+def is_earlier(value: str, other: str) -> bool:
+    """Whether one ISO value comes before another. Without years they lie within half a year, so December may lead."""
+    first, second = (re.match(r"XXXX-(\d\d)", it) for it in (value, other))
+    return value > other if first and second and abs(int(first[1]) - int(second[1])) > 6 else value < other
+
+
 def _somewhere_in(days: list[datetime.date], grain: Grain) -> PartialDate:
     first, last = min(days), max(days)
     if first == last:
