@@ -106,7 +106,7 @@ class Engine:
 
         _check_names("architecture", [architecture], ARCHITECTURES)
         _check_names("layer", layers, sorted(OPTIONAL_LAYERS))
-        _check_names("stage", stages or (), [it.name for it in (*STAGES, *added_tasks())])
+        _check_names("stage", stages or (), [*(it.name for it in STAGES), *(it.name for it in added_tasks())])
         _check_names("setting", settings or (), [name for stage in STAGES for name in stage.settings])
         runtime = self.runtime.copy()
         training = Training(runtime, self.corpora(corpora), architecture, tuple(layers), settings or {})
