@@ -48,10 +48,7 @@ class Bench:
             if key[1] == (SHORT_NOTE,):
                 # This fills the cache. Its notices are shown, since a stale model makes every start slower.
                 self.run(command, quiet=False)
-            runs = [self.run(command)]
-            while len(runs) < self.repeats and sum(it.wall for it in runs) < _ENOUGH_SECONDS:
-                runs.append(self.run(command))
-            self._costs[key] = _best(runs)
+            self._costs[key] = self._best(command)
         return self._costs[key]
 
     def net(self, program: str, texts: Sequence[str]) -> Cost:
@@ -61,7 +58,7 @@ class Bench:
 
     def first_start(self, program: str) -> Cost:
         """The start-up of a program that has never run: its cache is empty."""
-        return _best([self.run(self._command(program, [SHORT_NOTE]), cached=False) for _ in range(self.repeats)])
+        return self._best(self._command(program, [SHORT_NOTE]), cached=False)
 
     def output(self, program: str) -> bytes:
         """What one of our programs wrote when it last ran."""
@@ -84,6 +81,12 @@ class Bench:
                 sys.stderr.write(messages.read())
         return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _RSS_UNITS_PER_MB)
 
+    def _best(self, command: Sequence[str], *, cached: bool = True) -> Cost:
+        runs: list[Cost] = []
+        while len(runs) < self.repeats and sum(it.wall for it in runs) < _ENOUGH_SECONDS:
+            runs.append(self.run(command, cached=cached))
+        return Cost(min(it.wall for it in runs), min(it.cpu for it in runs), max(it.memory for it in runs))
+
     def _command(self, program: str, texts: Sequence[str]) -> list[str]:
         notes = self.folder / "notes.jsonl"
         with notes.open("w", encoding="utf-8") as file:
@@ -97,7 +100,3 @@ class Bench:
 def our_command(*arguments: str | Path) -> list[str]:
     """`tr-engine` with these arguments."""
     return [sys.executable, "-m", "tr_engine", *map(str, arguments)]
-
-
-def _best(runs: Sequence[Cost]) -> Cost:
-    return Cost(min(it.wall for it in runs), min(it.cpu for it in runs), max(it.memory for it in runs))
