@@ -106,12 +106,17 @@ class Chronicle:
                 anchors[WRITING] = start
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
         time.viewpoint = self._viewpoint(time)
-        if time.viewpoint == WRITING and reading.direction == BEFORE and STORY in time.anchors and self._is_report:
+        if (
+            time.viewpoint == WRITING
+            and reading.direction in (BEFORE, EQUAL)
+            and STORY in time.anchors
+            and self._is_report
+        ):
             time.viewpoint = STORY
 
     @cached_property
     def _is_report(self) -> bool:
-        """Whether sentence after sentence opens with a date, so that "ago" speaks from the latest of them."""
+        """Whether it goes from date to date, so that "ago" speaks from the latest of them."""
         if not self.frame.is_narrative or any(self.frame.is_closing(it.first) for it in self.note.sections):
             return False
         return sum(not it.needs_anchor and opens_sentence(self.note, it.first) for it in self.points) > 1

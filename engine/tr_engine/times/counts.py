@@ -11,7 +11,7 @@ from tr_engine.times.context import sentences_apart
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY, TREATMENT, WRITING, Landmark
 from tr_engine.times.reading import AFTER, BEFORE, NOW
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
@@ -79,9 +79,19 @@ class Counts:
             return self._backwards(own), COUNTED
         reading = time.reading
         anchor, state = self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
+        anchor = None if anchor and self._episodes.is_outlived(anchor, time) else anchor
+        if anchor is None and (start := self._start_of_bare_count(time)):
+            return start, INFERRED
         if anchor is None and (guess := self._episodes.near_story(time)):
             return guess, INFERRED
         return anchor, state
+
+    def _start_of_bare_count(self, time: Expression) -> Anchor | None:
+        """With no stay to number, a report's "day 12" is that of the treatment whose start it has just dated."""
+        if not (self._frame.is_narrative and time.span and time.span.captures.get("since") == CURRENT):
+            return None
+        named = self._episodes.story.last_named(time.first)
+        return Anchor(named) if named and TREATMENT in named.dates and time.reading.since == ADMISSION else None
 
     def day_of(
         self, kind: str, token: int, which: str | None = None, counting: bool = False, pin: _Pin | None = None

@@ -28,9 +28,9 @@ from tr_engine.times.landmarks import (
 )
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
-from tr_engine.times.partial_date import DAYS_IN
+from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN, PartialDate
 from tr_engine.times.reading import BEFORE, Reading
-from tr_engine.times.story import Story
+from tr_engine.times.story import SENTENCES_IN_A_LOOK_BACK, Story
 
 STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that serve where a note dates none of it.")
 ENDS_A_STRETCH = engine_words("EndsAStretch", "Kinds of landmark that, if never told of, fall on no day of the story.")
@@ -39,7 +39,7 @@ ENDS_A_STRETCH = engine_words("EndsAStretch", "Kinds of landmark that, if never 
 FIRST = "first"
 #: A start that is told this many tokens after a count may still be the one that it counts from.
 _CLAUSE = 30
-_SENTENCES_IN_A_LOOK_BACK = 4
+_DAYS_OUT_OF_ORDER = 45
 _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20
 _NEARBY_SENTENCES = 2
@@ -115,7 +115,7 @@ class Episodes:
             return landmark.time is None or landmark.time.needs_anchor
         reading = landmark.time.reading if landmark.time else Reading()
         looks_back = reading.direction == BEFORE and DAYS_IN.get(reading.unit or "", 1) >= 1
-        return looks_back and apart > _SENTENCES_IN_A_LOOK_BACK
+        return looks_back and apart > SENTENCES_IN_A_LOOK_BACK
 
     def _or_stand_in(self, kind: str) -> list[Episode]:
         """In a summary, a count whose landmark is never dated starts where the story stands before it."""
@@ -250,11 +250,22 @@ class Episodes:
         anchor = self._lapses.since(time, token)
         return anchor if trusted else anchor._replace(slack=SOON)
 
+    def is_outlived(self, anchor: Anchor, time: Expression) -> bool:
+        """Whether a report has since reached a date long after the day that this anchor would give to a time."""
+        reading = time.reading
+        if not self.frame.is_narrative or reading.direction == BEFORE or reading.unit not in DAYS_IN:
+            return False
+        then, now = (_named_date(self.story.last_with_year(it)) for it in (anchor.time.last, time.first))
+        if not (then and now) or anchor.time.reading.unit in MONTHS_IN:
+            return False
+        gone = (now.bounds()[0][0] - then.bounds()[0][1]).days - anchor.days
+        return gone > (reading.amount or 1) * DAYS_IN[reading.unit or "day"] + _DAYS_OUT_OF_ORDER
+
     def near_story(self, time: Expression) -> Anchor | None:
         """The day of a time's landmark where the note never tells of it: soon after where the story stands."""
         reading, token, words = time.reading, time.first, self.note.pack.words
-        of_care = any(kind == reading.since for _, kind in words(STAND_IN).entries)
-        in_stay = of_care and self.frame.is_narrative and self.dates_admission
+        of_care = reading.since == ADMISSION or any(kind == reading.since for _, kind in words(STAND_IN).entries)
+        in_stay = of_care and self.frame.is_narrative and (self.dates_admission or self._dates_care(token))
         if reading.since == BIRTH or reading.direction == BEFORE or (reading.is_count and not in_stay):
             return None
         moment = self.story.resumed(token)
@@ -269,7 +280,7 @@ class Episodes:
         if which == FIRST:
             return self.of(kind)[:1]
         named = [it for it in self.frame.by_kind.get(kind, []) if it.which == which]
-        if dated := [it for it in named if it.has_day]:
+        if dated := [it for it in named if it.has_day or (kind == SURGERY and (it.time or it.role == EVENT))]:
             return [self._dated(it) for it in dated]
         if not which.isalpha():
             return [self._dated(it) for it in named[:1]]
@@ -282,6 +293,10 @@ class Episodes:
                 episodes.append(self._dated(landmark))
         # A course of treatment counts from its first mention, and anything else from its latest.
         return (episodes[:1] if kind == TREATMENT else episodes) or self.of(kind)
+
+    def _dates_care(self, token: int) -> bool:
+        named = self.story.last_named(token)
+        return named is not None and bool({TREATMENT, *_OPERATIONS} & set(named.dates))
 
     @cached_property
     def dates_admission(self) -> bool:
@@ -298,3 +313,9 @@ class Episodes:
             if token not in taken:
                 places.setdefault(word[:_STEM_LETTERS], []).append(token)
         return places
+
+
+def _named_date(time: Expression | None) -> PartialDate | None:
+    """The date that a time's own words give, if they give its year."""
+    date = PartialDate(time.reading.year, time.reading.month, time.reading.day).checked() if time else None
+    return date if date and date.year else None

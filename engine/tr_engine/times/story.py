@@ -9,13 +9,14 @@ from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, HINT, LABEL, MENTION, WRITING, Landmark, latest
-from tr_engine.times.reading import BEFORE, NOW, Reading
+from tr_engine.times.reading import BEFORE, EQUAL, NOW, Reading
 
 #: The reach of a time that moves nothing, as in "since 2010".
 _NOWHERE = -1
 _PASSING_TRIED = 3
 _SENTENCES_IN_A_FLASHBACK = 2
 _SENTENCES_SHARING_A_YEAR = 3
+SENTENCES_IN_A_LOOK_BACK = 3
 #: In the course of a stay, a date this long before it, or any after it, is only mentioned in passing.
 _DAYS_ASTRAY = 14
 
@@ -38,7 +39,7 @@ class Story:
         start = Moment(-1, None)
         self._all, self._main, self._present, self._calendar, self._clocks = ([start] for _ in range(5))
         #: The years that are mentioned in passing, and the present's times that name a month or a year.
-        self._years, self._named = [start], [start]
+        self._years, self._named, self._with_year = [start], [start], [start]
         #: The "since March 2014" that opens a story with no other date.
         self._onset = start
         self._year: int | None = None
@@ -74,7 +75,9 @@ class Story:
         if not goes_on and self.frame.is_summary and token >= self.frame.course_start and self.at(token).flashback:
             return _latest(self._present, token).time
         passing = self._passing(token, lambda it: _is_day(it) or goes_on, 1 if goes_on else 0)
-        moment = passing or (self.resumed(token) if reading.precision == "day" else self.at(token))
+        stays = reading.direction == EQUAL and token < self.frame.course_start
+        resumes = (reading.precision == "day" and not stays) or self._has_left_look_back(token)
+        moment = passing or (self.resumed(token) if resumes else self.at(token))
         if moment.time is None and reading.precision == "year" and self.frame.is_narrative:
             return _latest(self._years, token).time
         return moment.time
@@ -89,7 +92,29 @@ class Story:
         apart = sentences_apart(self.note, moment.token - 1, token)
         parted = self.frame.is_summary and not context.in_one_paragraph(self.note, moment.token - 1, token)
         left_behind = apart > 1 if parted else apart > _SENTENCES_IN_A_FLASHBACK and not _is_day(moment)
+        left_behind = (left_behind and not self._flashback_goes_on(token)) or self._has_left_look_back(token)
         return present if moment.flashback and left_behind and present.time else moment
+
+    def _flashback_goes_on(self, token: int) -> bool:
+        """A report may open with the referral and then tell the years before it, one after another."""
+        place = bisect_right(self._calendar, token, key=lambda it: it.token)
+        coming = self._calendar[place : place + 1]
+        return self.frame.is_narrative and any(it.flashback and _reading(it).year for it in coming)
+
+    def _has_left_look_back(self, token: int) -> bool:
+        """A report's "two weeks before admission" opens a short flashback, where "ten years before" may open a life."""
+        moment = self.at(token)
+        brief = _reading(moment).direction == BEFORE and _reading(moment).precision != "year"
+        far = sentences_apart(self.note, moment.token - 1, token) > SENTENCES_IN_A_LOOK_BACK
+        return brief and far and self.frame.is_narrative
+
+    def last_named(self, token: int) -> Expression | None:
+        """The latest time before a token at which the present of the story names its month or year."""
+        return _latest(self._named, token).time
+
+    def last_with_year(self, token: int) -> Expression | None:
+        """The latest time before a token at which the present of the story names its year."""
+        return _latest(self._with_year, token).time
 
     def next_named(self, token: int) -> Expression | None:
         """The first time after a token at which the present of the story names its month or year."""
@@ -124,7 +149,9 @@ class Story:
             near = sentences_apart(note, moment.token - 1, token) <= _SENTENCES_SHARING_A_YEAR
             told = moment.token == moment.time.last and context.opens_sentence(note, moment.time.first)
             if not framed:
-                return moment.time if told or moment.time.dates == (ADMISSION,) else None
+                # A report spells out its months, and leaves out a year only where it has just given one.
+                reported = self.frame.is_narrative and not time.reading.order and _reading(moment).names_month
+                return moment.time if told or reported or moment.time.dates == (ADMISSION,) else None
             return moment.time if told and near and context.in_one_paragraph(note, moment.token - 1, token) else None
         return moment.time
 
@@ -187,6 +214,8 @@ class Story:
             self._year = time.reading.year or self._year
             if time.reading.names_month or time.reading.year:
                 self._named.append(moment)
+            if time.reading.year:
+                self._with_year.append(moment)
         if _fixes_calendar(moment):
             self._calendar.append(moment)
         if time.reading.form == "clock" and self._is_log_entry(time):
@@ -202,7 +231,9 @@ class Story:
         )
         earlier_year = reading.year is not None and reading.year < (self._year or 0)
         looks_back = reading.direction == BEFORE or (reading.since == BIRTH and self._birth_precedes(main))
-        flashback = looks_back or earlier_year or (in_stay and reading.precision != "day")
+        flashback = (
+            looks_back or earlier_year or self._is_earlier_that_year(time) or (in_stay and reading.precision != "day")
+        )
         outside = self.frame.days_outside_stay(time) if self.frame.is_summary else None
         if outside is not None and reading.precision == "day" and not time.dates:
             if not -_DAYS_ASTRAY <= outside <= 1 and time.first >= self.frame.course_start and not main.flashback:
@@ -210,6 +241,11 @@ class Story:
             return Moment(time.last, time, self._reach(time, flashback), outside < 0)
         carried_on = main.flashback and reading.since is None and reading.year is None and ADMISSION not in time.dates
         return Moment(time.last, time, self._reach(time, flashback), flashback or carried_on)
+
+    def _is_earlier_that_year(self, time: Expression) -> bool:
+        reading, present = time.reading, _reading(self._with_year[-1])
+        earlier = reading.year == present.year and (reading.month or 13) < (present.month or 0)
+        return earlier and self.frame.is_narrative and context.is_pluperfect(self.note, time.first)
 
     def _birth_precedes(self, moment: Moment) -> bool:
         """Whether a report opened on a date of its own, so that the undated birth lies somewhere before it."""
