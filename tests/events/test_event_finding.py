@@ -125,3 +125,12 @@ def test_a_tagger_of_other_types_than_the_packs_says_so(write_pack, caplog):
     pack = write_pack('event walk -> ACT\n  match "walked"', "event_types: [ACT]")
     assert found(Engine.load(pack, only="events", measure=False), "She walked with a fever.") == [("walked", "ACT")]
     assert "event tagger leaves out PROBLEM" in caplog.text
+
+
+def test_the_instruments_and_routine_steps_of_an_operation_are_no_treatments(events_engine):
+    text = (
+        "She was prepped and draped, and cefazolin was given. Sharp dissection and Bovie cautery were used. "
+        "An appendectomy was performed. The wound was irrigated and closed with nylon sutures."
+    )
+    events = events_engine.annotate(text).events
+    assert [it.text for it in events if it.type == "TREATMENT"] == ["cefazolin", "appendectomy"]

@@ -3,8 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from tr_engine import Corpus, Document, Event, Link, Time
+from tr_engine import Corpus, Document, Event, Link, Time, formats
 from tr_engine.locations import SHIPPED_CORPUS
+from tr_engine.relations.linker import Linker
+from tr_engine.timeline.tasks import DAY
 
 STAY = """Admission date: 12/30/2018
 Discharge date: 1/9/2019
@@ -150,3 +152,67 @@ def test_a_course_has_both_its_days(engine, text):
 def test_the_end_of_one_drug_is_not_that_of_another(engine):
     document = engine.annotate("Heparin was started on 3/5/2019 and aspirin was stopped on 3/7/2019.")
     assert [named(document, word)[0].end_date for word in ("heparin", "aspirin")] == [None, "2019-03-07"]
+
+
+@pytest.mark.parametrize("given", ["found", "typed", "untyped"])
+@pytest.mark.parametrize(
+    ("text", "word", "kind"),
+    [
+        ("Biopsy on 2019-03-14.", "Biopsy", "TEST"),
+        ("We started heparin on 3/14/2019.", "heparin", "TREATMENT"),
+        ("She had a fever, and a biopsy on 3/14/2019.", "biopsy", "TEST"),
+    ],
+)
+def test_an_event_takes_the_date_that_directly_follows_it(engine, text, word, kind, given):
+    event = Event("e1", text.index(word), text.index(word) + len(word), word, kind if given == "typed" else None)
+    document = engine.annotate(Document("note", text, events=[] if given == "found" else [event]))
+    assert [it.date for it in named(document, word.lower())] == ["2019-03-14"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        " and subsequently had a CT scan.",
+        ". Over the following days she worsened. A CT scan was done.",
+        ". She did well. Eventually she had a CT scan.",
+        ". A CT scan was done later.",
+    ],
+)
+def test_words_that_move_on_leave_the_date_behind(engine, rest):
+    document = engine.annotate(f"Admission date: 3/1/2019\nShe had a colectomy on 3/4/2019{rest}")
+    assert [it.date for word in ("colectomy", "scan") for it in named(document, word)] == ["2019-03-04", None]
+
+
+def test_a_sentence_keeps_its_own_date_though_it_says_eventually(engine):
+    document = engine.annotate("She fell on 3/1/2019. On 3/9/2019 she eventually had a CT scan.")
+    assert [it.date for it in named(document, "scan")] == ["2019-03-09"]
+
+
+def test_an_item_of_the_history_is_not_bounded_by_its_neighbour(engine):
+    (illness,) = named(engine.annotate("A woman with hypertension and a cholecystectomy in 2015."), "hypertension")
+    assert dates_of(illness) == (None,) * 4
+
+
+def test_an_operation_takes_no_day_from_the_history_that_led_to_it(engine):
+    document = engine.annotate(
+        "History: She presented on 7/23/2003. A drain was placed on 8/8/2003.\n"
+        "Procedure: She was brought to the operating room and given cefazolin."
+    )
+    assert [it.date for word in ("brought", "cefazolin") for it in named(document, word)] == [None, None]
+
+
+def test_the_day_of_an_order_is_not_the_day_on_which_the_test_is_due(engine):
+    (test,) = named(engine.annotate("An echocardiogram was ordered on 3/2/2020 and has not been done yet."), "echo")
+    assert (test.modality, *dates_of(test)) == ("PLANNED", None, None, None, None)
+
+
+def test_day_cases_do_not_find_links_again_in_a_fully_linked_note(engine, monkeypatch):
+    def refuse(*_):
+        raise AssertionError("the linker ran")
+
+    (document,) = formats.read_corpus([SHIPPED_CORPUS / "surgery-subdural-operative.note"])
+    monkeypatch.setattr(Linker, "find", refuse)
+    (cases,) = DAY.cases(engine.runtime, engine.runtime.note(document))
+    assert any("linked_time" in gold for gold in cases.gold)
+    with pytest.raises(AssertionError, match="linker"):
+        DAY.cases(engine.runtime, engine.runtime.note(replace(document, links_complete=False)))

@@ -20,13 +20,21 @@ _TRAILING = 8
 
 def carries(note: Note, token: int, slot: Slot) -> bool:
     """Whether a day can hold from a token to an event. With no date of its own, a note may skip days unsaid."""
-    section = note.section_at(slot.first)
-    is_one_day = section.name in note.pack.words(ONE_DAY_SECTION)
-    if slot.moved_on or (is_one_day and is_earlier_section(note, token, slot)):
+    if slot.moved_on or is_after_history(note, token, slot):
         return False
     if ADMISSION in slot.offers or WRITING in slot.offers:
         return True
-    return section.first <= token and (is_one_day or slot.end.sentence - note.sentence_of[token] <= _UNFRAMED_SENTENCES)
+    is_near = slot.end.sentence - note.sentence_of[token] <= _UNFRAMED_SENTENCES
+    return note.section_at(slot.first).first <= token and (is_near or _is_of_one_day(note, slot))
+
+
+def _is_of_one_day(note: Note, slot: Slot) -> bool:
+    return note.section_at(slot.first).name in note.pack.words(ONE_DAY_SECTION)
+
+
+def is_after_history(note: Note, token: int, slot: Slot) -> bool:
+    """Whether an event is part of an operation, and a token lies in the history that led to it."""
+    return _is_of_one_day(note, slot) and is_earlier_section(note, token, slot)
 
 
 def is_earlier_section(note: Note, token: int, slot: Slot) -> bool:
@@ -37,7 +45,7 @@ def is_earlier_section(note: Note, token: int, slot: Slot) -> bool:
 
 def has_moved_on(note: Note, slot: Slot, date_end: int) -> bool:
     """Whether words such as "subsequently" part an event from the date that ends at a token."""
-    if note.section_at(slot.first).name in note.pack.words(ONE_DAY_SECTION):
+    if _is_of_one_day(note, slot):
         return False
     found, (start, stop) = note.derived(_moving_on), note.sentences[slot.end.sentence]
     reach = slot.last

@@ -192,7 +192,7 @@ def story_break(note: Note, slot: Slot) -> str | None:
     return "word" if "vague" in cues.between(note, max(since, slot.first - _REACH), slot.first) else "unbroken"
 
 
-@fact("moved_on", "flag", uses=_OFFERING)
+@fact("moved_on", "flag", feature=False, uses=_OFFERING)
 def moved_on(note: Note, slot: Slot) -> bool:
     """A word of `MovingOn`, such as "subsequently", parts it from the last date, which is then not offered to it."""
     return slot.moved_on

@@ -8,7 +8,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.relations.ends import End, ends_of
 from tr_engine.timeline import cues
 from tr_engine.timeline.calendar import Calendar, day_named
-from tr_engine.timeline.carrying import carries, has_moved_on, is_earlier_section
+from tr_engine.timeline.carrying import carries, has_moved_on, is_after_history, is_earlier_section
 from tr_engine.timeline.graph import by_confidence
 from tr_engine.timeline.sources import Offer, Slot
 from tr_engine.times import context
@@ -120,7 +120,7 @@ class Scene:
         place, opening = bisect_left(self.day_firsts, slot.first), bisect_left(self.day_firsts, start)
         slot.before = self.days[place - 1] if place > opening else None
         slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
-        self._leave_behind(slot, self.days[place - 1].last if place else 0)
+        self._leave_behind(slot, self.days[place - 1] if place else None)
         last = self.days[opening - 1] if opening and carries(self.note, self.day_firsts[opening - 1], slot) else None
         for name, time in (
             ("time_before", None if slot.moved_on else slot.before),
@@ -137,11 +137,15 @@ class Scene:
             self._add(slot, "story", Anchor(moment.time))
         self._add(slot, "counted_from", self._counted_from(slot))
 
-    def _leave_behind(self, slot: Slot, date_end: int) -> None:
-        """What came "subsequently" is not of the admission either, unless its sentence says so."""
-        slot.moved_on = not (slot.landmark and not slot.before) and has_moved_on(self.note, slot, date_end)
-        if slot.moved_on:
-            slot.offers.pop(ADMISSION, None)
+    def _leave_behind(self, slot: Slot, date: End | None) -> None:
+        """What came "subsequently" is not of the admission, and nor is an operation whose history goes on past it."""
+        note, admission = self.note, slot.offers.get(ADMISSION)
+        if slot.before or not slot.landmark:
+            slot.moved_on = has_moved_on(note, slot, date.last if date else 0)
+        if admission and (
+            slot.moved_on or (date and is_after_history(note, date.first, slot) and self.day_of(date) != admission.day)
+        ):
+            del slot.offers[ADMISSION]
 
     def _stated(self, kind: str, token: int) -> Anchor | None:
         """A landmark's day, unless that is only a guess from where the story stood."""
