@@ -100,8 +100,10 @@ class EventFinder:
             _take(taken, time.start, time.end)
         candidates = [it for it in self._rules.candidates(note) if it.label == "NONE" or _free(taken, it.start, it.end)]
         winners, blockers = self._rules.choose(candidates)
+        blocked = bytearray(len(taken))
         for blocker in blockers:
             _take(taken, blocker.start, blocker.end)
+            _take(blocked, blocker.start, blocker.end)
         labels = self._tagger.labels if self._tagger else ()
         cores, events = [], []
         for span in winners:
@@ -119,7 +121,8 @@ class EventFinder:
                 _take(claimed, start, end)
                 _take(taken, start, end)
         if self._tagger and len(note.parse):
-            events += _tagged_events(note, self._tagger, taken, cores)
+            tagged = _tagged_events(note, self._tagger, taken, cores)
+            events += [it for it in tagged if not _is_left_over(note, it, blocked)]
         return sorted(events, key=lambda event: event.start)
 
 
@@ -145,15 +148,19 @@ def _tagged_events(note: Note, tagger: Tagger, taken: bytearray, cores: list[Spa
             pieces = [(first if it == held[0] else fixed[it].first, fixed[it].last, sources[it]) for it in held]
         for start, stop, source in pieces:
             words = trimmed(note, start, stop)
-            if words and (held or (names_something(note, words) and not _modifies(note, words[-1], barred))):
+            if words and (held or names_something(note, words)):
                 events.append(_event(note, parse.start[words[0]], parse.end[words[-1]], tagger.labels[label], source))
     return events
 
 
-def _modifies(note: Note, word: int, barred: set[int]) -> bool:
-    """Whether a word is only what a blocker has left of its phrase: the "weighted" of "weighted retractor"."""
-    head = note.parse.head[word]
-    return head > word and head in barred and note.parse.dep[word] in ("compound", "amod")
+def _is_left_over(note: Note, event: Event, blocked: bytearray) -> bool:
+    """Whether the tagger found only what a blocker has left of a phrase: the "weighted" of "weighted retractor"."""
+    parse = note.parse
+    if event.source != f"svm {PART}":
+        return False
+    word = parse.covering(event.start, event.end)[-1]
+    head = parse.head[word]
+    return head > word and parse.dep[word] in ("compound", "amod") and bool(blocked[parse.start[head]])
 
 
 def _event(note: Note, start: int, end: int, label: str, source: str) -> Event:

@@ -26,7 +26,7 @@ def sure_links(note: Note, links: Iterable[Link]) -> Iterator[Link]:
     ends = {it.mention.id: it for it in note.derived(placed_mentions)}
     for link in links:
         one, other = ends.get(link.from_id), ends.get(link.to_id)
-        if one and other and is_learnt(link) and _are_listed(note, one, other):
+        if one and other and is_learnt(link) and (_are_listed(note, one, other) or _holds_a_plan(one, other)):
             continue
         if one and other and (_dates_the_planning(note, one, other) or _dates_the_planning(note, other, one)):
             continue
@@ -37,9 +37,18 @@ def sure_links(note: Note, links: Iterable[Link]) -> Iterator[Link]:
             yield link
 
 
+def _is_planned(end: End) -> bool:
+    return isinstance(end.mention, Event) and end.mention.modality == "PLANNED"
+
+
+def _holds_a_plan(one: End, other: End) -> bool:
+    """Whether a planned event is linked to another event. The SVM takes it to have happened where it is told."""
+    return not (one.is_time or other.is_time) and (_is_planned(one) or _is_planned(other))
+
+
 def _dates_the_planning(note: Note, event: End, time: End) -> bool:
     """In "an MRI was ordered on 3/2" the date is not the one on which the MRI is due."""
-    if not (time.is_time and isinstance(event.mention, Event) and event.mention.modality == "PLANNED"):
+    if not (time.is_time and _is_planned(event)):
         return False
     if time.verb is None or time.marker in note.pack.words(DUE_LEAD):
         return False
