@@ -1,6 +1,7 @@
 """The answers that a document gives for a developer's task, under the task's name."""
 
 from collections.abc import Collection
+from typing import Any
 
 from tr_engine.document import Document, Mention
 from tr_engine.errors import InputError, did_you_mean
@@ -12,7 +13,7 @@ def given_answers(document: Document, task: str, labels: Collection[str]) -> lis
     if given is None or given == "":
         return None
     where = document.origin or f"document {document.id}"
-    items = [{"start": 0, "end": len(document.text), "label": given}] if isinstance(given, str) else given
+    items: Any = [{"start": 0, "end": len(document.text), "label": given}] if isinstance(given, str) else given
     try:
         answers = [Mention("", int(item["start"]), int(item["end"]), "", str(item["label"])) for item in items]
     except (KeyError, TypeError, ValueError):

@@ -50,7 +50,7 @@ def _dates_the_planning(note: Note, event: End, time: End) -> bool:
     """In "an MRI was ordered on 3/2" the date is not the one on which the MRI is due."""
     if not (time.is_time and _is_planned(event)):
         return False
-    if time.verb is None or time.marker in note.pack.words(DUE_LEAD):
+    if time.verb is None or (time.marker or "") in note.pack.words(DUE_LEAD):
         return False
     return (
         note.parse.lower[time.verb] in note.pack.words(PLANNING_VERB)
