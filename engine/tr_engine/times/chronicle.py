@@ -104,6 +104,9 @@ class Chronicle:
                 start := self.counts.today and self.counts.landmark_of(self.counts.today)[0]
             ):
                 anchors[WRITING] = start
+            start = self.frame.field(ADMISSION, token)
+            if start and start.reading.year and time in (writing, self.frame.field(DISCHARGE, token)):
+                anchors = {STORY: Anchor(start)}  # every other date may depend on this one
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
         time.viewpoint = self._viewpoint(time)
         if (

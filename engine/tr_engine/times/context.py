@@ -56,7 +56,8 @@ def tense_at(note: Note, first: int, last: int) -> str | None:
     """past or future, by the nearest cue before these tokens in their clause, or else the first after them."""
     start, stop = sentence_at(note, first)
     before = _cues(note, max(start, first - _FURTHEST_CUE), first)
-    if before and before[-1][1] == _REQUEST and first - before[-1][0] <= _NEAR_REQUEST:
+    object_of_verb = len(before) > 1 and before[-2] == (before[-1][0] - 1, PAST)  # "went home"
+    if before and before[-1][1] == _REQUEST and first - before[-1][0] <= _NEAR_REQUEST and not object_of_verb:
         return FUTURE
     # "Review" and "check" are also nouns, so further off they yield to a verb.
     verbs = [cue for _, cue in before if cue != _REQUEST]

@@ -59,6 +59,8 @@ class Counts:
             twin = twins.get(count)
             if twin and twin.reading.since == NOW and not frame.viewpoint(count.first)[1]:
                 continue  # "today is POD 4" dates today, and not the operation
+            if twin and WRITING in twin.dates:
+                self._todays.setdefault((count.reading.since, twin), count)
             if pin := _Pin(count, twin, True) if twin else self._key_day_pin(count):
                 self._own[count] = pin
                 self._pins.setdefault(self._series(count), []).append(pin)
@@ -152,7 +154,7 @@ def continue_counts(note: Note, times: Sequence[Expression], operations: Sequenc
                 reading.since, reading.which = earlier.reading.since, earlier.reading.which
             else:
                 reading.since, reading.which = SURGERY if operated and not earlier else ADMISSION, None
-        if reading.is_count and not (reading.which or "").isalpha():
+        if reading.is_count and (reading.since == NAMED_EVENT or not (reading.which or "").isalpha()):
             earlier = time
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from tr_engine.language.words import engine_words
@@ -94,6 +94,8 @@ class Episodes:
             # A header's date of birth has no hour, which the prose may add.
             timed = (it for it in landmarks if it.time and it.time.reading.timed and it.time.reading.names_month)
             landmarks = fields if kind in (ADMISSION, DISCHARGE, WRITING) else [next(timed, fields[0])]
+        elif kind == SURGERY and self.frame.has_course:
+            landmarks = self._as_told(landmarks)
         episodes: list[Episode] = []
         for landmark in filter(self._counts, landmarks):
             if episodes and not self._is_new(landmark, episodes[-1]):
@@ -116,6 +118,14 @@ class Episodes:
         reading = landmark.time.reading if landmark.time else Reading()
         looks_back = reading.direction == BEFORE and DAYS_IN.get(reading.unit or "", 1) >= 1
         return looks_back and apart > SENTENCES_IN_A_LOOK_BACK
+
+    def _as_told(self, operations: list[Landmark]) -> list[Landmark]:
+        """Of the operations listed above a course that tells of a return to theatre, it starts from the first."""
+        start = self.frame.course_start
+        listed = [it for it in operations if it.first < start and self.note.section_at(it.first).name == "procedure"]
+        later = set([it for it in listed if it.has_day][1:])
+        retold = any(it.first > start and (it.again or it.has_day) for it in operations)
+        return [it for it in operations if it not in later] if retold else operations
 
     def _or_stand_in(self, kind: str) -> list[Episode]:
         """In a summary, a count whose landmark is never dated starts where the story stands before it."""
@@ -226,9 +236,11 @@ class Episodes:
         unrelated = landmark.kind == BIRTH and not self.frame.is_summary
         if moment.time is None or unrelated or (WRITING in moment.time.dates and not operating):
             return Episode(landmark, None, False)
-        if moment.flashback and landmark.kind in _OPERATIONS and (admission := self._admission_before(landmark)):
-            return Episode(landmark, Anchor(admission), False)
         apart = sentences_apart(self.note, moment.token - 1, landmark.first)
+        earlier_stay = apart <= 1 and (self.frame.days_into_stay(moment.time) or 0) < -_SOON
+        history_over = moment.flashback and landmark.kind in _OPERATIONS and not earlier_stay
+        if history_over and (admission := self._admission_before(landmark)):
+            return Episode(landmark, Anchor(admission), False)
         in_course = self.frame.is_summary and landmark.kind != DISCHARGE and self.frame.viewpoint(0)[1] is not None
         trusted = apart <= self._sentences_trusted(landmark, moment.time) or operating or in_course
         return Episode(landmark, self._after(moment.time, landmark.first, trusted), False)
@@ -282,6 +294,10 @@ class Episodes:
         named = [it for it in self.frame.by_kind.get(kind, []) if it.which == which]
         if dated := [it for it in named if it.has_day or (kind == SURGERY and (it.time or it.role == EVENT))]:
             return [self._dated(it) for it in dated]
+        if kind == SURGERY and which.isdecimal():
+            operations = [it for it in self.of(kind) if not is_background(self.note, it.landmark.first)]
+            days = [next(run) for _, run in groupby(operations, key=lambda it: it.anchor and it.anchor.time)]
+            return days[int(which) - 1 : int(which)] or self.of(kind)
         if not which.isalpha():
             return [self._dated(it) for it in named[:1]]
         episodes = []

@@ -9,6 +9,7 @@ from tr_engine.times.context import is_background, sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
+    BEDSIDE,
     DISCHARGE,
     EVENT,
     HINT,
@@ -149,7 +150,9 @@ class Frame:
         """A summary whose first lines date the stay in prose needs no header."""
         for kind in (it for it in _ENDS if it not in self.fields):
             first = next((it for it in self.by_kind.get(kind, []) if it.has_day), None)
-            if not (first and first.time and first.time.reading.names_month) or first.again:
+            if not (first and first.time) or first.time.reading.unit or first.again:
+                continue
+            if not (first.time.reading.names_month or ADMISSION in self.fields):
                 continue
             start = self.fields[ADMISSION][0].first if kind == DISCHARGE and ADMISSION in self.fields else 0
             reach = 1 if kind == DISCHARGE else _OPENING_SENTENCES
@@ -167,6 +170,9 @@ class Frame:
             for it in arrivals
             if it.first > told or sentences_apart(self.note, header, it.first) > _OPENING_SENTENCES
         ]
+        same_day = (it for it in points if it.reading.since == ADMISSION and it.reading.amount == 0 and it.first > told)
+        places += [it.last for it in same_day]
+        places += [it.first for it in self.by_kind.get(BEDSIDE, []) if it.first > told]
         operations = (it for it in self.by_kind.get(SURGERY, []) if it.role == EVENT and it.first > header)
         places += [min(it.first, it.time.first) for it in operations if it.time and it.time.reading.form == "weekday"]
         places += [it.first for it in self.by_kind.get(COURSE, [])]

@@ -13,6 +13,7 @@ from tr_engine.times.landmarks import (
     HEADING,
     HINT,
     LABEL,
+    ONSET,
     STAY,
     SUMMARY,
     TREATMENT,
@@ -50,7 +51,7 @@ def split_stays(landmarks: list[Landmark], points: Sequence[Expression]) -> None
 def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
     """Of two dates side by side in a heading, the second ends the stay. One by itself is the day of writing."""
     known = [it for it in landmarks if it.kind != HEADING]
-    claimed = {it.time for it in known if it.kind != TREATMENT}
+    claimed = {it.time for it in known if it.kind not in (TREATMENT, ONSET)}
     loose = [it for it in landmarks if it.kind == HEADING and it.time and it.time not in claimed]
     fields = {it.kind: it for it in reversed(known) if it.role == LABEL and it.time}
     dated = [it for it in known if it.kind in (ADMISSION, DISCHARGE) and it.time]

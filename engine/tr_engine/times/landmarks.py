@@ -14,6 +14,8 @@ TRANSPLANT, DELIVERY = "transplant", "delivery"
 TREATMENT, ONSET = "treatment", "onset"
 #: A range of dates that gives both admission and discharge; a date of dictation or signing; a summary's title.
 STAY, SIGNATURE, SUMMARY = "stay", "signature", "summary"
+#: Findings at the bedside, which show that the history is over.
+BEDSIDE = "bedside"
 #: A date in the heading, which is the day of writing or an end of the stay.
 HEADING = "heading"
 #: What a landmark's words do. The `role` capture of `tr_engine.times.span_tasks` describes each.

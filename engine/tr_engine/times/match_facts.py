@@ -23,6 +23,7 @@ _YEAR = re.compile(r"(?:\d/\d\d?/(?:19|20)?|, (?:19|20))(\d\d)(?!\d)")
 _LOG_LINE = re.compile(r"^(?:0\d|1[0-8]|2[1-3])[0-5]\d[ :-]", re.MULTILINE)
 _LINE = re.compile(r"\S[^\r\n]*")
 _HEADING_LINES = 12
+_LONGEST_LINE = 80
 _LONGEST_HEADING = 90
 
 
@@ -32,6 +33,13 @@ def lead(note: Note, span: Span) -> str | None:
     words, filler = note.tokens.lower, note.pack.words(LEAD_FILLER)
     before = words[max(sentence_around(note, span)[0], span.first - 6) : span.first]
     return next((word for word in reversed(before) if word not in filler and not word[0].isdigit()), None)
+
+
+@MATCH_FACTS.fact("line", "words")
+def line(note: Note, span: Span) -> tuple[str, ...]:
+    """The tokens after it in its line, up to 80 of them."""
+    rest = range(span.last, min(len(note.tokens), span.last + _LONGEST_LINE))
+    return tuple(note.tokens.lower[span.last : next(filter(note.tokens.starts_line, rest), rest.stop)])
 
 
 @MATCH_FACTS.fact("shape", "word")

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times import header
-from tr_engine.times.context import aside_lead, parting, sentence_at
+from tr_engine.times.context import aside_lead, parting, sentence_at, tense_at
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
+    ADMISSION,
     CUE,
     EVENT,
     HEADING,
@@ -65,6 +66,8 @@ class Pairing:
         preceding = next((it for it in reversed(earlier) if self._can_date(it, landmark)), None)
         ahead = parting(self.note, landmark.last, following.first) if following else "hard"
         if landmark.role == MENTION:
+            if ahead == "soft" and landmark.kind == SURGERY and following and self._is_jotted(landmark, following):
+                return following
             if following and not ahead and following.first - landmark.last <= _LONGEST_MENTION_GAP:
                 return None if self._is_title(landmark, following) else following
             opens = preceding and preceding.first <= start + 1 and landmark.first - preceding.last <= 4
@@ -79,6 +82,12 @@ class Pairing:
             preceding = next((it for it in earlier if it is not preceding and it.first <= start + 2), None)
         leans_back = following is not None and following.reading.direction == BEFORE
         return preceding or (following if ahead != "hard" and not leans_back else None)
+
+    def _is_jotted(self, landmark: Landmark, time: Expression) -> bool:
+        """A sentence with no verb that names an operation and then a day says when it was done."""
+        close = time.first - landmark.last <= _LONGEST_MENTION_GAP and time.reading.precision == "day"
+        plain = time.reading.names_month or time.reading.since == ADMISSION
+        return close and plain and tense_at(self.note, time.first, time.last) is None
 
     def _is_title(self, landmark: Landmark, time: Expression) -> bool:
         """In the first line, "Burn Unit   3/4/2020" dates the note and no burn."""

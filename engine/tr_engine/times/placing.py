@@ -7,6 +7,8 @@ from tr_engine.times.reading import NOW, SIGNS, Reading
 
 #: A date this many days on the unexpected side of its anchor is likelier than the same date a year away.
 _LEEWAY_DAYS = {-1: 31, 0: 0, 1: 92}
+#: A story may glance this many days back, as in "the cultures of the 8th".
+_LEEWAY_IN_A_STORY = 6
 #: A clock time this much on the unexpected side is likelier than the same time a day away.
 _LEEWAY_MINUTES = 4 * 60
 #: The most units that "a few" or "several" can be.
@@ -76,7 +78,8 @@ def _nearest(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> 
     if reading.day:
         if not anchor.is_day:
             return PartialDate(anchor.year, anchor.month, reading.day).checked()
-        step = _step({it: it * 30.4 + reading.day - (anchor.day or 0) for it in (0, -1, 1)}, sign, 0)
+        leeway = _LEEWAY_IN_A_STORY if sign > 0 and not spoken else 0
+        step = _step({it: it * 30.4 + reading.day - (anchor.day or 0) for it in (0, -1, 1)}, sign, leeway)
         return _within(reading, anchor.plus(step, "month"))
     if not (today := anchor.day_of_week()) or not reading.weekday:
         return PartialDate(weekday=reading.weekday)

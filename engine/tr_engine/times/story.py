@@ -8,17 +8,31 @@ from tr_engine.times import context
 from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, HINT, LABEL, MENTION, WRITING, Landmark, latest
+from tr_engine.times.landmarks import (
+    ADMISSION,
+    BEDSIDE,
+    BIRTH,
+    DISCHARGE,
+    HINT,
+    LABEL,
+    MENTION,
+    WRITING,
+    Landmark,
+    latest,
+)
 from tr_engine.times.reading import BEFORE, EQUAL, NOW, Reading
 
 #: The reach of a time that moves nothing, as in "since 2010".
 _NOWHERE = -1
 _PASSING_TRIED = 3
+_NOON = 12 * 60
 _SENTENCES_IN_A_FLASHBACK = 2
 _SENTENCES_SHARING_A_YEAR = 3
 SENTENCES_IN_A_LOOK_BACK = 3
 #: In the course of a stay, a date this long before it, or any after it, is only mentioned in passing.
 _DAYS_ASTRAY = 14
+#: A month and day this close before the stay are of its year, whatever older years the history has named.
+_DAYS_LEADING_UP = 35
 
 
 class Moment(NamedTuple):
@@ -132,6 +146,11 @@ class Story:
 
         if framed and context.tense_at(note, token, time.last) == context.FUTURE:
             return None
+        outside = self.frame.days_outside_stay(time) if time.reading.day and not time.dates else None
+        if outside is not None and -_DAYS_LEADING_UP <= outside <= 0:
+            last = _latest(self._all, token)
+            if _reading(last).month != time.reading.month or sentences_apart(note, last.token - 1, token) > 1:
+                return None
         if not opens_stay and (passing := self._passing(token, lends_year, 0 if framed else 1)):
             same_sentence = not sentences_apart(note, passing.token - 1, token)
             if same_sentence or not context.is_background(note, passing.token - 1):
@@ -168,7 +187,7 @@ class Story:
             same_clause = apart == 0 and (
                 (scene and not moment.flashback) or ";" not in note.tokens.lower[moment.token : token]
             )
-            if same_clause or (apart == 1 and scene and not self._is_log_entry(time)):
+            if same_clause or (apart == 1 and scene and not self._is_log_entry(time) and _may_follow(moment, time)):
                 return moment.time
         logged = _latest(self._clocks, token).time
         return logged if logged and logged.first > today.first and self._is_log_entry(time) else today
@@ -195,6 +214,12 @@ class Story:
 
     def _resumed_at(self, landmark: Landmark) -> Expression | None:
         """An undated landmark moves the story to its date elsewhere. Coming to hospital ends a flashback."""
+        if landmark.kind == BEDSIDE:
+            last = self._main[-1]
+            over = last.flashback and sentences_apart(self.note, last.token - 1, landmark.first) > 0
+            return (
+                self._admitted if over and self.frame.is_summary and self._present[-1].time is self._admitted else None
+            )
         stated = self.frame.stated_elsewhere(landmark)
         if stated or landmark.kind != ADMISSION or landmark.again or not self._main[-1].flashback:
             return stated
@@ -234,9 +259,16 @@ class Story:
         flashback = (
             looks_back or earlier_year or self._is_earlier_that_year(time) or (in_stay and reading.precision != "day")
         )
+        in_history = self.frame.is_summary and self.frame.viewpoint(time.first)[0] == ADMISSION
+        flashback = flashback or (in_history and reading.form == "weekday" and not time.dates)
         outside = self.frame.days_outside_stay(time) if self.frame.is_summary else None
-        if outside is not None and reading.precision == "day" and not time.dates:
-            if not -_DAYS_ASTRAY <= outside <= 1 and time.first >= self.frame.course_start and not main.flashback:
+        if outside is not None and reading.precision == "day" and ADMISSION not in time.dates:
+            if (
+                not time.dates
+                and not -_DAYS_ASTRAY <= outside <= 1
+                and time.first >= self.frame.course_start
+                and not main.flashback
+            ):
                 return Moment(time.last, time, 1, outside < 0)
             return Moment(time.last, time, self._reach(time, flashback), outside < 0)
         carried_on = main.flashback and reading.since is None and reading.year is None and ADMISSION not in time.dates
@@ -285,6 +317,11 @@ def _latest(moments: Sequence[Moment], token: int) -> Moment:
 
 def _reading(moment: Moment) -> Reading:
     return moment.time.reading if moment.time else Reading()
+
+
+def _may_follow(moment: Moment, time: Expression) -> bool:
+    """An hour of the morning does not follow an afternoon on the same day."""
+    return _reading(moment).part not in ("AF", "EV") or (time.reading.clock or _NOON) >= _NOON
 
 
 def _is_day(moment: Moment) -> bool:
