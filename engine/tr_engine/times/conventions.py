@@ -59,6 +59,9 @@ def _shown_order(numeric: Sequence[Reading], stay: Sequence[Reading]) -> bool | 
     votes = votes or sum(_weekday_fits(it, True) - _weekday_fits(it, False) for it in numeric)
     if not votes and len(stay) == 2 and all(it.order for it in stay):
         votes = _is_likely_stay(stay, True) - _is_likely_stay(stay, False)
+    if not votes and (months := {it.month for it in stay if not it.order}):
+        # With the stay dated in words, "9/6" is likelier to fall in its month than outside it.
+        votes = sum((_read_as(it, True).month in months) - (_read_as(it, False).month in months) for it in numeric)
     return votes > 0 if votes else None
 
 
