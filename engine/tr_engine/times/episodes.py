@@ -237,7 +237,7 @@ class Episodes:
         if moment.time is None or unrelated or (WRITING in moment.time.dates and not operating):
             return Episode(landmark, None, False)
         apart = sentences_apart(self.note, moment.token - 1, landmark.first)
-        earlier_stay = apart <= 1 and (self.frame.days_into_stay(moment.time) or 0) < -_SOON
+        earlier_stay = apart <= 1 and (self.frame.days_into_stay(moment.time) or 0) < -SOON
         history_over = moment.flashback and landmark.kind in _OPERATIONS and not earlier_stay
         if history_over and (admission := self._admission_before(landmark)):
             return Episode(landmark, Anchor(admission), False)
