@@ -15,6 +15,8 @@ FILLER = "The skin was clear. The chest was quiet. The belly was soft. The gait 
         ("She fell in December 2016. A week later she ran.", "A week later", "XXXX-XX-XX"),
         ("She fell in December 2016. A week later she ran. On December 28 she swam.", "A week later", "2016-12-XX"),
         ("A scan in 2006 showed a cyst. It was left alone. Two years later it burst.", "Two years later", "2008"),
+        ("Hurt in May 2016. Seen 2 months after injury, 3 months after injury.", "3 months after", "2016-08"),
+        ("A man with a history of gout in 1991 who presents this morning.", "this morning", "XXXX-XX-XXTMO"),
         ("A rash appeared on 2 April 2017. On 6 April she was admitted.", "6 April", "2017-04-06"),
         ("A man with a history of gout underwent CABG on 2 April 2017. He left on POD 5.", "POD 5", "2017-04-07"),
         (

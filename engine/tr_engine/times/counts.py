@@ -53,6 +53,7 @@ class Counts:
         self._from_zero = {it.reading.since for it in counts if it.reading.is_count and it.reading.amount == 0}
         #: The first count of each kind that is given for a day of writing. Later ones are of other days.
         self._todays: dict[tuple[str | None, Expression], Expression] = {}
+        self._guesses: dict[tuple[str | None, str | None, Expression | None], Anchor | None] = {}
         self._own: dict[Expression, _Pin] = {}
         self._pins: dict[_Series, list[_Pin]] = {}
         for count in counts:
@@ -81,12 +82,22 @@ class Counts:
             return self._backwards(own), COUNTED
         reading = time.reading
         anchor, state = self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
-        anchor = None if anchor and self._episodes.is_outlived(anchor, time) else anchor
+        if anchor and (anchor.time is time or self._episodes.is_outlived(anchor, time)):
+            anchor = None
         if anchor is None and (start := self._start_of_bare_count(time)):
             return start, INFERRED
-        if anchor is None and (guess := self._episodes.near_story(time)):
+        if anchor is None and (guess := self._guess(time)):
             return guess, INFERRED
         return anchor, state
+
+    def _guess(self, time: Expression) -> Anchor | None:
+        """Times that count from one untold landmark share a guess at it, until the story names another date."""
+        key = time.reading.since, time.reading.which, self._episodes.story.last_named(time.first)
+        if time.reading.direction == BEFORE:
+            return None
+        if (guess := self._guesses.get(key)) is None or guess.time.first >= time.first:
+            guess = self._guesses[key] = self._episodes.near_story(time)
+        return guess
 
     def _start_of_bare_count(self, time: Expression) -> Anchor | None:
         """With no stay to number, a report's "day 12" is that of the treatment whose start it has just dated."""

@@ -278,15 +278,16 @@ class Episodes:
         reading, token, words = time.reading, time.first, self.note.pack.words
         of_care = reading.since == ADMISSION or any(kind == reading.since for _, kind in words(STAND_IN).entries)
         in_stay = of_care and self.frame.is_narrative and (self.dates_admission or self._dates_care(token))
-        if reading.since == BIRTH or reading.direction == BEFORE or (reading.is_count and not in_stay):
+        if reading.since == BIRTH or (reading.is_count and not in_stay):
             return None
         moment = self.story.resumed(token)
         apart = sentences_apart(self.note, moment.token - 1, token)
         too_far = apart > _SENTENCES_IN_AN_EPISODE and not self.frame.is_narrative
         if moment.time is None or WRITING in moment.time.dates or too_far:
             return None
-        close = apart <= 1 and not reading.is_count and (reading.since or "") not in words(ENDS_A_STRETCH)
-        return self._after(moment.time, token, close or DISCHARGE in self.frame.fields)
+        ends = (reading.since or "") in words(ENDS_A_STRETCH)
+        trusted = (apart <= 1 and not (reading.is_count or ends)) or DISCHARGE in self.frame.fields
+        return self._after(moment.time, token if ends else moment.time.last, trusted)
 
     def _named(self, kind: str, which: str) -> list[Episode]:
         if which == FIRST:

@@ -12,6 +12,8 @@ ADMISSION, DISCHARGE, WRITING, BIRTH, SURGERY = "admission", "discharge", "writi
 TRANSPLANT, DELIVERY = "transplant", "delivery"
 #: The start of a course of drugs, and of the illness.
 TREATMENT, ONSET = "treatment", "onset"
+#: What the days of a dosing schedule count from. They say nothing of where a story stands.
+REGIMEN = "regimen"
 #: A range of dates that gives both admission and discharge; a date of dictation or signing; a summary's title.
 STAY, SIGNATURE, SUMMARY = "stay", "signature", "summary"
 #: Findings at the bedside, which show that the history is over.

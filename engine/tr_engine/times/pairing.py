@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times import header
-from tr_engine.times.context import aside_lead, parting, sentence_at, tense_at
+from tr_engine.times.context import aside_lead, is_background, parting, sentence_at, tense_at
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
@@ -98,6 +98,9 @@ class Pairing:
     def _can_date(self, time: Expression, landmark: Landmark) -> bool:
         reading = time.reading
         if landmark.kind == ONSET and reading.is_count:
+            return False
+        vague_before = reading.precision != "day" and time.first < landmark.first
+        if landmark.kind == ADMISSION and vague_before and is_background(self.note, time.first):
             return False
         if reading.since == landmark.kind:
             # "On POD 2 he went back to theatre" dates a new operation, and "POD 2 from a colectomy" does not.

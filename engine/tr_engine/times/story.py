@@ -16,6 +16,7 @@ from tr_engine.times.landmarks import (
     HINT,
     LABEL,
     MENTION,
+    REGIMEN,
     WRITING,
     Landmark,
     latest,
@@ -179,6 +180,8 @@ class Story:
         note, token = self.note, time.first
         moment = self._passing(token, _is_day, 0) or self.resumed(token)
         side, today = self.frame.viewpoint(token)
+        if today is None and self._is_of_unknown_today(moment, time):
+            return None
         if today is None or today.first > token or (side == DISCHARGE and _is_day(moment)):
             return moment.time
         apart = sentences_apart(note, moment.token - 1, token)
@@ -191,6 +194,13 @@ class Story:
                 return moment.time
         logged = _latest(self._clocks, token).time
         return logged if logged and logged.first > today.first and self._is_log_entry(time) else today
+
+    def _is_of_unknown_today(self, moment: Moment, time: Expression) -> bool:
+        """In an undated visit note, "overnight" or a plan's "in the morning" is not of a date told some way back."""
+        if self.frame.is_summary or time.reading.form != "part" or not (moment.time and moment.time.reading.year):
+            return False
+        apart = sentences_apart(self.note, moment.token - 1, time.first)
+        return apart > 1 and (self.frame.says_today or self.frame.is_closing(time.first))
 
     def _is_log_entry(self, time: Expression) -> bool:
         """It opens its sentence, or is the hour of arrival, or is a later hour of that visit."""
@@ -288,6 +298,8 @@ class Story:
         note, reading, token = self.note, time.reading, time.first
         before = note.tokens.lower[context.sentence_at(note, token)[0] : token]
         opens = context.opens_sentence(note, token)
+        if reading.since == REGIMEN:
+            return 0
         if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
             return int(opens)
         if context.aside_lead(note, token) == "aside" and ADMISSION not in time.dates:
