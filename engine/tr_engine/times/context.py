@@ -97,10 +97,10 @@ def names_source(note: Note, token: int) -> bool:
     return token > 0 and note.tokens.lower[token - 1] in note.pack.words(SOURCE_LEAD)
 
 
-def parting(note: Note, first: int, last: int) -> str:
-    """How firmly the words between two places part them: hard, soft, or not at all."""
+def parting(note: Note, first: int, last: int, after_verb: bool = False) -> str:
+    """How firmly the words between two places part them: hard, soft, or not at all. A `title` word parts only nouns."""
     found = {str(value) for _, _, value in note.pack.words(CLAUSE_BREAK).find(note.tokens.lower, first, last)}
-    return "hard" if "hard" in found else "soft" if found else ""
+    return "hard" if "hard" in found or ("title" in found and not after_verb) else "soft" if found else ""
 
 
 def _cues(note: Note, first: int, last: int) -> list[tuple[int, str]]:

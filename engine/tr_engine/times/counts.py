@@ -128,6 +128,8 @@ class Counts:
         if WRITING in count.dates and DISCHARGE not in frame.fields and (today := frame.writing(token)):
             first = self._todays.setdefault((count.reading.since, today), count)
             return None if sentences_apart(frame.note, first.first, token) else _Pin(count, today, True)
+        if count.reading.direction == BEFORE and ADMISSION in count.dates:
+            return None  # coming to the door the day before is no admission
         # A discharge in the history ended an earlier stay.
         ends = (ADMISSION,) if frame.note.section_at(token).name == "history" and frame.has_course else _ENDS
         for kind in (it for it in ends if it in count.dates and it != count.reading.since):

@@ -51,7 +51,7 @@ def split_stays(landmarks: list[Landmark], points: Sequence[Expression]) -> None
 def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
     """Of two dates side by side in a heading, the second ends the stay. One by itself is the day of writing."""
     known = [it for it in landmarks if it.kind != HEADING]
-    claimed = {it.time for it in known if it.kind not in (TREATMENT, ONSET)}
+    claimed = {it.time for it in known if it.kind != TREATMENT and not (it.kind == ONSET and _is_field(note, it))}
     loose = [it for it in landmarks if it.kind == HEADING and it.time and it.time not in claimed]
     fields = {it.kind: it for it in reversed(known) if it.role == LABEL and it.time}
     dated = [it for it in known if it.kind in (ADMISSION, DISCHARGE) and it.time]
@@ -88,6 +88,11 @@ def guess_admission(note: Note, landmarks: Sequence[Landmark], points: Sequence[
     if not opens or note.section_at(first.first).name not in ("none", "other"):
         return []
     return [Landmark(ADMISSION, first.first, first.last, HINT, time=first)]
+
+
+def _is_field(note: Note, landmark: Landmark) -> bool:
+    """Whether a word such as "began" ends a label, as in "Stay began:"."""
+    return note.tokens.lower[landmark.last : landmark.last + 1] == [":"]
 
 
 def _is_next_field(one: Landmark, other: Landmark) -> bool:

@@ -12,6 +12,7 @@ from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
     CUE,
+    DISCHARGE,
     EVENT,
     HEADING,
     HINT,
@@ -64,7 +65,8 @@ class Pairing:
         earlier = self.points[bisect_left(self._firsts, start) : place]
         following = next((it for it in later[:1] if self._can_date(it, landmark)), None)
         preceding = next((it for it in reversed(earlier) if self._can_date(it, landmark)), None)
-        ahead = parting(self.note, landmark.last, following.first) if following else "hard"
+        after_verb = landmark.kind in (ADMISSION, DISCHARGE) and landmark.role == EVENT
+        ahead = parting(self.note, landmark.last, following.first, after_verb) if following else "hard"
         if landmark.role == MENTION:
             if ahead == "soft" and landmark.kind == SURGERY and following and self._is_jotted(landmark, following):
                 return following

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tr_engine.times import context
@@ -85,7 +86,10 @@ class Story:
         if reading.since == NOW and reading.unit in ("hour", "minute") and (now := _latest(self._clocks, token).time):
             return now
         if reading.direction == BEFORE:
-            return (self._passing(token, lambda it: not it.flashback, 0) or _latest(self._present, token)).time
+            return (
+                self._passing(token, lambda it: not it.flashback or _is_spoken_day(it), 0)
+                or _latest(self._present, token)
+            ).time
         goes_on = reading.direction is not None
         if not goes_on and self.frame.is_summary and token >= self.frame.course_start and self.at(token).flashback:
             return _latest(self._present, token).time
@@ -188,7 +192,7 @@ class Story:
         if moment.time and _is_day(moment) and context.in_one_paragraph(note, moment.token - 1, token):
             scene = moment.time.time.type == "TIME" or context.opens_sentence(note, moment.time.first)
             same_clause = apart == 0 and (
-                (scene and not moment.flashback) or ";" not in note.tokens.lower[moment.token : token]
+                (scene and not moment.flashback) or not _next_item(note.tokens.lower[moment.token : token])
             )
             if same_clause or (apart == 1 and scene and not self._is_log_entry(time) and _may_follow(moment, time)):
                 return moment.time
@@ -331,9 +335,19 @@ def _reading(moment: Moment) -> Reading:
     return moment.time.reading if moment.time else Reading()
 
 
+def _next_item(between: Sequence[str]) -> bool:
+    """Whether these words go on to another item of a list, as in "12 on Tuesday, 8.1 at 0400"."""
+    return ";" in between or any(one == "," and other[0].isdigit() for one, other in pairwise(between))
+
+
 def _may_follow(moment: Moment, time: Expression) -> bool:
     """An hour of the morning does not follow an afternoon on the same day."""
     return _reading(moment).part not in ("AF", "EV") or (time.reading.clock or _NOON) >= _NOON
+
+
+def _is_spoken_day(moment: Moment) -> bool:
+    reading = _reading(moment)
+    return reading.since == NOW and reading.unit == "day" and reading.amount == 1
 
 
 def _is_day(moment: Moment) -> bool:
