@@ -91,7 +91,7 @@ def write_pack(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def own_tasks():
-    """Two tasks of a developer's own: `dose` finds spans, and `mood` labels lines. Events in a corpus carry their gold."""
+    """A developer's own tasks: `dose` finds spans, and `mood` labels lines. A corpus's events carry their gold."""
     from tr_engine.language.facts import Vocabulary
     from tr_engine.tasks import registry
     from tr_engine.tasks.span_facts import SPAN_FACTS

@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from textwrap import dedent
 
@@ -10,7 +12,6 @@ import pytest
 
 from tr_engine.language.parsing import parse
 from tr_engine.pack import Pack
-from tr_engine.tasks import registry
 from tr_engine.workbench.reference import reference
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -33,15 +34,17 @@ def pages_with(language):
 @pytest.fixture(autouse=True)
 def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(registry, "_TASKS", {})
 
 
 @pages_with("python")
 def test_python_blocks_run(page):
-    namespace = {"__name__": "__main__"}
+    # In a process of its own, since a page may add facts and tasks. Each block keeps its line number.
+    script = ""
     for language, _, text, line in blocks(page):
         if language == "python":
-            exec(compile("\n" * line + text, str(page), "exec"), namespace)
+            script += "\n" * (line - script.count("\n")) + text
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 @pages_with("tr")

@@ -23,7 +23,8 @@ from tr_engine.language.rule import Rule
 from tr_engine.language.words import WordList
 from tr_engine.pack import Pack
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.registry import all_tasks
+from tr_engine.tasks.registry import all_tasks, earlier_tasks
+from tr_engine.tasks.span_task import SpanTask
 from tr_engine.tasks.standings import OPTIONAL_LAYERS
 from tr_engine.tasks.task import BaseTask
 
@@ -69,7 +70,9 @@ class Ledger:
 
     def __init__(self, runtime: Runtime, task: BaseTask, corpora: Sequence[Corpus] = ()) -> None:
         self.corpora = corpora
-        self._pack = runtime.pack
+        self._pack, self._plain_runtime = runtime.pack, runtime
+        # A later stage sees only what span rules match in the corpus, so an edit that matches nothing leaves it be.
+        self._earlier_spans = {it.keyword: it for it in earlier_tasks(task) if corpora and isinstance(it, SpanTask)}
         self._reads = {"setting"}
         self._digests: dict[str, str] = {}
         self.runtime = runtime.with_pack(_WatchedPack(runtime.pack, self._reads))
@@ -148,6 +151,8 @@ class Ledger:
                 *(f"{it} {part.extra}" for it, part in sorted(model.parts.items()) if part.extra),
                 *(f"{it} {model.checksum(it)} {model.parts[it].labels}" for it in sorted(taskless)),
             ]
+        if kind == "rules" and name in self._earlier_spans:
+            return [self._matches(self._earlier_spans[name])]
         # A task's part is used only along with its rules.
         names = (runtime.part_name(task) for task in tasks if name in ("", task.keyword))
         parts = [(model.parts[it], model.checksum(it)) for it in names if it in model.parts]
@@ -155,6 +160,21 @@ class Ledger:
         if kind == "rules":
             return [ranking, *(f"{rule.name} {rule.digest} {rule.profiles}" for rule in pack.rules(name))]
         return [ranking, *(file.text for file in pack.files)]
+
+    def _matches(self, task: SpanTask) -> str:
+        """A digest of all that a task's rules match in the notes, and of the rank of those that match."""
+        ledger = Ledger(self._plain_runtime, task, self.corpora)
+
+        def compute() -> str:
+            finder = ledger.runtime.finder(task)
+            # Rules may ask whether a span was given, so the notes are read both with their labels and without.
+            bare = (Document(it.document.id, it.document.text, it.document.date) for it in ledger.notes)
+            spans = [finder.candidates(note) for note in [*ledger.notes, *map(ledger.runtime.note, bare)]]
+            used = {span.rule for some in spans for span in some}
+            found = (repr([(it.first, it.last, it.reach, it.rule.name, it.captures) for it in some]) for some in spans)
+            return cache.digest(*found, *(f"{rule.name} {rule.label}" for rule in finder.rules if rule in used))
+
+        return ledger.remember(f"{task.name} matches", str, compute)
 
 
 def _is_own(thing: object) -> bool:
