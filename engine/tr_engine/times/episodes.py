@@ -39,6 +39,7 @@ ENDS_A_STRETCH = engine_words("EndsAStretch", "Kinds of landmark that, if never 
 FIRST = "first"
 #: A start that is told this many tokens after a count may still be the one that it counts from.
 _CLAUSE = 30
+_PHRASE = 6
 _DAYS_OUT_OF_ORDER = 45
 _STEM_LETTERS = 6
 _MENTIONS_TRIED = 20
@@ -172,7 +173,8 @@ class Episodes:
         if episode.anchor is None or episode.anchor.time is count:
             return False
         if landmark.first > count.first:
-            beside = not sentences_apart(self.note, count.first, landmark.first)
+            near = landmark.kind in _OPERATIONS or landmark.first - count.last <= _PHRASE
+            beside = near and not sentences_apart(self.note, count.first, landmark.first)
             listed = landmark.role == LABEL or self.note.section_at(landmark.first).name == "procedure"
             return episode.stated and not landmark.again and (beside or listed or not frame.is_summary)
         days = frame.days_into_stay(episode.anchor.time)

@@ -144,6 +144,8 @@ class Story:
         """Writers leave out the year of the present, so in a dated note only a date close by lends another."""
         note, token = self.note, time.first
         framed = self.frame.viewpoint(token)[1] not in (None, time)
+        if WRITING in time.dates and _reading(_latest(self._calendar, token)).precision == "year":
+            return None  # "gout in 2015" does not say which year it is now
         opens_stay = ADMISSION in time.dates and self._first_admission() is time
 
         def lends_year(moment: Moment) -> bool:
