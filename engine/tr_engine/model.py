@@ -55,6 +55,8 @@ class Design(Struct, frozen=True):
     costs: tuple[float, ...] = (0.1,)
     #: Facts, named without `e1.` or the like, with a C of their own. `rules` stands for the rules' verdicts.
     own_costs: tuple[tuple[str, float], ...] = ()
+    #: What a rule that is a feature adds to its label's score, times its accuracy, on top of what the SVM learns.
+    vote: float = 0.0
     sharing: float = 1.0
     balance: float = 0.0
     chi_square: float = 0.0

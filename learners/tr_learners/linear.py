@@ -64,6 +64,15 @@ class LinearModel:
         """The model as plain arrays."""
         return {"hashes": self.hashes, "weights": self.weights.astype(np.float16), "bias": self.bias}
 
+    def plus(self, gains: Mapping[tuple[int, int], float]) -> "LinearModel":
+        """The model with these weights, by feature and label, added in every group."""
+        hashes = np.union1d(self.hashes, np.array([feature for feature, _ in gains], np.uint32))
+        weights = np.zeros((len(hashes), *self.bias.shape), np.float32)
+        weights[np.searchsorted(hashes, self.hashes)] = self.weights
+        for (feature, label), gain in gains.items():
+            weights[np.searchsorted(hashes, feature), :, label] += gain
+        return LinearModel(hashes, weights, self.bias)
+
     def scores(self, rows: Rows, groups: Sequence[int] | None = None) -> NDArray[np.float32]:
         """Each row's signed distance from each label's hyperplane."""
         group_of = np.zeros(len(rows), np.intp) if groups is None else np.asarray(groups, np.intp)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 RELATED = "RELATED"
 
 #: The facts that generalise best, and those that give many features of little worth each.
-_TELLING = ("rules", "class", "classes", "nature", "natures", "type", "types", "pos", "polarity", "preposition", "path")
+_TELLING = ("class", "classes", "nature", "natures", "type", "types", "pos", "polarity", "preposition", "path")
 _DIFFUSE = ("window", "tags_before", "tags_after", "governs")
 _OWN_COSTS = (*((name, 0.006) for name in _TELLING), *((name, 0.0002) for name in _DIFFUSE))
 
@@ -89,7 +89,7 @@ class Relation(LinkTask):
     """Which relation holds in a pair that is known to be related."""
 
     name = "relation"
-    design = Design(costs=(0.0003, 0.002, 0.01), own_costs=_OWN_COSTS, balance=0.1)
+    design = Design(costs=(0.001, 0.003, 0.01), own_costs=(*_OWN_COSTS, ("rules", 0.001)), vote=0.8, balance=0.1)
 
     def labels_in(self, pack: "Pack") -> Sequence[str]:
         return list(pack.settings.relations)
@@ -127,7 +127,7 @@ class Identification(LinkTask):
 
     name = "identification"
     labels = (RELATED, NONE)
-    design = Design(costs=(0.002,), own_costs=_OWN_COSTS)
+    design = Design(costs=(0.002,), own_costs=(*_OWN_COSTS, ("rules", 0.006)))
 
     def owns(self, rule: Rule) -> bool:
         return rule.label == NONE

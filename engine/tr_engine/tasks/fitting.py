@@ -35,7 +35,7 @@ def fit_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: 
         design = replace(design, costs=(_best_cost(runtime, task, cases, design) if has_svm else design.costs[0],))
     cascade = _ranked_cascade(runtime, task, cases, design)
     if has_svm and cases:
-        cascade.svm = _fit_svm(samples_of(cascade, cases), design)
+        cascade.svm = _fit_svm(samples_of(cascade, cases), design).plus(_votes(runtime, cascade))
     return cascade
 
 
@@ -81,6 +81,20 @@ def _own_costs(cascade: Cascade, all_cases: Sequence[Cases]) -> dict[int, float]
     return costs
 
 
+def _votes(runtime: "Runtime", cascade: Cascade) -> dict[tuple[int, int], float]:
+    """What each rule's verdict adds to its own label.
+
+    It is added after fitting. Learnt together with the facts, verdicts take the weight that the facts need on new text.
+    """
+    task, vote, votes = cascade.task, cascade.part.design.vote, {}
+    for rule, measured, *_ in cascade.standings if vote and cascade.feature_rules else ():
+        for label in (rule.label, task.inverse(runtime.pack, rule.label)) if rule.either_order else (rule.label,):
+            firing = Firing(rule, task.verdict(label), 0)
+            own = feature_hash(features.names_of_firing(firing)[0])
+            votes[own, cascade.labels.index(firing.label)] = vote * (measured.correct + 1) / (measured.applied + 2)
+    return votes
+
+
 def _ranked_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
     rules = task.rules(runtime.pack, runtime.profile)
     usable = runtime.usable(rules, design) if design.architecture != "features" else []
@@ -101,9 +115,9 @@ def _best_cost(runtime: "Runtime", task: Task, cases: Sequence[Cases], design: D
     right, tried = dict.fromkeys(design.costs, 0), 0
     for training, held_out in folds(cases, 5):
         cascade = _ranked_cascade(runtime, task, training, design)
-        samples = samples_of(cascade, training)
+        samples, votes = samples_of(cascade, training), _votes(runtime, cascade)
         for cost in design.costs:
-            cascade.svm = _fit_svm(samples, replace(design, costs=(cost,)))
+            cascade.svm = _fit_svm(samples, replace(design, costs=(cost,))).plus(votes)
             right[cost] += sum(
                 decision.label in gold
                 for it in held_out
