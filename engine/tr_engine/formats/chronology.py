@@ -97,6 +97,8 @@ def extent(event: Event) -> str:
 
 
 def _range(first: str, last: str) -> str:
+    if first == last:
+        return f"on {first}"
     year, month, day = first[:4], first[:7], day_of(last)
     if (first, last) == (f"{year}-01-01", f"{year}-12-31"):
         return f"in {year}"

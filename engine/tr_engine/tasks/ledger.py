@@ -23,7 +23,7 @@ from tr_engine.language.rule import Rule
 from tr_engine.language.words import WordList
 from tr_engine.pack import Pack
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.registry import all_tasks, earlier_tasks
+from tr_engine.tasks.registry import all_tasks
 from tr_engine.tasks.span_task import SpanTask
 from tr_engine.tasks.standings import OPTIONAL_LAYERS
 from tr_engine.tasks.task import BaseTask
@@ -71,8 +71,9 @@ class Ledger:
     def __init__(self, runtime: Runtime, task: BaseTask, corpora: Sequence[Corpus] = ()) -> None:
         self.corpora = corpora
         self._pack, self._plain_runtime = runtime.pack, runtime
-        # A later stage sees only what span rules match in the corpus, so an edit that matches nothing leaves it be.
-        self._earlier_spans = {it.keyword: it for it in earlier_tasks(task) if corpora and isinstance(it, SpanTask)}
+        # A task sees only what another's span rules match in the corpus, so an edit that matches nothing leaves it be.
+        others = [it for it in all_tasks() if it is not task] if corpora else []
+        self._other_spans = {it.keyword: it for it in others if isinstance(it, SpanTask)}
         self._reads = {"setting"}
         self._digests: dict[str, str] = {}
         self.runtime = runtime.with_pack(_WatchedPack(runtime.pack, self._reads))
@@ -151,8 +152,8 @@ class Ledger:
                 *(f"{it} {part.extra}" for it, part in sorted(model.parts.items()) if part.extra),
                 *(f"{it} {model.checksum(it)} {model.parts[it].labels}" for it in sorted(taskless)),
             ]
-        if kind == "rules" and name in self._earlier_spans:
-            return [self._matches(self._earlier_spans[name])]
+        if kind == "rules" and name in self._other_spans:
+            return [self._matches(self._other_spans[name])]
         # A task's part is used only along with its rules.
         names = (runtime.part_name(task) for task in tasks if name in ("", task.keyword))
         parts = [(model.parts[it], model.checksum(it)) for it in names if it in model.parts]

@@ -1,7 +1,6 @@
 """The tasks that `check`, `test`, `rank` and `train` serve."""
 
 from importlib import import_module
-from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from tr_engine.language.rule import BlockKind, Rule
@@ -30,12 +29,6 @@ def all_tasks() -> list[BaseTask]:
 def added_tasks() -> list[BaseTask]:
     """The tasks that a developer has registered, and that belong to no stage."""
     return [task for task in _TASKS.values() if task not in _staged()]
-
-
-def earlier_tasks(task: BaseTask) -> list[BaseTask]:
-    """The tasks of the stages before this one's."""
-    stages = takewhile(lambda stage: task not in stage.tasks, import_module("tr_engine.stages").STAGES)
-    return [earlier for stage in stages for earlier in stage.tasks]
 
 
 def plugin_modules() -> list[str]:

@@ -97,6 +97,16 @@ def test_a_new_rule_on_any_fact_needs_no_analysis(report, place, monkeypatch):
     assert next(row["applied"] for row in warm["rules"] if row["name"] == "near") == 3
 
 
+def test_a_time_rule_that_matches_nothing_leaves_the_links_cached(report, place, monkeypatch):
+    report()
+    (place / "rules" / "more.tr").write_text('time unused -> DATE\n  match "doomsday"\n')
+    with monkeypatch.context() as patch:
+        patch.setattr(Note, "parse", property(lambda _: pytest.fail("a note was parsed")))
+        warm = report()
+    cache.clear()
+    assert warm == report()
+
+
 def test_entries_are_private_and_a_damaged_one_is_made_again(report, place):
     first = report()
     entries = list((place / "cache" / "entries").glob("results-*"))
