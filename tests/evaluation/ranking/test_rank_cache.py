@@ -8,6 +8,7 @@ from tr_engine import Engine, cache
 from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Fact
 from tr_engine.relations.facts import PAIR_FACTS
+from tr_engine.relations.link_tasks import RELATION
 
 NOTE = """-> date=2020-03-10
 [Admitted](e1 OCCURRENCE) on [3/1/2020](t1 DATE 2020-03-01). [The next day](t2 DATE 2020-03-02 rel) a [scan](e2 TEST).
@@ -101,7 +102,7 @@ def test_a_time_rule_that_matches_nothing_leaves_the_links_cached(report, place,
     report()
     (place / "rules" / "more.tr").write_text('time unused -> DATE\n  match "doomsday"\n')
     with monkeypatch.context() as patch:
-        patch.setattr(Note, "parse", property(lambda _: pytest.fail("a note was parsed")))
+        patch.setattr(type(RELATION), "cases", lambda *_: pytest.fail("the pairs were built again"))
         warm = report()
     cache.clear()
     assert warm == report()
