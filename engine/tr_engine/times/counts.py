@@ -82,7 +82,7 @@ class Counts:
             return self._backwards(own), COUNTED
         reading = time.reading
         anchor, state = self.day_of(reading.since or "", time.first, reading.which, reading.is_count, own)
-        if anchor and (anchor.time is time or self._episodes.is_outlived(anchor, time)):
+        if anchor and (anchor.time is time or self._episodes.dating.is_outlived(anchor, time)):
             anchor = None
         if anchor is None and (start := self._start_of_bare_count(time)):
             return start, INFERRED
@@ -96,7 +96,7 @@ class Counts:
         if time.reading.direction == BEFORE:
             return None
         if (guess := self._guesses.get(key)) is None or guess.time.first >= time.first:
-            guess = self._guesses[key] = self._episodes.near_story(time)
+            guess = self._guesses[key] = self._episodes.dating.near_story(time)
         return guess
 
     def _start_of_bare_count(self, time: Expression) -> Anchor | None:
