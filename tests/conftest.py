@@ -12,6 +12,19 @@ from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parents[1]
 
+# Each line, with how often it is GOOD and how often BAD.
+MOOD_LINES = {
+    "calm": (8, 0),
+    "calm alert": (0, 2),
+    "alert": (0, 8),
+    "tired": (3, 3),
+    "pale": (2, 6),
+    "smiling": (2, 0),
+    "quiet": (1, 2),
+    "sore": (0, 9),
+    "rested": (12, 0),
+}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -126,3 +139,20 @@ def own_tasks():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(registry, "_TASKS", {})
         yield SimpleNamespace(dose=registry.register(dose), mood=registry.register(mood))
+
+
+@pytest.fixture(scope="session")
+def write_moods(tmp_path_factory):
+    def write(counts, documents=4):
+        folder = tmp_path_factory.mktemp("notes")
+        lines = [f"[{text}](mood={it})\n" for text, (a, b) in counts.items() for it in ["GOOD"] * a + ["BAD"] * b]
+        for number in range(documents):
+            (folder / f"note{number}.note").write_text("".join(lines[number::documents]), encoding="utf-8")
+        return folder
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def moods(write_moods):
+    return write_moods(MOOD_LINES)

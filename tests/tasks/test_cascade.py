@@ -10,36 +10,14 @@ from tr_engine.formats.markup import parse_note
 from tr_engine.model import Model
 from tr_engine.tasks.registry import task_of
 
-# Each line, with how often it is GOOD and how often BAD.
-LINES = {
-    "calm": (8, 0),
-    "calm alert": (0, 2),
-    "alert": (0, 8),
-    "tired": (3, 3),
-    "pale": (2, 6),
-    "smiling": (2, 0),
-    "quiet": (1, 2),
-    "sore": (0, 9),
-    "rested": (12, 0),
-}
-
 
 def rule(name, label, word, example=True):
     return f'mood {name} -> {label}\n  when text has "{word}"\n' + f"  yes {word}\n" * example
 
 
 @pytest.fixture(scope="module")
-def notes(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("notes")
-    lines = [f"[{text}](mood={it})\n" for text, (good, bad) in LINES.items() for it in ["GOOD"] * good + ["BAD"] * bad]
-    for number in range(4):
-        (folder / f"{number}.note").write_text("".join(lines[number::4]))
-    return folder
-
-
-@pytest.fixture(scope="module")
-def train(own_tasks, write_pack, notes):
-    def trained(rules, settings=None, corpus=notes, architecture="hybrid"):
+def train(own_tasks, write_pack, moods):
+    def trained(rules, settings=None, corpus=moods, architecture="hybrid"):
         engine = Engine.load(write_pack(rules, settings), Model(), measure=False)
         return engine.train(corpus, architecture=architecture, stages=["mood", "dose"])
 
@@ -149,10 +127,10 @@ EDITABLE = 'words Ache = "sore"\nmood ache -> BAD\n  when text has Ache\n  yes s
 EDITED = EDITABLE.replace('"sore"', '"sore" | "rested"') + rule("fresh", "BAD", "tired")
 
 
-def test_under_the_packs_own_corpus_new_and_edited_rules_are_measured_at_load(train, write_pack, notes, caplog):
-    model = train(EDITABLE, f"corpus: {notes}").runtime.model
+def test_under_the_packs_own_corpus_new_and_edited_rules_are_measured_at_load(train, write_pack, moods, caplog):
+    model = train(EDITABLE, f"corpus: {moods}").runtime.model
     caplog.clear()
-    engine = Engine.load(write_pack(EDITED, f"corpus: {notes}"), model, only="times")
+    engine = Engine.load(write_pack(EDITED, f"corpus: {moods}"), model, only="times")
     assert table(engine) == [("fresh", 3, 6, "below gate"), ("ache", 9, 21, "below gate")]
     assert caplog.messages == ["measured on the pack's corpus, being new or edited: ache, fresh"]
 
@@ -186,9 +164,9 @@ def test_a_missing_layer_switches_rules_off_with_one_notice_and_is_never_false(t
     assert caplog.messages == ["rules that need telemetry are switched off, since it is not installed"]
 
 
-def test_rank_gives_no_accuracy_to_a_rule_that_never_applied(cli, own_tasks, write_pack, notes):
+def test_rank_gives_no_accuracy_to_a_rule_that_never_applied(cli, own_tasks, write_pack, moods):
     folder = write_pack(rule("unseen", "GOOD", "beaming") + rule("wrong", "GOOD", "sore"))
-    rows = json.loads(cli("rank", folder, "--corpus", notes, "--task", "mood", "--format", "json").out)["rules"]
+    rows = json.loads(cli("rank", folder, "--corpus", moods, "--task", "mood", "--format", "json").out)["rules"]
     assert {it["name"]: (it["accuracy"], it["active"]) for it in rows} == {"unseen": (None, True), "wrong": (0, False)}
 
 

@@ -5,19 +5,6 @@ import pytest
 
 from tr_engine.model import Model
 
-# Each line, with how often it is GOOD and how often BAD.
-LINES = {
-    "calm": (8, 0),
-    "calm alert": (0, 2),
-    "alert": (0, 8),
-    "tired": (3, 3),
-    "pale": (2, 6),
-    "smiling": (2, 0),
-    "quiet": (1, 2),
-    "sore": (0, 9),
-    "rested": (12, 0),
-}
-
 
 @pytest.fixture(scope="session")
 def mood_rule():
@@ -25,23 +12,6 @@ def mood_rule():
         return f'mood {name} -> {label}\n  when text has "{word}"\n' + f"  yes {word}\n" * example
 
     return rule
-
-
-@pytest.fixture(scope="session")
-def write_moods(tmp_path_factory):
-    def write(counts, documents=4):
-        folder = tmp_path_factory.mktemp("notes")
-        lines = [f"[{text}](mood={it})\n" for text, (a, b) in counts.items() for it in ["GOOD"] * a + ["BAD"] * b]
-        for number in range(documents):
-            (folder / f"note{number}.note").write_text("".join(lines[number::documents]), encoding="utf-8")
-        return folder
-
-    return write
-
-
-@pytest.fixture(scope="session")
-def moods(write_moods):
-    return write_moods(LINES)
 
 
 @pytest.fixture(scope="session")
