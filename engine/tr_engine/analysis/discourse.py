@@ -1,4 +1,7 @@
-"""Discourse relations with the senses of the Penn Discourse Treebank (PDTB)."""
+"""Discourse relations with the senses of the Penn Discourse Treebank (PDTB).
+
+In `precedence` the first argument is the earlier; in `cause`, the effect.
+"""
 
 from tr_engine.analysis.connectives import Relation, explicit_relations, follows_on
 from tr_engine.analysis.note import Note
@@ -7,12 +10,6 @@ from tr_engine.language.words import engine_words
 
 IMPLICIT_CUE = engine_words("ImplicitCue", "Wordings that suggest how a sentence follows from the one before it.")
 STATIVE = engine_words("Stative", "Verbs that describe, and so do not move a story on.")
-
-#: The senses that the shipped lists give. In `precedence` the first argument is the earlier; in `cause`, the effect.
-SENSES = (
-    "precedence", "succession", "synchrony", "cause", "result", "contrast", "concession", "condition", "conjunction",
-    "restatement", "instantiation", "alternative",
-)  # fmt: skip
 
 
 class Discourse:

@@ -122,10 +122,6 @@ class Parse:
         while (word := self.head[word]) != ROOT:
             yield word
 
-    def dominates(self, upper: int, lower: int) -> bool:
-        """Whether `upper` is among the ancestors of `lower`."""
-        return upper in self.ancestors(lower)
-
     def path(self, one: int, other: int) -> tuple[list[int], int, list[int]] | None:
         """The words on the way up from `one`, the top word, and those down to `other`. None across sentences."""
         if self.sentence[one] != self.sentence[other]:

@@ -9,7 +9,8 @@ from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading
 
 #: How a rule read a numeric date: as written in the USA, the other way round, or so only because of its full stops.
-MONTH_FIRST, DAY_FIRST, DOTTED = ORDERS = ("month_first", "day_first", "dotted")
+MONTH_FIRST = "month_first"
+ORDERS = (MONTH_FIRST, "day_first", "dotted")
 
 #: A short year is read as no further than this after the note's own time.
 _YEARS_AHEAD = 15
