@@ -4,6 +4,8 @@ It ignores case, spacing and `!`, so it finds too much and never too little. A t
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, compress
+from operator import attrgetter, getitem, or_
 
 from tr_engine.language import patterns
 from tr_engine.language.patterns import Part
@@ -38,10 +40,10 @@ _Test = Trie | patterns.OneToken
 _Step = tuple[_Test, frozenset[_Rest | int]]
 
 
-class _State(dict[str, "_State | None"]):
-    """A set of patterns part way through. Looking up a symbol gives the next state, or None."""
+class _State(dict[str, "_State"]):
+    """A set of patterns part way through. Looking up a symbol gives the next state."""
 
-    __slots__ = ("automaton", "finished", "waiting")
+    __slots__ = ("alive", "automaton", "finished", "is_final", "waiting")
 
     def __init__(self, automaton: "Automaton", steps: frozenset[_Step | int]) -> None:
         self.automaton = automaton
@@ -53,8 +55,9 @@ class _State(dict[str, "_State | None"]):
             else:
                 self.waiting.setdefault(step[0], []).append(step[1])
         self.finished = frozenset(finished)
+        self.alive, self.is_final = bool(steps), bool(finished)
 
-    def __missing__(self, symbol: str) -> "_State | None":
+    def __missing__(self, symbol: str) -> "_State":
         reached: set[_Step | int] = set()
         for test in self.waiting.keys() & self.automaton.symbols.passed[symbol]:
             child = test.children[symbol] if isinstance(test, Trie) else None
@@ -63,7 +66,7 @@ class _State(dict[str, "_State | None"]):
                     reached |= self.automaton.steps(rests)
                 if child and child.children:
                     reached.add((child, rests))
-        state = self[symbol] = self.automaton.state(frozenset(reached)) if reached else None
+        state = self[symbol] = self.automaton.state(frozenset(reached))
         return state
 
 
@@ -134,11 +137,13 @@ class Automaton:
         """Each token index where some patterns might begin, with their numbers."""
         symbols = list(map(self.symbols.__getitem__, tokens))
         count = len(symbols)
-        for first, state in enumerate(map(self._start.__getitem__, symbols)):
-            if state is None:
-                continue
+        # Nearly every word can begin some pattern and few can go on, so two steps are taken without a Python loop.
+        states = list(map(self._start.__getitem__, symbols))
+        going_on = chain(map(attrgetter("alive"), map(getitem, states, symbols[1:])), [False])
+        for first in compress(range(count), map(or_, map(attrgetter("is_final"), states), going_on)):
+            state = states[first]
             finished, index = state.finished, first + 1
-            while index < count and (state := state[symbols[index]]) is not None:
+            while index < count and (state := state[symbols[index]]).alive:
                 if state.finished:
                     finished |= state.finished
                 index += 1
