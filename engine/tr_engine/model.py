@@ -5,8 +5,10 @@ import os
 import shutil
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -14,12 +16,17 @@ from msgspec import Struct
 
 from tr_engine.errors import ModelError
 from tr_engine.locations import SHIPPED_MODEL
+from tr_engine.notices import notify
 from tr_learners import architectures
 from tr_learners.linear import Arrays, LinearModel
 
+#: docs/compatibility.md says which changes raise it.
 FORMAT_VERSION = 1
 ARCHITECTURES = tuple(architectures.ARCHITECTURES)
 _MANIFEST = "model.json"
+_PART = ".part.json"
+
+S = TypeVar("S", bound=Struct)
 
 
 class Measurement(Struct, array_like=True):
@@ -92,6 +99,8 @@ class _Manifest(_Version):
     parser: str | None = None
     #: So that a part which was lost in copying is missed.
     parts: list[str] = []
+    #: The shipped parts that it did without. Any other that it lacks came with a later release.
+    without: list[str] = []
 
 
 class Model:
@@ -105,28 +114,25 @@ class Model:
 
     @classmethod
     def load(cls, folder: str | Path | None = None) -> "Model":
-        """The model in `folder`, or the shipped one."""
+        """The model in `folder`, or the shipped one. Parts that are newer than it come from the shipped one."""
         path = Path(folder) if folder is not None else SHIPPED_MODEL
-        file = path / _MANIFEST
-        if not file.is_file():
+        if not (path / _MANIFEST).is_file():
             raise ModelError(f"{path}: no model here ({_MANIFEST} is missing); `tr-engine train -o` makes one")
-        try:
-            if (version := msgspec.json.decode(file.read_bytes(), type=_Version).format) > FORMAT_VERSION:
-                raise ModelError(
-                    f"{path}: this model has format {version}, from a newer version; "
-                    f"this tr-engine reads up to {FORMAT_VERSION}, so upgrade it"
-                )
-            manifest = msgspec.json.decode(file.read_bytes(), type=_Manifest)
-            model = cls(manifest.parser, str(path))
-            present = (it.name.removesuffix(".part.json") for it in path.glob("*.part.json"))
-            for name in sorted({*manifest.parts, *present}):
-                file = path / f"{name}.part.json"
-                model.parts[name] = msgspec.json.decode(file.read_bytes(), type=Part)
-                file = path / f"{name}.npz"
+        if (version := _decoded(path / _MANIFEST, _Version).format) > FORMAT_VERSION:
+            raise ModelError(
+                f"{path}: this model has format {version}, from a newer version; "
+                f"this tr-engine reads up to {FORMAT_VERSION}, so upgrade it"
+            )
+        manifest = _decoded(path / _MANIFEST, _Manifest)
+        homes = dict.fromkeys({*manifest.parts, *_parts_in(path)}, path)
+        if newer := sorted(_parts_in(SHIPPED_MODEL) - {*homes, *manifest.without}):
+            notify(f"{path} is older than these parts, which come from the shipped model: {', '.join(newer)}")
+            homes |= dict.fromkeys(newer, SHIPPED_MODEL)
+        model = cls(manifest.parser, str(path))
+        for name, home in sorted(homes.items()):
+            model.parts[name] = _decoded(home / f"{name}{_PART}", Part)
+            with _damage_in(file := home / f"{name}.npz"):
                 model._packed[name] = file.read_bytes()
-        except (OSError, msgspec.DecodeError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise ModelError(f"{file}: the model is damaged ({cause}); copy or train it again") from None
         return model
 
     def arrays(self, name: str) -> Arrays:
@@ -165,15 +171,17 @@ class Model:
         path = Path(folder).resolve()
         check_destination(path)
         draft, earlier = (path.with_name(f".{path.name}.{os.getpid()}.{role}") for role in ("new", "old"))
+        without = sorted(_parts_in(SHIPPED_MODEL) - self.parts.keys())
         try:
             draft.mkdir(parents=True)
             if path.exists():
-                stale = {file.name for file in path.glob("*.part.json")}
-                stale |= {name.replace(".part.json", ".npz") for name in stale}
+                stale = {name + suffix for name in _parts_in(path) for suffix in (_PART, ".npz")}
                 shutil.copytree(path, draft, ignore=lambda *_: stale, dirs_exist_ok=True)
-            (draft / _MANIFEST).write_bytes(_as_json(_Manifest(FORMAT_VERSION, self.parser, sorted(self.parts))))
+            (draft / _MANIFEST).write_bytes(
+                _as_json(_Manifest(FORMAT_VERSION, self.parser, sorted(self.parts), without))
+            )
             for name, part in self.parts.items():
-                (draft / f"{name}.part.json").write_bytes(_as_json(part))
+                (draft / f"{name}{_PART}").write_bytes(_as_json(part))
                 (draft / f"{name}.npz").write_bytes(self._packed[name])
             if path.exists():
                 path.rename(earlier)
@@ -191,6 +199,25 @@ def check_destination(path: Path) -> None:
     """Refuse a place where saving a model would replace something else."""
     if path.exists() and not (path / _MANIFEST).is_file() and (not path.is_dir() or any(path.iterdir())):
         raise ModelError(f"{path}: this exists and holds no model; name a new or empty folder")
+
+
+def _parts_in(folder: Path) -> set[str]:
+    # A Mac leaves a hidden ._ file beside each one that it copies to another file system.
+    return {file.name.removesuffix(_PART) for file in folder.glob(f"[!.]*{_PART}")}
+
+
+def _decoded(file: Path, shape: type[S]) -> S:
+    with _damage_in(file):
+        return msgspec.json.decode(file.read_bytes(), type=shape)
+
+
+@contextmanager
+def _damage_in(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, msgspec.DecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ModelError(f"{file}: the model is damaged ({cause}); copy or train it again") from None
 
 
 def _as_json(value: Struct) -> bytes:
