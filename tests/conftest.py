@@ -61,7 +61,8 @@ def command():
     return run
 
 
-@pytest.fixture(scope="session")
+# Not for the session: while Playwright's event loop runs, the language server's tests cannot start theirs.
+@pytest.fixture(scope="module")
 def browser():
     """Headless Chromium, driven by Playwright. Open a page with `browser.new_page()`."""
     playwright = pytest.importorskip("playwright.sync_api")

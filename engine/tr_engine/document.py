@@ -9,6 +9,8 @@ LAYERS: tuple[Layer, ...] = ("times", "events", "links")
 
 #: Link ends that are no span of the text.
 DOCUMENT_TIMES = ("DCT", "ADMISSION", "DISCHARGE")
+#: The fields of an event that hold a date.
+EVENT_DATES = ("date", "end_date", "earliest", "latest")
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ from tr_engine.analysis.parsers import load_parser
 from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
-from tr_engine.errors import InputError, TrEngineError, did_you_mean
+from tr_engine.errors import InputError, TrEngineError, with_mend
 from tr_engine.formats.dates import parse_date
 from tr_engine.formats.ids import fill_ids
 from tr_engine.garbage import rarely_collected
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from tr_engine.evaluation.report import Evaluation
 
 CorpusLike = str | Path | Corpus | Iterable[Document]
+Day = datetime.date | str | None
 
 
 class Engine:
@@ -38,8 +39,7 @@ class Engine:
 
     def __init__(self, runtime: Runtime, only: str | None = None) -> None:
         names = [stage.name for stage in STAGES]
-        if only is not None and only not in names:
-            raise TrEngineError(f"there is no stage called {only}; {did_you_mean(only, names)}")
+        _check_names("stage", [] if only is None else [only], names)
         self.runtime = runtime
         self.only = only
         self.stages: Sequence[type[Stage]] = STAGES[: names.index(only) + 1] if only else STAGES
@@ -67,9 +67,13 @@ class Engine:
         recorded = (model.parser or "spacy").removesuffix(f":{DEFAULT_MODEL}")
         engine = cls(Runtime(pack, model, load_parser(parser or recorded), Options(profile, day_first)), only)
         if measure:
-            engine._warn_of_other_parsers()
-            renew(engine.runtime, [*(task for stage in engine.stages for task in stage.tasks), *added_tasks()])
+            engine.measure_edits()
         return engine
+
+    def measure_edits(self) -> None:
+        """Bring the model up to date with new and edited rules, and tell of whatever else differs from its training."""
+        self._warn_of_other_parsers()
+        renew(self.runtime, [*(task for stage in self.stages for task in stage.tasks), *added_tasks()])
 
     @property
     def read_options(self) -> formats.ReadOptions:
@@ -81,14 +85,14 @@ class Engine:
             event_types=tuple(settings.event_types),
         )
 
-    def annotate(self, note: str | Document, date: datetime.date | None = None) -> Document:
+    def annotate(self, note: str | Document, date: Day = None) -> Document:
         """A new document that keeps the layers which `note` has, and fills in the rest.
 
         `date` is the day on which the note was written, used where the document has none.
         """
         return self._annotate_once(self._prepare(note, date))
 
-    def pipe(self, notes: Iterable[str | Document], date: datetime.date | None = None) -> Iterator[Document]:
+    def pipe(self, notes: Iterable[str | Document], date: Day = None) -> Iterator[Document]:
         """Annotate a stream of notes in order, holding one at a time."""
         for number, note in enumerate([notes] if isinstance(notes, str) else notes, start=1):
             yield self._annotate_once(self._prepare(note, date, f"note{number}"))
@@ -160,7 +164,7 @@ class Engine:
     def __reduce__(self) -> tuple[type["Engine"], tuple[Any, ...]]:
         return Engine, (self.runtime, self.only)
 
-    def _prepare(self, note: str | Document, date: datetime.date | None, name: str = "note") -> Note:
+    def _prepare(self, note: str | Document, date: Day, name: str = "note") -> Note:
         if not isinstance(note, str | Document):
             raise InputError(f"{name}: a note is a string or a Document, not {type(note).__name__}")
         document = Document(name, note) if isinstance(note, str) else note.copy()
@@ -168,7 +172,7 @@ class Engine:
         day = document.date or date
         # Text and pandas' missing values come from tables. NaT passes for a datetime, but differs from itself.
         if day is not None and not (isinstance(day, datetime.date) and day == day):
-            day = parse_date(str(day), document.origin or f"document {document.id}")
+            day = parse_date(str(day), document.origin or f"document {document.id}", order=self.read_options.date_order)
         document.date = day.date() if isinstance(day, datetime.datetime) else day
         return self.runtime.note(self._validated(document))
 
@@ -213,4 +217,4 @@ class Engine:
 def _check_names(what: str, given: Iterable[str], known: Sequence[str]) -> None:
     for name in given:
         if name not in known:
-            raise TrEngineError(f"unknown {what} {name}; {did_you_mean(name, known)}")
+            raise TrEngineError(with_mend(f"unknown {what} {name}", name, known))

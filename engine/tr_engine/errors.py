@@ -21,7 +21,13 @@ class SetupError(TrEngineError):
 
 def unexpected(error: Exception, origin: str) -> InputError:
     """What to report of an exception that no input should cause. Its own message may quote a note."""
-    return InputError(f"{origin}: unexpected {type(error).__name__}; this is a fault in tr-engine")
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{frame.filename}:{frame.lineno}"
+    return InputError(
+        f"{origin}: unexpected {type(error).__name__} at {place}; this is a fault in tr-engine or a plugin"
+    )
 
 
 def did_you_mean(wrong: str, known: Iterable[str]) -> str:
@@ -34,3 +40,8 @@ def did_you_mean(wrong: str, known: Iterable[str]) -> str:
     if 0 < len(by_folded) <= 16:
         return f"use one of {', '.join(by_folded.values())}"
     return ""
+
+
+def with_mend(message: str, wrong: str, known: Iterable[str]) -> str:
+    """The message, and after it the mend for a mistyped name if there is one."""
+    return "; ".join(filter(None, (message, did_you_mean(wrong, known))))

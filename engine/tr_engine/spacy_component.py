@@ -1,6 +1,5 @@
 """The `tr_engine` component of a spaCy pipeline. spaCy finds it through an entry point."""
 
-import datetime
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
@@ -60,12 +59,12 @@ class Component:
         from tr_engine.formats.jsonl import to_record
 
         _declare_extensions()  # again, since a worker process starts without them
-        document = Document("doc", doc.text, _day(doc._.note_date))
+        document = Document("doc", doc.text)
         if self.events == "ents":
             document.events = self._entities(doc)
             document.layers.add("events")
         # Plain data only, so that the Doc can still be serialised.
-        record = doc._.tr_engine = to_record(self.engine.annotate(document))
+        record = doc._.tr_engine = to_record(self.engine.annotate(document, doc._.note_date))
         doc._.note_date = record.get("date")
         mentions = doc.user_data[_MENTIONS] = {}
         for layer in ("times", "events") if self.events != "none" else ("times",):
@@ -89,12 +88,6 @@ class Component:
             Event(f"e{number}", it.start_char, it.end_char, it.text, types.get(it.label_), "spaCy entity")
             for number, it in enumerate(chosen, start=1)
         ]
-
-
-def _day(given: str | datetime.date | None) -> datetime.date | None:
-    from tr_engine.formats.dates import parse_date
-
-    return parse_date(given, "doc._.note_date") if isinstance(given, str) else given
 
 
 def _mention(span: Span) -> dict[str, Any]:

@@ -15,8 +15,7 @@ from tr_engine.batch.job import blamed_on
 from tr_engine.cache import digest
 from tr_engine.document import Document
 from tr_engine.engine import Engine
-from tr_engine.errors import InputError, SetupError, did_you_mean
-from tr_engine.formats.dates import parse_date
+from tr_engine.errors import InputError, SetupError
 from tr_engine.runtime import Runtime
 
 try:
@@ -103,7 +102,8 @@ def annotate(
 
 def _column(notes: DataFrame, name: str, option: str) -> Any:
     if name.lower() not in map(str.lower, notes.columns):
-        raise InputError(f"no column is named {name}; name one with {option}=; {did_you_mean(name, notes.columns)}")
+        # The others are not listed: a file that had no header gives its first note as a column's name.
+        raise InputError(f"no column is named {name}; name one with {option}=")
     return functions.col("`" + name.replace("`", "``") + "`")
 
 
@@ -159,8 +159,8 @@ def _row(engine: Engine, note_id: str | None, data: bytes | None, written: str |
     origin = f"note {note_id}"
     try:
         with blamed_on(origin):
-            date = parse_date(written, origin) if written and written.strip() else None
-            document = engine.annotate(Document(note_id or "", _text(data), date, origin=origin))
+            note = Document(note_id or "", _text(data), origin=origin)
+            document = engine.annotate(note, (written or "").strip() or None)
     except InputError as error:
         return {"note_id": note_id, "error": str(error)}
     return {"note_id": note_id} | {

@@ -74,3 +74,12 @@ def test_notes_with_one_id_keep_their_own_files(run, write_notes, name):
     assert run("convert", write_notes(*notes), "--format", name, "-o", "out")[0] == 0
     assert sorted((note.id, note.text) for note in read_corpus("out")) == sorted(notes)
     assert len({path.name.lower() for path in Path("out").iterdir()}) == len(list(Path("out").iterdir()))
+
+
+@pytest.mark.parametrize(
+    "line", ["rank --corpus folder -o folder/report.json", "train folder --stage times -o folder/model"]
+)
+def test_a_report_or_a_model_stays_out_of_its_corpus(run, files, line):
+    status, _, errors = run(*line.split())
+    assert status == 1 and "would be read with the input folder" in errors
+    assert snapshot() == files

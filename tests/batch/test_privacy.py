@@ -53,7 +53,7 @@ def test_a_trained_model_does_not_hold_a_planted_name(run, root):
     planted = f"\nMr {NAME} had [{NAME} fever](e901 PROBLEM) and [{NAME}](e902 TREATMENT).\n-> e901 BEFORE e902\n"
     for path in sorted((root / "corpus").glob("*.note"))[:5]:
         Path("corpus", path.name).write_text(path.read_text() + planted)
-    assert run("train", "corpus", "-o", "model")[0] == 0
+    assert run("train", "corpus", "-o", "model", "--set", "identifier=composite", "--set", "time-tagger=on")[0] == 0
     assert holds_name(Path("corpus")) and not holds_name(Path("model"))
 
 
@@ -79,3 +79,42 @@ def test_loading_a_pack_runs_no_code(run, root, write_notes, file, content):
     status, _, errors = run("annotate", write_notes(("n1", "Well.")), "--rules", "rules", "--only", "times")
     assert status == 1 and errors.startswith(f"rules/{file}:")
     assert not Path("ran").exists()
+
+
+ASTRAY = {
+    "headless.csv": "{0},fever\n",
+    "half-headed.csv": "{0},note\nWell.,Well.\n",
+    "arrow.note": "[Fever](e1).\n-> {0} went home\n",
+    "arrow-label.note": "[Fever](e1), [rash](e2).\n-> e1 {0} e2\n",
+    "arrow-key.note": "Well.\n-> {0}=son\n",
+    "bracket.note": "Came with her [son]({0}).\n",
+    "swapped.jsonl": '{{"text": "{0} fell.", "events": [{{"start": 0, "end": 8, "type": "{0}"}}]}}',
+    "day.jsonl": '{{"text": "Fell.", "events": [{{"start": 0, "end": 4, "date": "{0}"}}]}}',
+    "spilt.ann": "T1\tPROBLEM 0 5\tFever\nRash {0} at home\nA1c {0} 7\nTook {0} 1 2\n",
+    "broken.xml": "<TimeML><TEXT>Seen <{0} today</TEXT></TimeML>",
+}
+
+
+@pytest.mark.parametrize("name", ASTRAY)
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["annotate", "--only", "times", "-o", "out.csv"],
+        ["convert", "--format", "i2b2", "-o", "out"],
+        ["convert", "--format", "markup", "-o", "out", "--id-column", "mrn"],
+        ["train", "--stage", "times", "-o", "model"],
+    ],
+    ids=["annotate", "i2b2", "markup", "train"],
+)
+def test_words_that_stray_into_the_structure_of_a_file_reach_no_log(run, caplog, name, command):
+    Path(name).write_text(ASTRAY[name].format(NAME))
+    Path("spilt.txt").write_text("Fever")
+    caplog.set_level("INFO")
+    _, output, errors = run(*command, name)
+    assert NAME.lower() not in (output + errors + caplog.text).lower()
+
+
+def test_a_fault_in_training_shows_its_place_and_not_its_message(run, write_notes, monkeypatch):
+    monkeypatch.setattr("tr_engine.Engine.train", lambda self, corpus, **_: {}[corpus.documents[0].text])
+    status, _, errors = run("train", write_notes(("n1", NAME)), "--stage", "times", "-o", "model")
+    assert status == 1 and f"unexpected KeyError at {__file__}:" in errors and NAME not in errors

@@ -4,7 +4,8 @@ import pytest
 
 from tr_engine.document import Event, Link, Time
 from tr_engine.errors import InputError
-from tr_engine.formats.markup import MarkupError, mention_of, parse_inline, parse_note
+from tr_engine.formats.inline import MarkupError, mention_of, parse_inline
+from tr_engine.formats.markup import parse_note
 
 
 def mention(source):
@@ -63,3 +64,7 @@ def test_a_mistake_in_a_note_names_its_line_and_column():
         parse_note("-> date=2024-03-01\nWell.\nShe [fell.", "n", "n.note")
     with pytest.raises(InputError, match=r"^n\.note:2: a -> line"):
         parse_note("Well.\n-> e1 BEFORE", "n", "n.note")
+    with pytest.raises(InputError, match=r"^n\.note:2: a -> line .* for an arrow in the text"):
+        parse_note("Well.\n-> home next week", "n", "n.note")
+    with pytest.raises(InputError, match=r"^n\.note:2:5: this event's day is no date"):
+        parse_note("Well.\nShe [fell](2019-14-03).", "n", "n.note")

@@ -70,6 +70,8 @@ def test_standard_input_is_told_by_its_content():
         ({"text": TEXT, "events": [{"start": 7, "end": 99}]}, "e1 (7 to 99) lies outside the text"),
         ({"text": TEXT, "events": [{"start": 7}]}, 'event 1: "end" must be a whole number'),
         ({"text": TEXT, "events": [EVENTS[0] | {"type": "PROBLM"}]}, "did you mean PROBLEM?"),
+        ({"text": TEXT, "events": [EVENTS[0] | {"date": "3/14/2019"}]}, 'the "date" of e1 is no date'),
+        ({"text": TEXT, "events": [EVENTS[0] | {"end_date": "2019-02-29"}]}, 'the "end_date" of e1 is no date'),
         ({"text": TEXT, "events": EVENTS, "times": EVENTS[:1]}, "e1 is used twice"),
         ({"text": TEXT, "events": EVENTS, "links": [{"from": "e1", "to": "e2", "type": "SOON"}]}, "unknown relation"),
         ({"text": "x" * (limits.NOTE_CHARACTERS + 1)}, "longer than 1,000,000 characters"),

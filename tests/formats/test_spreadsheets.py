@@ -62,6 +62,6 @@ def test_bad_rows_name_their_line_and_the_others_are_read(table):
     assert "notes.csv:6: a quote is not closed" in str(open_quote)
 
 
-def test_a_missing_text_column_is_named_without_quoting_a_note(table):
-    assert "the columns are id, kind, body" in str(table("id,kind,body\n1,note,Well.\n2,note,Home.")[0])
-    assert "fever" not in str(table("1,She had a fever.")[0])
+def test_a_cell_that_says_note_makes_no_header(table):
+    (error,) = table("id,kind,body\n1,note,Well.\n2,note,Home.")
+    assert "notes.csv:1: no column is named text" in str(error)

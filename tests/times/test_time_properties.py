@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tr_engine.formats.markup import read_note
+from tr_engine.formats.markup import parse_note
 
 NOTE = """Admission date: {0:%m/%d/%Y}
 Discharge date: {2:%B} {2.day}, {2.year}
@@ -51,6 +51,6 @@ RETYPED = {
 @pytest.mark.parametrize("retype", RETYPED.values(), ids=RETYPED)
 def test_how_a_note_is_typed_changes_no_value(timer, root, retype):
     for path in sorted((root / "corpus").glob("*.note"))[::5]:
-        note = read_note(path)
+        note = parse_note(path.read_text(encoding="utf-8"), path.stem)
         plain, retyped = (timer.annotate(text, note.date).times for text in (note.text, retype(note.text)))
         assert [time.value for time in retyped] == [time.value for time in plain], path.name

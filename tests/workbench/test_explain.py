@@ -50,6 +50,17 @@ def test_a_span_gets_the_decisions_of_the_real_run(cli, engine):
     assert "    t.direction is after\n" in out
 
 
+def test_a_named_rule_that_applies_is_said_to(cli, write_pack):
+    pack = write_pack("""
+        time this_day -> DATE
+          match "today" -> amount=0, unit=day
+        direction stays -> equal, always
+          when t.unit is day
+    """)
+    for name, fate in (("this_day", "and wins"), ("stays", "and decides")):
+        assert fate in cli("explain", "Seen [today].", "--rules", pack, "--rule", name).out
+
+
 def test_the_facts_of_a_pair_can_be_pasted_into_a_rule(cli, write_pack):
     sentence = 'The [pip-tazo infusion](TREATMENT), "held" (n.p.o.), caused [a rash](PROBLEM).'
     out = cli("explain", sentence, "--task", "relation").out
@@ -93,7 +104,7 @@ def test_a_file_and_its_spans_are_picked_by_words_or_offsets(cli, tmp_path):
         (["absent.txt"], "absent.txt"),
         (["Seen [today."], "character 6"),
         (["Seen today.", "--at", "tomorrow"], "no such words"),
-        (["Seen today.", "--rule", "no_such_thing"], "no rule is called"),
+        (["Seen today.", "--rule", "no_such_thing"], "no rule called"),
     ],
 )
 def test_bad_input_is_one_clear_line(cli, arguments, message):

@@ -1,6 +1,5 @@
 """Where a batch goes, and in which format."""
 
-import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 from tr_engine.document import Document
 from tr_engine.errors import TrEngineError
 from tr_engine.formats import ReadOptions
+from tr_engine.formats.display import wants_colour
 from tr_engine.formats.writing import FILE_FORMATS, FileWriter, Shape, StreamWriter, stream_writer
 
 _BY_SUFFIX = {
@@ -78,7 +78,7 @@ class Destination:
             events=events,
             to_file=self.path is not None,
             width=100 if self.path else shutil.get_terminal_size().columns,
-            bold=self.is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb",
+            bold=self.path is None and wants_colour(),
         )
         return stream_writer(self.format, shape)
 

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
+from tr_engine.formats.display import counted
+
 _SECONDS_BETWEEN_LINES = 30
 
 
@@ -29,7 +31,7 @@ class Progress:
         self._stack.close()
 
     def __str__(self) -> str:
-        notes = f"{self.written:,} {'note' if self.written == 1 else 'notes'} written"
+        notes = f"{counted(self.written, 'note')} written"
         return f"{notes}, {self.failed:,} failed" if self.failed else notes
 
     def succeed(self) -> None:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from tr_engine.errors import TrEngineError
+from tr_engine.errors import TrEngineError, unexpected
 from tr_engine.garbage import rarely_collected
 
 COMMANDS = {
@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser(words[0] if words else "").parse_args(words)
         for plugin in arguments.plugin:
             import_module("tr_engine.plugins").load_plugin(plugin)
-        status: int = arguments.run(arguments)
+        status = _run(arguments)
         sys.stdout.flush()
     except TrEngineError as error:
         print(error, file=sys.stderr)
@@ -54,6 +54,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    try:
+        return int(arguments.run(arguments))
+    except (TrEngineError, OSError):
+        raise
+    except Exception as error:
+        import traceback
+
+        # The frames show only our source, where Python's own report would add the message.
+        traceback.print_tb(error.__traceback__)
+        raise unexpected(error, "tr-engine") from None
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:

@@ -7,13 +7,12 @@ from tr_engine.batch.destination import Destination
 from tr_engine.batch.guard import Inputs
 from tr_engine.batch.running import Batch
 from tr_engine.cli import options
-from tr_engine.formats.dates import parse_date
 from tr_engine.stages import STAGES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_batch_arguments(parser)
-    parser.add_argument("--date", metavar="YYYY-MM-DD", help="the day of writing, for notes that have none")
+    options.add_date_option(parser)
     stages = [stage.name for stage in STAGES[:-1]]
     parser.add_argument("--only", choices=stages, help="stop after this stage; times needs no parser")
     parser.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="worker processes; 0 is one for each core")
@@ -23,9 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     destination = Destination.choose(arguments.format, arguments.output)
-    date = None if arguments.date is None else parse_date(arguments.date, "--date")
+    date = options.given_date(arguments)
     engine = options.load_engine(arguments, only=arguments.only)
-    inputs = Inputs(arguments.inputs, options.read_options(arguments, engine))
+    inputs = Inputs(arguments.inputs, options.read_options(arguments, engine.runtime.pack))
     return Batch(inputs, destination, engine, date, arguments.jobs, arguments.resume).run()
 
 

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from tr_engine.cli import options
+from tr_engine.formats.display import counted
 from tr_engine.pack import Pack
 from tr_engine.workbench.lint import WARNING, review
 
@@ -26,4 +27,4 @@ def run(arguments: Namespace) -> int:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"
+    return counted(count, noun) if count else f"no {noun}s"

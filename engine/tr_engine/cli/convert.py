@@ -11,6 +11,7 @@ from tr_engine.errors import TrEngineError
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_batch_arguments(parser)
+    options.add_day_first_option(parser)
     options.add_input_options(parser)
 
 

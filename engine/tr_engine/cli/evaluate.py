@@ -15,6 +15,7 @@ from tr_engine.evaluation.report import only_times
 from tr_engine.evaluation.score_tables import as_json, score_tables
 from tr_engine.evaluation.splits import Split
 from tr_engine.evaluation.tables import Table, print_tables
+from tr_engine.pack import Pack
 from tr_engine.relations.settings import CHOICES, LinkSettings
 
 #: The tables that each option serves.
@@ -51,34 +52,37 @@ def run(arguments: Namespace) -> int:
     for name, tables in _TABLE_OPTIONS.items():
         if getattr(arguments, name) and arguments.tables not in tables:
             raise TrEngineError(f"--{name} goes with {' or '.join(f'--tables {it}' for it in tables)}")
-    reading = options.read_options(arguments, options.load_engine(arguments, only="times", measure=False))
+    pack = Pack.load(arguments.rules)
+    reading = options.read_options(arguments, pack)
     corpus = Corpus.load(arguments.corpus, reading)
     if arguments.tables:
         split = Split(corpus, Corpus.load(arguments.train, reading) if arguments.train else None)
-        made = _time_tables(arguments, split) if arguments.tables == "times" else _relation_tables(arguments, split)
+        made = (_time_tables if arguments.tables == "times" else _relation_tables)(arguments, pack, split)
         _print(made, {"tables": [table.as_json() for table in made]}, arguments.format)
         return 0
-    evaluation = options.load_engine(arguments, only="times" if only_times(corpus.documents) else None).evaluate(corpus)
+    engine = options.load_engine(arguments, only="times" if only_times(corpus.documents) else None, pack=pack)
+    evaluation = engine.evaluate(corpus)
     _print(score_tables(evaluation), as_json(evaluation), arguments.format)
     if arguments.format == "table":
         print(_FURTHER)
     return 0
 
 
-def _time_tables(arguments: Namespace, split: Split) -> list[Table]:
+def _time_tables(arguments: Namespace, pack: Pack, split: Split) -> list[Table]:
     from tr_engine.evaluation.time_tables import FOLDS, time_tables
 
-    runtime, against = options.load_engine(arguments, only="times").runtime, None
+    runtime, against = options.load_engine(arguments, only="times", pack=pack).runtime, None
     if arguments.against:
-        against = options.load_engine(Namespace(**vars(arguments) | {"model": arguments.against}), only="times").runtime
+        other = Namespace(**vars(arguments) | {"model": arguments.against})
+        against = options.load_engine(other, only="times", pack=pack).runtime
     return time_tables(runtime, split, against=against, folds=arguments.folds or FOLDS, progress=_report)
 
 
-def _relation_tables(arguments: Namespace, split: Split) -> list[Table]:
+def _relation_tables(arguments: Namespace, pack: Pack, split: Split) -> list[Table]:
     from tr_engine.evaluation.relation_tables import FOLDS, relation_tables
 
     # The experiment measures the link rules itself.
-    runtime = options.load_engine(arguments, measure=False).runtime
+    runtime = options.load_engine(arguments, measure=False, pack=pack).runtime
     settings = LinkSettings.read({name: value for name, value in vars(arguments).items() if value})
     return relation_tables(runtime, split, settings=settings, folds=arguments.folds or FOLDS, progress=_report)
 

@@ -8,7 +8,6 @@ from tr_engine import formats
 from tr_engine.cli import options
 from tr_engine.document import Document
 from tr_engine.errors import InputError
-from tr_engine.formats.dates import parse_date
 from tr_engine.formats.inline import MarkupError
 from tr_engine.pack import Pack
 from tr_engine.stages import last_stage
@@ -17,7 +16,7 @@ from tr_engine.tasks.registry import all_tasks, task_of
 from tr_engine.tasks.task import Place
 from tr_engine.tokens import plain
 from tr_engine.workbench.explaining import explain
-from tr_engine.workbench.testing import chosen_rules
+from tr_engine.workbench.selection import Selection
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,20 +31,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--id", help="the document to explain, in a file that holds several")
     parser.add_argument("--rule", metavar="NAME", help="say only what became of this rule")
     parser.add_argument("--task", action="append", default=[], choices=[it.name for it in all_tasks()])
-    parser.add_argument("--date", metavar="YYYY-MM-DD", help="the day of writing, if the note has none")
+    options.add_date_option(parser)
     options.add_engine_options(parser)
     options.add_input_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    rules = chosen_rules(Pack.load(arguments.rules), name=arguments.rule) if arguments.rule else []
+    pack = Pack.load(arguments.rules)
+    rules = Selection(rules=[arguments.rule]).rules_in(pack) if arguments.rule else []
     tasks = [task for task in all_tasks() if task.name in arguments.task]
     document, marks = _read(arguments)
-    if arguments.date:
-        document.date = document.date or parse_date(arguments.date, "--date")
+    document.date = document.date or options.given_date(arguments)
     for number, words in enumerate(arguments.at, start=1):
         marks.append(_place(document.text, words, marks[-1][1] if marks else 0, number))
-    engine = options.load_engine(arguments, only=last_stage([*tasks, *map(task_of, rules)]))
+    engine = options.load_engine(arguments, only=last_stage([*tasks, *map(task_of, rules)]), pack=pack)
     print(explain(engine, document, marks, rules=rules, tasks=tasks))
     return 0
 

@@ -1,11 +1,12 @@
 """Options that several commands share."""
 
+import datetime
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from tr_engine.engine import Engine
 from tr_engine.formats import INPUT_FORMATS, ReadOptions
+from tr_engine.formats.dates import parse_date
 from tr_engine.formats.writing import FILE_FORMATS, STREAM_FORMATS
 from tr_engine.pack import Pack
 
@@ -13,6 +14,12 @@ from tr_engine.pack import Pack
 def add_rules_argument(parser: ArgumentParser) -> None:
     """The folder of rules, for commands that are about rules."""
     parser.add_argument("rules", nargs="?", type=Path, help="a folder of .tr files (default: the shipped rules)")
+
+
+def add_rule_filters(parser: ArgumentParser) -> None:
+    """What a `Selection` takes."""
+    parser.add_argument("--file", action="append", default=[], metavar="TEXT", help="only files with this in the path")
+    parser.add_argument("--rule", action="append", default=[], metavar="NAME", help="only this rule; * is any text")
 
 
 def add_batch_arguments(parser: ArgumentParser) -> None:
@@ -33,7 +40,17 @@ def add_engine_options(parser: ArgumentParser, *, rules: bool = True) -> None:
     group.add_argument("--model", type=Path, metavar="DIR", help="a folder made by train (default: the shipped model)")
     group.add_argument("--profile", default="clinical", help="clinical (default), news or narrative")
     group.add_argument("--parser", help="spacy or stanza, with :PACKAGE or :FOLDER to pick its model")
-    group.add_argument("--day-first", action="store_true", default=None, help="read 03/04 as 3 April")
+    add_day_first_option(parser)
+
+
+def add_day_first_option(parser: ArgumentParser) -> None:
+    """The order of day and month, in notes and in a column of dates alike."""
+    parser.add_argument("--day-first", action="store_true", default=None, help="read 03/04 as 3 April")
+
+
+def add_date_option(parser: ArgumentParser) -> None:
+    """What `given_date` reads."""
+    parser.add_argument("--date", metavar="YYYY-MM-DD", help="the day of writing, for notes that have none")
 
 
 def add_input_options(parser: ArgumentParser) -> None:
@@ -47,16 +64,24 @@ def add_input_options(parser: ArgumentParser) -> None:
     group.add_argument("--mapping", type=Path, metavar="FILE", help="label mappings that replace the shipped ones")
 
 
-def read_options(arguments: Namespace, engine: Engine | None = None) -> ReadOptions:
-    """How to read the input. With an engine, labels that its pack lacks are refused."""
-    return replace(
-        engine.read_options if engine else ReadOptions(),
+def given_date(arguments: Namespace) -> datetime.date | None:
+    """The day that `--date` names."""
+    order = ReadOptions(day_first=bool(arguments.day_first)).date_order
+    return None if arguments.date is None else parse_date(arguments.date, "--date", order=order)
+
+
+def read_options(arguments: Namespace, pack: Pack | None = None) -> ReadOptions:
+    """How to read the input. With a pack, labels that it lacks are refused."""
+    return ReadOptions(
         format=arguments.input_format,
         text_column=arguments.text_column,
         id_column=arguments.id_column,
         date_column=arguments.date_column,
         date_format=arguments.date_format,
+        day_first=bool(arguments.day_first),
         mapping=arguments.mapping,
+        relations=tuple(pack.settings.relations) if pack else None,
+        event_types=tuple(pack.settings.event_types) if pack else None,
     )
 
 
@@ -64,12 +89,13 @@ def load_engine(
     arguments: Namespace, *, only: str | None = None, measure: bool = True, pack: Pack | None = None
 ) -> Engine:
     """The engine that the options ask for. The parser's model is fetched if this is its first use."""
-    pack = pack or Pack.load(arguments.rules)
     choices = {"profile": arguments.profile, "parser": arguments.parser, "day_first": arguments.day_first}
-    engine = Engine.load(pack, arguments.model, only=only, measure=False, **choices)
+    engine = Engine.load(pack or arguments.rules, arguments.model, only=only, measure=False, **choices)
     parser = engine.runtime.parser
     if engine.needs_parser and parser and not parser.installed():
         from tr_engine.analysis.installing import install_parser
 
         install_parser(arguments.parser or "spacy")
-    return Engine.load(pack, engine.runtime.model, only=only, **choices) if measure else engine
+    if measure:
+        engine.measure_edits()
+    return engine

@@ -1,21 +1,22 @@
 """`tr-engine rank`."""
 
 import json
-import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tr_engine.cli import ranking_options
+from tr_engine.batch.guard import Inputs
+from tr_engine.cli import options, ranking_options
 from tr_engine.errors import TrEngineError
 from tr_engine.evaluation.ranking import Ranking
 from tr_engine.evaluation.ranking.comparison import Change, compare
 from tr_engine.files import write_atomically
+from tr_engine.formats.display import wants_colour
 from tr_engine.pack import Pack
 from tr_engine.workbench.rank_report.data import changes_record, ranking_record
-from tr_engine.workbench.rank_report.selection import Selection
 from tr_engine.workbench.rank_report.text import TextReport
+from tr_engine.workbench.selection import Selection
 
 _CASES_SHOWN = 10
 _SUFFIXES = {".json": "json", ".html": "html", ".htm": "html"}
@@ -23,8 +24,7 @@ _SUFFIXES = {".json": "json", ".html": "html", ".htm": "html"}
 
 def add_arguments(parser: ArgumentParser) -> None:
     ranking_options.add_arguments(parser)
-    parser.add_argument("--file", action="append", default=[], help="only rules in files whose path holds this text")
-    parser.add_argument("--rule", action="append", default=[], metavar="NAME", help="this rule's cases; * is any text")
+    options.add_rule_filters(parser)
     parser.add_argument("--format", choices=("table", "json", "html"), help="default: table, or as OUT's suffix tells")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="a file (default: standard output)")
     parser.add_argument("--all", action="store_true", help="show every rule and case, however many there are")
@@ -49,6 +49,8 @@ def run(arguments: Namespace) -> int:
 def _rank(arguments: Namespace) -> int:
     selection = Selection(arguments.task, arguments.file, arguments.rule)
     packs = [Pack.load(arguments.rules), *([Pack.load(arguments.against)] if arguments.against else [])]
+    if arguments.output:
+        Inputs(arguments.corpus or [packs[0].corpus], options.read_options(arguments)).check_file(arguments.output)
     tasks = selection.task_names(*packs)
     ranking, *old = ranking_options.rank(arguments, packs, tasks, svm=not arguments.no_svm)
     changes = None
@@ -77,7 +79,7 @@ def _render(arguments: Namespace, ranking: Ranking, selection: Selection, change
     on_screen = sys.stdout.isatty() and not arguments.output
     text = TextReport(
         width=max(40, min(120, shutil.get_terminal_size().columns)) if on_screen else 80,
-        colour=on_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb",
+        colour=on_screen and wants_colour(),
         brief=on_screen and not arguments.all and selection == Selection([], [], []),
         cases=cases,
     )

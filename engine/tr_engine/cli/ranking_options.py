@@ -30,7 +30,7 @@ def rank(arguments: Namespace, packs: Sequence[Pack], tasks: Sequence[str], svm:
     first = STAGES[0]
     only = first.name if {*tasks} <= {task.name for task in first.tasks} else None
     engine = options.load_engine(arguments, only=only, measure=False, pack=packs[0])
-    reading = options.read_options(arguments, engine)
+    reading = options.read_options(arguments, packs[0])
     corpora = [Corpus.load(path, reading) for path in arguments.corpus or [packs[0].corpus]]
     try:
         runtimes = map(engine.runtime.with_pack, packs)

@@ -8,14 +8,14 @@ from tr_engine.pack import Pack
 from tr_engine.stages import last_stage
 from tr_engine.tasks.examples import run_examples
 from tr_engine.tasks.registry import task_of
-from tr_engine.workbench.testing import chosen_rules, remarks
+from tr_engine.workbench.selection import Selection
+from tr_engine.workbench.testing import remarks
 from tr_engine.workbench.watch import watch
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_rules_argument(parser)
-    parser.add_argument("--file", metavar="TEXT", help="only rules in files whose path holds this text")
-    parser.add_argument("--rule", metavar="NAME", help="only this rule")
+    options.add_rule_filters(parser)
     parser.add_argument("--todo", action="store_true", help="say why each todo still fails")
     parser.add_argument("--watch", action="store_true", help="run again whenever a rule file is saved")
     options.add_engine_options(parser, rules=False)
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
 
 def _test(arguments: Namespace) -> int:
     pack = Pack.load(arguments.rules)
-    rules = chosen_rules(pack, arguments.file, arguments.rule)
+    rules = Selection(files=arguments.file, rules=arguments.rule).rules_in(pack)
     runtime = options.load_engine(arguments, only=last_stage(map(task_of, rules)), measure=False, pack=pack).runtime
     counts: Counter[str] = Counter()
     for result in run_examples(runtime, rules):

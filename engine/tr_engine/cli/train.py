@@ -4,8 +4,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from itertools import chain, repeat
 from pathlib import Path
 
+from tr_engine.batch.guard import Inputs
 from tr_engine.cli import options
 from tr_engine.corpora import Corpus
+from tr_engine.errors import TrEngineError
 from tr_engine.model import ARCHITECTURES, check_destination
 from tr_engine.stages import STAGES
 from tr_engine.tasks.standings import OPTIONAL_LAYERS
@@ -32,8 +34,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     check_destination(arguments.output)
+    if len(arguments.licence) > len(paths := [*arguments.corpora, *arguments.also]):
+        raise TrEngineError("there are more licences than corpora; give one --licence for each")
     engine = options.load_engine(arguments, only="times" if arguments.stage == ["times"] else None, measure=False)
-    reading, licences = options.read_options(arguments, engine), chain(arguments.licence, repeat(None))
+    reading, licences = options.read_options(arguments, engine.runtime.pack), chain(arguments.licence, repeat(None))
+    Inputs(paths, reading).check_folder(arguments.output)
     corpora = [Corpus.load(path, reading, next(licences)) for path in arguments.corpora]
     corpora += [Corpus.load(path, reading, next(licences), ranks=False) for path in arguments.also]
     engine.train(

@@ -4,19 +4,23 @@ import re
 from collections import defaultdict
 from urllib.parse import unquote
 
-from tr_engine.document import Event, Time
+from tr_engine.document import EVENT_DATES, Event, Time
 from tr_engine.formats.builder import Builder, parse_fragments
 from tr_engine.formats.offsets import Fragments
 
 #: What an annotator's note holds as `key=value`, since a brat attribute cannot take free values.
-NOTE_KEYS = {Time: ("value", "mod"), Event: ("date", "end_date", "earliest", "latest")}
+NOTE_KEYS = {Time: ("value", "mod"), Event: EVENT_DATES}
 
 # A set says that all its members overlap. Beside each member's neighbour, only pairs this near become links.
 _SET_MEMBERS_AHEAD = 3
 _SET_CHARACTERS = 150
 _COARSE_LABELS = ("BEFORE", "AFTER", "OVERLAP")
-_LEAST_WORDS = {"R": 4, "*": 4, "E": 2, "A": 3, "M": 3, "#": 3, "N": 3}
-_SPAN = re.compile(r"(\S+)\s+(\S+)\s+(-?\d+\s+-?\d+(?:\s*;\s*-?\d+\s+-?\d+)*)(?:\s(.*))?")
+# Ids are checked, since a span's text can spill onto a line of its own, whose words a report would then quote.
+_ID = r"[A-Z]\d+"
+_ROW = re.compile(
+    rf"R\d+ \S+( (\S+:)?{_ID}){{2}}( .*)?|\*\d* \S+( {_ID}){{2,}}|E\d+ (\S+:)?{_ID}( .*)?|[AMN#]\d* \S+ {_ID}( .*)?"
+)
+_SPAN = re.compile(r"(T\d+)\s+(\S+)\s+(-?\d+\s+-?\d+(?:\s*;\s*-?\d+\s+-?\d+)*)(?:\s(.*))?")
 
 
 def read(source: str, builder: Builder) -> None:
@@ -25,9 +29,9 @@ def read(source: str, builder: Builder) -> None:
     rows: defaultdict[str, list[list[str]]] = defaultdict(list)
     for number, line in enumerate(re.split(r"\r\n?|\n", source), 1):
         words = line.split()
-        if line.lstrip().startswith("T") and (found := _SPAN.fullmatch(line.lstrip())):
+        if found := _SPAN.fullmatch(line.lstrip()):
             spans.append((found[1], found[2], parse_fragments(found[3]), found[4] or ""))
-        elif words and len(words) >= _LEAST_WORDS.get(words[0][0], len(words) + 1):
+        elif _ROW.fullmatch(" ".join(words)):
             rows[words[0][0].replace("M", "A")].append(words)
         elif words:
             builder.report.fault("line that is no brat annotation skipped", f"line {number}")

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tr_engine.document import Document, Event, Time
+from tr_engine.formats.dates import LEAP_YEAR
+from tr_engine.formats.display import one_line
 
 #: What is kept apart from the things that happened, with a heading for each.
 APART = {
@@ -18,10 +20,6 @@ APART = {
     "negated": "Negated or denied",
     "family": "In the family, not the patient",
 }
-
-# These can move a terminal's cursor, or reverse the text that follows.
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_LEAP_YEAR = 2000
 
 
 @dataclass(slots=True)
@@ -116,7 +114,7 @@ def day_of(value: str) -> datetime.date | None:
     """The day that a value names. One with no year is put in a leap year."""
     if re.fullmatch(r"(\d{4}|XXXX)-\d\d-\d\d", value):
         with suppress(ValueError):
-            return datetime.date.fromisoformat(value.replace("XXXX", str(_LEAP_YEAR)))
+            return datetime.date.fromisoformat(value.replace("XXXX", str(LEAP_YEAR)))
     return None
 
 
@@ -135,13 +133,3 @@ def _sortable(value: str) -> tuple[str, str]:
         with suppress(ValueError):
             return datetime.date.fromisocalendar(int(week[1]), int(week[2]), 1).isoformat(), ""
     return value, value
-
-
-def harmless(text: str) -> str:
-    """Text that shows as it reads, with a mark in place of each control character."""
-    return _CONTROL.sub("\ufffd", text)
-
-
-def one_line(text: str) -> str:
-    """Harmless text on a single line."""
-    return " ".join(harmless(text).split())

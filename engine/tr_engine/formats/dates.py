@@ -1,4 +1,4 @@
-"""A document's date, as programs and spreadsheets write it."""
+"""Dates in the input: a document's, as programs and spreadsheets write it, and an event's."""
 
 import datetime
 import re
@@ -7,10 +7,14 @@ from contextlib import suppress
 from tr_engine.errors import InputError
 from tr_engine.tokens import plain
 
+#: Stands in for an unknown year, since it has every day.
+LEAP_YEAR = 2000
+
 _CLOCK = re.compile(
     r"(?:T\d{4,6}|(?:T|,? )\d\d?(?::\d\d){1,2})(?:[.,]\d+)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[+-][\d:]+)?$", re.I
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
+_EVENT_DATE = re.compile(r"(\d{4}|XXXX)(?:-W\d\d|-(\d\d|XX)(?:-(\d\d|XX)(?:T[\dA-Z:.+-]+)?)?)?", re.ASCII)
 _LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%A %B %d %Y", "%A %d %B %Y")
 
 
@@ -41,6 +45,14 @@ def orders_of(written: str) -> dict[str, datetime.date]:
         return {}
     layouts = {"month first": "%m %d %Y", "day first": "%d %m %Y"}
     return {order: day for order, layout in layouts.items() if (day := _by_layout(" ".join(found.groups()), layout))}
+
+
+def is_event_date(value: object) -> bool:
+    """Whether an event may be dated so: in ISO 8601, with X for each digit of a part that is unknown."""
+    if not (isinstance(value, str) and (found := _EVENT_DATE.fullmatch(value))):
+        return False
+    year, month, day = (part if part and part.isdigit() else None for part in found.groups())
+    return _by_layout(f"{year or LEAP_YEAR} {month or 1} {day or 1}", "%Y %m %d") is not None
 
 
 def _without_clock(written: str) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from tr_engine.document import Document, Event, Time
-from tr_engine.formats.chronology import harmless, one_line, status
+from tr_engine.formats.chronology import status
+from tr_engine.formats.display import harmless, one_line
 from tr_engine.formats.writing import Shape, StreamWriter
 
 _NOTE_COLUMNS = ("note_id", "note_date")

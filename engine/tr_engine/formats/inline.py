@@ -6,11 +6,12 @@ from urllib.parse import unquote
 
 from tr_engine.document import Event, Time
 from tr_engine.errors import InputError
+from tr_engine.formats.dates import is_event_date
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 
 _SPECIAL = re.compile(r"\\(?:->|[\[\]()\\nr])|[\[\]]")
 _ATTRIBUTES = re.compile(r"\(([^()\[\]]*)\)")
-_ID = re.compile(r"[A-Za-z]{1,2}\d+")
+MENTION_ID = re.compile(r"[A-Za-z]{1,2}\d+")
 _DAY = re.compile(r"[\dX]{4}(-[\dXW]+)*")
 _TO_ESCAPE = re.compile(r"->|[\[\]\\\r]")
 _TO_QUOTE = re.compile(r"[\s%=,()\[\]\\]")
@@ -83,7 +84,7 @@ def mention_of(mark: Mark, text: str, default_id: str) -> Time | Event:
     words = [word for word in mark.attributes if "=" not in word]
     pairs = [(unquote(key), unquote(value)) for key, has, value in (a.partition("=") for a in mark.attributes) if has]
     named = dict(pairs)
-    mention_id = named.pop("id", None) or (words.pop(0) if words and _ID.fullmatch(words[0]) else default_id)
+    mention_id = named.pop("id", None) or (words.pop(0) if words and MENTION_ID.fullmatch(words[0]) else default_id)
     span = mention_id, mark.start, mark.end, text[mark.start : mark.end]
     mention: Time | Event
     if words and words[0].upper() in TIME_TYPES:
@@ -123,6 +124,8 @@ def _fill_event(event: Event, words: list[str], mark: Mark) -> None:
         else:
             allowed = ", ".join((*POLARITIES, *MODALITIES))
             raise MarkupError(f"an event takes one type, one day, key=value pairs and {allowed}", mark.offset)
+    if not all(map(is_event_date, filter(None, (event.date, event.end_date)))):
+        raise MarkupError("this event's day is no date; write YYYY-MM-DD, or XXXX-MM-DD", mark.offset)
 
 
 def escape(text: str) -> str:
@@ -138,7 +141,7 @@ def quote(value: str) -> str:
 
 def attributes_of(mention: Time | Event) -> list[str]:
     """The words from which `mention_of` makes this mention again."""
-    words = [mention.id if _ID.fullmatch(mention.id) else f"id={quote(mention.id)}"]
+    words = [mention.id if MENTION_ID.fullmatch(mention.id) else f"id={quote(mention.id)}"]
     if isinstance(mention, Time):
         short_kind = next((short for short, kind in _KINDS.items() if kind == mention.kind), None)
         bare = [mention.type or "DATE", mention.value, short_kind]

@@ -2,45 +2,40 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from itertools import accumulate
-from pathlib import Path
 from urllib.parse import unquote
 
-from tr_engine.document import LAYERS, Document, Layer, Link, Time
+from tr_engine.document import DOCUMENT_TIMES, LAYERS, Document, Layer, Link, Time
 from tr_engine.errors import InputError
-from tr_engine.files import read_text
 from tr_engine.formats.dates import parse_date
 from tr_engine.formats.ids import fill_ids
-from tr_engine.formats.inline import Mark, MarkupError, mention_of, parse_inline
-
-__all__ = ["Mark", "MarkupError", "mention_of", "parse_inline", "parse_note", "read_note"]
+from tr_engine.formats.inline import MENTION_ID, MarkupError, mention_of, parse_inline
+from tr_engine.formats.labels import known_label, label_mend
+from tr_engine.formats.options import ReadOptions
 
 _SETTING = re.compile(r"([^\s=,]+)\s*=(.*)")
 
 
-def read_note(path: Path) -> Document:
-    """The document in a `.note` file."""
-    return parse_note(read_text(path), path.stem, str(path))
-
-
-def parse_note(source: str, document_id: str, origin: str = "") -> Document:
-    """The document that this markup describes."""
-    origin = origin or document_id
+def parse_note(source: str, document_id: str, origin: str = "", options: ReadOptions | None = None) -> Document:
+    """The document that this markup describes. A stray mark or arrow holds the note's words, so no error quotes one."""
+    origin, options = origin or document_id, options or ReadOptions()
     document = Document(document_id, "", origin=origin)
-    lines: list[str] = []
-    numbers: list[int] = []
-    for number, line in enumerate(re.findall(r"[^\n]*\n|[^\n]+", re.sub(r"\r\n?", "\n", source)), 1):
-        if line.startswith("->"):
-            _read_arrow_line(line[2:].strip(), document, f"{origin}:{number}")
-        else:
-            lines.append(line)
-            numbers.append(number)
+    lines = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", re.sub(r"\r\n?", "\n", source)), 1))
+    body = {number: line for number, line in lines.items() if not line.startswith("->")}
     try:
-        _read_body("".join(lines), document)
+        _read_body("".join(body.values()), document, options.event_types)
     except MarkupError as error:
-        starts = [0, *accumulate(map(len, lines))]
+        starts = [0, *accumulate(map(len, body.values()))]
         index = bisect_right(starts, error.offset) - 1
-        raise InputError(f"{origin}:{numbers[index]}:{error.offset - starts[index] + 1}: {error}") from None
+        raise InputError(f"{origin}:{list(body)[index]}:{error.offset - starts[index] + 1}: {error}") from None
+    ids = {*DOCUMENT_TIMES, *(mention.id for mention in document.mentions())}
+    for number in sorted(lines.keys() - body.keys()):
+        line, where = lines[number][2:].strip(), f"{origin}:{number}"
+        if setting := _SETTING.fullmatch(line):
+            _apply_setting(unquote(setting[1]), unquote(setting[2].strip()), document, where)
+        else:
+            document.links += [_link(it, ids, options.relations, where) for it in line.split(",") if it.strip()]
     stated = document.extra.pop("layers", None)
     if stated is None:
         document.layers = implied_layers(document)
@@ -54,12 +49,14 @@ def implied_layers(document: Document) -> set[Layer]:
     return set(LAYERS) if document.times or document.events else set()
 
 
-def _read_body(body: str, document: Document) -> None:
+def _read_body(body: str, document: Document, event_types: Collection[str] | None) -> None:
     document.text, marks = parse_inline(body)
     for mark in marks:
         mention = mention_of(mark, document.text, "")
         if isinstance(mention, Time):
             document.times.append(mention)
+        elif mention.type and not known_label(mention.type, event_types):
+            raise MarkupError(f"unknown event type; {label_mend(mention.type, event_types)}", mark.offset)
         else:
             mention.polarity = mention.polarity or "POS"
             mention.modality = mention.modality or "FACTUAL"
@@ -67,15 +64,16 @@ def _read_body(body: str, document: Document) -> None:
     fill_ids(document)
 
 
-def _read_arrow_line(line: str, document: Document, where: str) -> None:
-    if setting := _SETTING.fullmatch(line):
-        _apply_setting(unquote(setting[1]), unquote(setting[2].strip()), document, where)
-        return
-    for words in filter(None, (part.split() for part in line.split(","))):
-        if len(words) != 3:
-            raise InputError(f"{where}: a -> line holds key=value, or links such as `e1 BEFORE t1, e1 AFTER e2`")
-        first, label, second = map(unquote, words)
-        document.links.append(Link(first, second, None if label == "?" else label))
+def _link(written: str, ids: Collection[str], relations: Collection[str] | None, where: str) -> Link:
+    words = list(map(unquote, written.split()))
+    # An end that only looks like an id makes a dangling link, which `validate` reports.
+    if len(words) != 3 or not all(end in ids or MENTION_ID.fullmatch(end) for end in words[::2]):
+        mend = r"write \-> for an arrow in the text"
+        raise InputError(f"{where}: a -> line holds key=value, or links such as `e1 BEFORE t1, e1 AFTER e2`; {mend}")
+    first, label, second = words
+    if label != "?" and not known_label(label, relations):
+        raise InputError(f"{where}: unknown relation; {label_mend(label, relations)}")
+    return Link(first, second, None if label == "?" else label)
 
 
 def _apply_setting(key: str, value: str, document: Document, where: str) -> None:

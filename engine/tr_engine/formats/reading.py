@@ -181,7 +181,7 @@ def _read_whole(source: str, path: Path, name: str, options: ReadOptions, report
     if name == "text":
         return Document(path.stem, source, origin=str(path))
     if name == "markup":
-        return markup.parse_note(source, path.stem, str(path))
+        return markup.parse_note(source, path.stem, str(path), options)
     from tr_engine.formats.corpora import read_annotated
 
     return read_annotated(source, path, name, options, report)

@@ -6,9 +6,10 @@ replaces, so whatever was edited since in another tool stays as edited.
 
 import json
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any
 
-from tr_engine.document import Document
+from tr_engine.document import LAYERS, Document, Event, Link, Time
 from tr_engine.errors import InputError
 from tr_engine.formats.jsonl import from_record, to_record
 
@@ -18,20 +19,20 @@ Record = dict[str, Any]
 INSTRUCTION = "tr-engine"
 SUFFIX = ".extra.json"
 
-_LAYERS = ("times", "events", "links")
+_OUR_KEYS = {"label_set", *(field.name for kind in (Document, Time, Event, Link) for field in fields(kind))}
 _IDENTITY = {"times": ("id", "text"), "events": ("id", "text"), "links": ("id", "from", "to")}
 
 
 def difference(document: Document, read_back: Document) -> Record:
     """What `restore` needs to turn `read_back` into `document`."""
     true, held = to_record(document), to_record(read_back)
-    remainder: Record = {"document": _changes(true, held, skip=("text", *_LAYERS))}
+    remainder: Record = {"document": _changes(true, held, skip=("text", *LAYERS))}
     if document.text != read_back.text:
         pairs = enumerate(zip(document.text, read_back.text, strict=False))
         remainder["characters"] = {str(at): ord(wanted) for at, (wanted, found) in pairs if wanted != found}
-    remainder["absent"] = [layer for layer in _LAYERS if layer in held and layer not in true]
-    remainder["present"] = [layer for layer in _LAYERS if layer in true and layer not in held]
-    for layer in _LAYERS:
+    remainder["absent"] = [layer for layer in LAYERS if layer in held and layer not in true]
+    remainder["present"] = [layer for layer in LAYERS if layer in true and layer not in held]
+    for layer in LAYERS:
         by_id = {item.get("id"): item for item in held.get(layer, ())}
         remainder[layer] = [entry for item in true.get(layer, ()) if (entry := _entry(item, by_id, layer))]
     return {key: value for key, value in remainder.items() if value}
@@ -51,12 +52,20 @@ def _changes(true: Record, held: Record, skip: tuple[str, ...] = ()) -> Record:
 
 def names_in(remainder: Record) -> Iterator[str]:
     """The name of each value that a remainder holds, for a report."""
-    yield from (key for key, (_, true) in remainder.get("document", {}).items() if true is not None)
+    yield from _names(remainder.get("document", {}), "")
     yield from ("control character" for _ in remainder.get("characters", ()))
-    for layer in _LAYERS:
+    for layer in LAYERS:
         for entry in remainder.get(layer, ()):
-            changed = (f"{layer}.{key}" for key, (_, true) in entry.get("change", {}).items() if true is not None)
-            yield from [f"whole {layer}"] if "add" in entry else changed
+            yield from [f"whole {layer}"] if "add" in entry else _names(entry["change"], f"{layer}.")
+
+
+def _names(changes: Record, prefix: str) -> Iterator[str]:
+    return (prefix + name_of(key) for key, (_, true) in changes.items() if true is not None)
+
+
+def name_of(key: str) -> str:
+    """How a report names a key. One of the input's own may be a note's word, from a row taken for a header."""
+    return key if key in _OUR_KEYS else "other keys"
 
 
 def dumps(remainder: Record) -> str:
@@ -79,7 +88,7 @@ def _restored(record: Record, remainder: Record) -> Record:
     _apply(remainder.get("document", {}), record)
     for layer in remainder.get("present", ()):
         record.setdefault(layer, [])
-    for layer in _LAYERS:
+    for layer in LAYERS:
         items = {tuple(item.get(key) for key in _IDENTITY[layer]): item for item in record.get(layer, ())}
         for entry in remainder.get(layer, ()):
             if "add" in entry:

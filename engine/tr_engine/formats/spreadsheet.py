@@ -78,8 +78,9 @@ def _open_table(lines: Lines, path: Path, options: ReadOptions) -> tuple[_Header
                 roles = _roles(names, options, f"{path}:{len(seen)}")
                 header = _Header(names, len(seen), delimiter, f"{delimiter} " in line, roles)
                 return header, _rows(lines, header, path)
+    # A table without a header starts with a note, so no message quotes its first line.
     wanted = options.text_column or "text"
-    raise InputError(f"{path}:1: no column is named {wanted}; name the text column with --text-column{_choices(seen)}")
+    raise InputError(f"{path}:1: no column is named {wanted}; add a header row, or name the column with --text-column")
 
 
 def _readings(line: str) -> list[tuple[list[str], str]]:
@@ -95,13 +96,6 @@ def _is_title(line: str, delimiter: str, width: int) -> bool:
     # Without this, a cell that says "note" would make a header of its row.
     cells = next((cells for cells, used in _readings(line) if used == delimiter), [])
     return sum(map(bool, cells)) < width
-
-
-def _choices(lines: list[str]) -> str:
-    names = next((names for line in lines[:1] for names, _ in _readings(line)), [])
-    # A table without a header starts with a note, which a message must not quote.
-    plausible = len(names) > 1 and all(re.fullmatch(r"([A-Za-z_]\w{0,30})?", name) for name in names)
-    return f" (the columns are {', '.join(names)})" if plausible else ""
 
 
 def _folded(name: str) -> str:
@@ -121,7 +115,7 @@ def _roles(names: list[str], options: ReadOptions, where: str) -> dict[str, int]
     for role, asked in (("text", options.text_column), ("id", options.id_column), ("date", options.date_column)):
         if (column := _column(names, role, asked)) is None:
             if asked:
-                raise InputError(f"{where}: no column is named {asked}; the columns are {', '.join(names)}")
+                raise InputError(f"{where}: no column is named {asked}; correct --{role}-column, or add the column")
         elif names.count(names[column]) > 1:
             raise InputError(f"{where}: two columns are named {names[column]}; rename one")
         else:

@@ -7,7 +7,8 @@ from functools import partial
 from itertools import groupby
 
 from tr_engine.document import Document, Event, Link, Time
-from tr_engine.formats.chronology import Chronology, dates_of, day_of, extent, is_negated, one_line
+from tr_engine.formats.chronology import Chronology, dates_of, day_of, extent, is_negated
+from tr_engine.formats.display import one_line
 from tr_engine.formats.writing import Shape, StreamWriter
 
 _RULE = re.compile(r"rule (\w+) \(([^()]+:\d+)\)")

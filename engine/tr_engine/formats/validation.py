@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from tr_engine import limits
-from tr_engine.document import DOCUMENT_TIMES, LAYERS, Document, Event, Link, Mention
-from tr_engine.errors import InputError, did_you_mean
-from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
+from tr_engine.document import DOCUMENT_TIMES, EVENT_DATES, LAYERS, Document, Event, Link, Mention
+from tr_engine.errors import InputError
+from tr_engine.formats.dates import is_event_date
+from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES, known_label, label_mend
 from tr_engine.formats.report import Report
 from tr_engine.tokens import plain
 
@@ -24,7 +25,8 @@ def validate(
 ) -> Document:
     """The document without its unusable spans and links, which are reported. The one given is not changed.
 
-    An unknown label, a repeated id or a span outside the text raises InputError, or unless `strict` is skipped too.
+    An unknown label, a malformed date, a repeated id or a span outside the text raises InputError. Unless `strict`,
+    it is skipped too.
     """
     where = document.origin or f"document {document.id}"
     check_size(len(document.text), where)
@@ -83,6 +85,7 @@ class _Check:
             if isinstance(mention, Event):
                 sound["polarity"] = self._label(mention.polarity, POLARITIES, "polarity", name)
                 sound["modality"] = self._label(mention.modality, MODALITIES, "modality", name)
+                sound |= {key: self._date(mention, key) for key in EVENT_DATES}
             unchanged = all(getattr(mention, key) == value for key, value in sound.items())
             return mention if unchanged else replace(mention, **sound)
         return None
@@ -100,12 +103,21 @@ class _Check:
         return None
 
     def _label(self, label: str | None, known: Collection[str] | None, what: str, name: str) -> str | None:
-        if label is None or known is None or label in known:
-            return label
-        if label.strip().upper() in known:
-            return label.strip().upper()
-        mend = did_you_mean(label, known) or "see pack.yaml for the known ones"
-        self._refuse(f"unknown {what} {label}", name, f"{name} has the unknown {what} {label[:40]!r}; {mend}")
+        if label is None:
+            return None
+        if (ours := known_label(label, known)) is None:
+            # With two fields swapped, the label is a piece of the note.
+            shown = "" if label.lower() in self.text.lower() else f" {label[:40]!r}"
+            self._refuse(
+                f"unknown {what}{shown}", name, f"{name} has an unknown {what}{shown}; {label_mend(label, known)}"
+            )
+        return ours
+
+    def _date(self, event: Event, key: str) -> str | None:
+        if (value := getattr(event, key)) is None or is_event_date(value):
+            return cast("str | None", value)
+        mend = "write YYYY-MM-DD, or XXXX-MM-DD where the year is unknown"
+        self._refuse(f"malformed {key}", event.id, f'the "{key}" of {event.id} is no date; {mend}')
         return None
 
     def _refuse(self, what: str, name: str, detail: str) -> None:

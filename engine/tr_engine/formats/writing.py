@@ -82,7 +82,7 @@ class FileWriter:
         names = Counter(remainder.names_in(lost))
         for link in document.links:
             keys = [key for key in ("confidence", "source") if getattr(link, key) is not None]
-            names.update(f"links.{key}" for key in (*keys, *link.extra))
+            names.update(f"links.{remainder.name_of(key)}" for key in (*keys, *link.extra))
         self._count("values that markup has no place for, left out", names)
         return {f"{stem}.note": source}
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from tr_engine.analysis.note import Note
-from tr_engine.errors import InputError, TrEngineError, did_you_mean
+from tr_engine.errors import InputError
 from tr_engine.language.rule import Rule
 from tr_engine.language.source import Mistake
 from tr_engine.language.spans import Span
-from tr_engine.pack import Pack
 from tr_engine.runtime import Runtime
 from tr_engine.tasks.examples import ExampleResult, example_note
 from tr_engine.tasks.firing import fire
@@ -18,22 +17,6 @@ from tr_engine.workbench.contests import Contest
 from tr_engine.workbench.failed_conditions import failed_condition
 from tr_engine.workbench.failed_patterns import failed_match, text_of
 from tr_learners.bitsets import members
-
-
-def chosen_rules(pack: Pack, file: str | None = None, name: str | None = None) -> list[Rule]:
-    """The rules with this name, in files whose path holds this text. A filter that finds nothing is an error."""
-    rules = pack.rules()
-    if file:
-        files = [it for it in pack.files if file in it.name or it.path.resolve().as_posix().endswith(f"/{file}")]
-        files = files or [it for it in pack.files if file in it.path.as_posix()]
-        if not files:
-            mend = did_you_mean(file, [it.name for it in pack.files])
-            raise TrEngineError(f"no rule file has {file} in its path; {mend}".rstrip("; "))
-        rules = [rule for rule in rules if rule.file in files]
-    if name and not any(rule.name == name for rule in rules):
-        mend = did_you_mean(name, [rule.name for rule in rules])
-        raise TrEngineError(f"no rule is called {name}; {mend}".rstrip("; "))
-    return [rule for rule in rules if name in (None, rule.name)]
 
 
 def remarks(runtime: Runtime, result: ExampleResult, *, todos: bool = False) -> Iterator[Mistake]:

@@ -1,21 +1,18 @@
 """One self-contained web page: each note, highlighted, beside its drawn timeline."""
 
-import base64
-import hashlib
 import html
 from functools import cache
-from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from tr_engine.document import Document
-from tr_engine.formats import chronology
-from tr_engine.formats.page import wording
+from tr_engine.formats.chronology import is_negated
+from tr_engine.formats.display import harmless
+from tr_engine.formats.page import frame, wording
 from tr_engine.formats.page.view import View
 from tr_engine.formats.writing import Shape, StreamWriter
 
-_FOLDER = Path(__file__).parent
-_FOOTER = "</main>\n</body>\n</html>\n"
+_FOOTER = "</main>\n" + frame.CLOSING
 
 
 def writer(_: Shape) -> StreamWriter:
@@ -25,7 +22,7 @@ def writer(_: Shape) -> StreamWriter:
 
 def render(document: Document) -> str:
     """One note's part of the page."""
-    return chronology.harmless(_template("note.html").render(document=document, view=View(document)))
+    return harmless(_note_template().render(document=document, view=View(document)))
 
 
 def notebook_view(document: Document) -> str:
@@ -36,25 +33,12 @@ def notebook_view(document: Document) -> str:
 
 @cache
 def _header() -> str:
-    style, script = ((_FOLDER / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
-    return _template("head.html").render(style=style, script=script, hashed=policy_hash)
-
-
-def policy_hash(source: str) -> str:
-    """The hash by which a content security policy allows an inline style or script."""
-    return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+    return frame.opening("Timeline", frame.FOLDER / "page.css", [frame.FOLDER / "page.js"]) + "<main>\n"
 
 
 @cache
-def _template(name: str) -> Template:
-    environment = Environment(
-        loader=FileSystemLoader(_FOLDER),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+def _note_template() -> Template:
+    environment = frame.templates(frame.FOLDER)
     environment.filters |= {
         "date": wording.spoken_date,
         "dates": wording.spoken_dates,
@@ -63,6 +47,6 @@ def _template(name: str) -> Template:
         "relation": wording.relation,
         "kind": wording.kind,
         "short": wording.short,
-        "negated": chronology.is_negated,
+        "negated": is_negated,
     }
-    return environment.get_template(name)
+    return environment.get_template("note.html")

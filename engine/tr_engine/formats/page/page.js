@@ -1,5 +1,3 @@
-"use strict";
-
 const MENTIONS_EXPLAINED = 20;
 const all = (root, selector) => [...root.querySelectorAll(selector)];
 const numbersOf = (element) => element.dataset.mention.split(" ");
@@ -97,9 +95,7 @@ function addNotePicker(articles) {
   document.documentElement.classList.add("several");
 }
 
-document.addEventListener("DOMContentLoaded", () => {
-  for (const item of all(document, "[data-keys] [data-mention]")) item.tabIndex = -1;
-  for (const pane of all(document, "[data-keys]")) makeTabStop(pane, pane.querySelector("[data-mention]"));
-  const articles = all(document, "article");
-  if (articles.length > 1) addNotePicker(articles);
-});
+for (const item of all(document, "[data-keys] [data-mention]")) item.tabIndex = -1;
+for (const pane of all(document, "[data-keys]")) makeTabStop(pane, pane.querySelector("[data-mention]"));
+const articles = all(document, "article");
+if (articles.length > 1) addNotePicker(articles);

@@ -4,7 +4,8 @@ import calendar
 import re
 
 from tr_engine.document import Event, Mention, Time
-from tr_engine.formats.chronology import dates_of, day_of, extent, one_line
+from tr_engine.formats.chronology import dates_of, day_of, extent
+from tr_engine.formats.display import one_line
 
 DATE = re.compile(r"(\d{4}|XXXX)-(0[1-9]|1[0-2])(?:-(\d\d))?")
 _PARTS_OF_DAY = {"MO": "morning", "AF": "afternoon", "EV": "evening", "NI": "night"}

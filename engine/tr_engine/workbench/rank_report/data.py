@@ -8,7 +8,7 @@ from tr_engine.evaluation.ranking.comparison import Change
 from tr_engine.evaluation.ranking.reports import Ranking, RuleReport, TaskReport
 from tr_engine.tasks.span_task import SpanTask
 from tr_engine.workbench.rank_report.attention import Conflict, conflicts
-from tr_engine.workbench.rank_report.selection import Selection
+from tr_engine.workbench.selection import Selection
 
 Record = dict[str, Any]
 

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 
 from tr_engine.evaluation.ranking.reports import Ranking, RuleReport, TaskReport
+from tr_engine.formats.display import counted
 from tr_engine.tasks.span_task import SpanTask
-
-
-def counted(count: int, noun: str) -> str:
-    """A number with its noun."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(share: float | None) -> str:

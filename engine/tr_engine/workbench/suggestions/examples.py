@@ -6,7 +6,7 @@ from itertools import islice
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.evaluation.ranking import Ranking
-from tr_engine.formats.chronology import harmless
+from tr_engine.formats.display import harmless
 from tr_engine.formats.inline import escape, quote
 from tr_engine.language.source import RuleFile
 from tr_engine.pack import Pack

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from tr_engine.evaluation.ranking.comparison import Change
 from tr_engine.evaluation.ranking.reports import Ranking
-from tr_engine.formats.page import policy_hash
+from tr_engine.formats.page import frame
 from tr_engine.language.rule import Rule
 from tr_engine.workbench.rank_report import wording
 from tr_engine.workbench.rank_report.attention import concerns
 from tr_engine.workbench.rank_report.data import changes_record, ranking_record
-from tr_engine.workbench.rank_report.selection import Selection
+from tr_engine.workbench.selection import Selection
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("elements.js", "plots.js", "details.js", "page.js")
@@ -34,15 +32,9 @@ def render_page(ranking: Ranking, selection: Selection, changes: Sequence[Change
         {"heading": it.heading, "items": [(number[row.rule], why) for row, why in it.items]} for it in concerns(rows)
     ]
     data["changes"] = None if changes is None else changes_record(changes)
-    environment = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined)
-    return environment.get_template("page.html").render(
-        data=data,
-        setting=wording.setting(ranking),
-        counts=wording.headline(rows),
-        style=(_FOLDER / "page.css").read_text(encoding="utf-8"),
-        script="\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in _SCRIPTS),
-        hashed=policy_hash,
-    )
+    template = frame.templates(_FOLDER).get_template("page.html")
+    body = template.render(data=data, setting=wording.setting(ranking), counts=wording.headline(rows))
+    return frame.opening("Rule ranking", _FOLDER / "page.css", (_FOLDER / it for it in _SCRIPTS)) + body + frame.CLOSING
 
 
 def _source(rule: Rule) -> str:
