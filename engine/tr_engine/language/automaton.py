@@ -3,15 +3,21 @@
 It ignores case, spacing and `!`, so it finds too much and never too little. A token costs one dictionary lookup.
 """
 
+from array import array
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, compress
-from operator import attrgetter, getitem, or_
+
+import numpy as np
 
 from tr_engine.language import patterns
 from tr_engine.language.patterns import Part
+from tr_engine.language.symbols import Symbols, Test
 from tr_engine.language.words import Trie
 
-_REMEMBERED_TOKENS = 100_000
+#: The number of a phrase's end, in the states that are that phrase's own.
+_PHRASE_END = -1
+#: Symbols are numbered as they are met, so later ones are rare. They share a row, which rules nothing out.
+_TABLED_SYMBOLS = 1000
 
 
 class _Rest:
@@ -29,126 +35,105 @@ class _Rest:
         """The same remainder, with its first part replaced by what that is made of."""
         if isinstance(self.part, patterns.Choice):
             return [_Rest(option, self.then) for option in self.part.parts]
+        if isinstance(self.part, patterns.Maybe):
+            return [_Rest(self.part.part, self.then), self.then]
         then = self.then
         for inner in reversed(_inside(self.part)):
             then = _Rest(inner, then)
         return [then]
 
 
-_Test = Trie | patterns.OneToken
-#: A test of one token, and what remains of all the patterns that wait for it. They move on together.
-_Step = tuple[_Test, frozenset[_Rest | int]]
+_Rests = frozenset[_Rest | int]
+#: A test of one token or a phrase under way, and what remains of all the patterns that wait for it.
+_Step = tuple["Test | _State", _Rests]
 
 
-class _State(dict[str, "_State"]):
-    """A set of patterns part way through. Looking up a symbol gives the next state."""
+class _State:
+    """A set of patterns part way through. `after` maps a symbol to the next state."""
 
-    __slots__ = ("alive", "automaton", "finished", "is_final", "waiting")
+    __slots__ = ("after", "automaton", "finished", "phrases", "tests", "waiting")
 
     def __init__(self, automaton: "Automaton", steps: frozenset[_Step | int]) -> None:
         self.automaton = automaton
-        self.waiting: dict[_Test, list[frozenset[_Rest | int]]] = {}
+        self.after: dict[int, _State] = {}
+        self.waiting: dict[Test, list[_Rests]] = {}
+        self.phrases: list[tuple[_State, _Rests]] = []
         finished = []
         for step in steps:
             if isinstance(step, int):
                 finished.append(step)
+            elif isinstance(awaited := step[0], _State):
+                self.phrases.append((awaited, step[1]))
             else:
-                self.waiting.setdefault(step[0], []).append(step[1])
+                self.waiting.setdefault(awaited, []).append(step[1])
         self.finished = frozenset(finished)
-        self.alive, self.is_final = bool(steps), bool(finished)
+        #: The next token must pass one of these, if anything is to go on.
+        self.tests: set[Test] = set(self.waiting).union(*[phrase.tests for phrase, _ in self.phrases])
 
-    def __missing__(self, symbol: str) -> "_State":
+    def next(self, symbol: int) -> "_State":
+        """The state after one more token."""
+        if state := self.after.get(symbol):
+            return state
+        automaton, passed = self.automaton, self.automaton.symbols.passed[symbol]
+        if self.tests.isdisjoint(passed):
+            state = self.after[symbol] = automaton.dead
+            return state
         reached: set[_Step | int] = set()
-        for test in self.waiting.keys() & self.automaton.symbols.passed[symbol]:
-            child = test.children[symbol] if isinstance(test, Trie) else None
+        for test in self.waiting.keys() & passed:
+            child = test.children[automaton.symbols.examples[symbol]] if isinstance(test, Trie) else None
             for rests in self.waiting[test]:
                 if child is None or child.value is not None:
-                    reached |= self.automaton.steps(rests)
+                    reached |= automaton.steps(rests)
                 if child and child.children:
                     reached.add((child, rests))
-        state = self[symbol] = self.automaton.state(frozenset(reached))
+        for phrase, rests in self.phrases:
+            if not phrase.tests.isdisjoint(passed):
+                further = phrase.next(symbol)
+                if further.finished:
+                    reached |= automaton.steps(rests)
+                if further.tests:
+                    reached.add((further, rests))
+        state = self.after[symbol] = automaton.state(frozenset(reached))
         return state
-
-
-class _Symbols(dict[str, str]):
-    """Maps each token to the first one seen that no pattern tells from it, which keeps the automaton small."""
-
-    def __init__(self, parts: Sequence[Part]) -> None:
-        #: The tests that each symbol passes.
-        self.passed: dict[str, set[_Test]] = {}
-        self._spelt: dict[str, list[_Test]] = {}
-        #: Tokens that more of some spelling may follow. Each is a symbol of its own.
-        self._unfinished: set[str] = set()
-        self._classes: list[patterns.OneToken] = []
-        self._stand_ins: dict[tuple[_Test, ...], str] = {}
-        waiting, seen = list(parts), set(parts)
-        while waiting:
-            part = waiting.pop()
-            if isinstance(part, patterns.Spelt):
-                self._note_spellings(part.words.trie)
-            elif isinstance(part, patterns.OneToken):
-                self._classes.append(part)
-            fresh = set(_inside(part)) - seen
-            waiting += fresh
-            seen |= fresh
-        self._of_some_words = [test for test in self._classes if test.reads_letters]
-        self._of_all_words = [test for test in self._classes if not test.reads_letters and test.accepts("word")]
-
-    def __missing__(self, token: str) -> str:
-        if len(self) > _REMEMBERED_TOKENS:
-            self.clear()
-        is_word = token.isalpha()
-        passed = [*self._spelt.get(token, ()), *(self._of_all_words if is_word else ())]
-        for test in self._of_some_words if is_word else self._classes:
-            if test.accepts(token):
-                passed.append(test)
-        symbol = token if token in self._unfinished else self._stand_ins.setdefault(tuple(passed), token)
-        if symbol not in self.passed:
-            self.passed[symbol] = set(passed)
-        self[token] = symbol
-        return symbol
-
-    def _note_spellings(self, root: Trie) -> None:
-        nodes = [root]
-        for node in nodes:
-            for token, child in node.children.items():
-                self._spelt.setdefault(token, []).append(node)
-                if child.children:
-                    self._unfinished.add(token)
-                    nodes.append(child)
-
-
-def _inside(part: Part) -> Sequence[Part]:
-    if isinstance(part, patterns.Series | patterns.Choice):
-        return part.parts
-    return [part.part] if isinstance(part, patterns.Wrapped | patterns.Phrase) else []
 
 
 class Automaton:
     """Finds the places where any of many patterns might match."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        self._steps: dict[frozenset[_Rest | int], frozenset[_Step | int]] = {}
+        self._steps: dict[_Rests, frozenset[_Step | int]] = {}
         self._states: dict[frozenset[_Step | int], _State] = {}
-        self.symbols = _Symbols(parts)
+        uses = _uses(parts)
+        # A phrase that several patterns use has states of its own, so it is worked out once for them all.
+        self._phrases: dict[Part, _State | None] = dict.fromkeys(
+            part for part, count in uses.items() if count > 1 and isinstance(part, patterns.Phrase)
+        )
+        self.symbols = Symbols(uses)
+        self.dead = self.state(frozenset())
         self._start = self.state(self.steps(frozenset(_Rest(part, number) for number, part in enumerate(parts))))
+        self._may_open = np.ones((_TABLED_SYMBOLS + 1,) * 2, np.bool_)
 
     def suspects(self, tokens: Sequence[str]) -> Iterator[tuple[int, frozenset[int]]]:
         """Each token index where some patterns might begin, with their numbers."""
-        symbols = list(map(self.symbols.__getitem__, tokens))
-        count = len(symbols)
-        # Nearly every word can begin some pattern and few can go on, so two steps are taken without a Python loop.
-        states = list(map(self._start.__getitem__, symbols))
-        going_on = chain(map(attrgetter("alive"), map(getitem, states, symbols[1:])), [False])
-        for first in compress(range(count), map(or_, map(attrgetter("is_final"), states), going_on)):
-            state = states[first]
-            finished, index = state.finished, first + 1
-            while index < count and (state := state[symbols[index]]).alive:
+        symbols, count = list(map(self.symbols.__getitem__, tokens)), len(tokens)
+        # Nearly every word can begin some pattern and few can go on, so pairs that never do are passed over at once.
+        rows = np.minimum(np.frombuffer(array("i", symbols), np.intc), _TABLED_SYMBOLS)
+        for first in [*self._may_open[rows[:-1], rows[1:]].nonzero()[0].tolist(), *range(count)[-1:]]:
+            state, finished, index = self._start, self.dead.finished, first
+            while state.tests and index < count:
+                state = state.after.get(symbols[index]) or state.next(symbols[index])
                 if state.finished:
                     finished |= state.finished
                 index += 1
             if finished:
                 yield first, finished
+            elif state is self.dead and first < index <= first + 2:
+                self._rule_out(symbols[first:index])
+
+    def _rule_out(self, opening: list[int]) -> None:
+        """Note that no pattern begins with this symbol, or these two."""
+        if max(opening) < _TABLED_SYMBOLS:
+            self._may_open[tuple(opening)] = False
 
     def state(self, steps: frozenset[_Step | int]) -> _State:
         """The one state for these steps."""
@@ -156,29 +141,54 @@ class Automaton:
             self._states[steps] = _State(self, steps)
         return self._states[steps]
 
-    def steps(self, rests: frozenset[_Rest | int]) -> frozenset[_Step | int]:
+    def steps(self, rests: _Rests) -> frozenset[_Step | int]:
         """The steps with which these remainders begin, and the numbers of the patterns that may end here."""
         if rests not in self._steps:
-            self._steps[rests] = _first_steps(rests)
+            self._steps[rests] = self._first_steps(rests)
         return self._steps[rests]
 
+    def _first_steps(self, rests: _Rests) -> frozenset[_Step | int]:
+        after: dict[Test | _State, list[_Rest | int]] = {}
+        finished, waiting, seen = [], list(rests), set()
+        while waiting:
+            if (rest := waiting.pop()) in seen:
+                continue
+            seen.add(rest)
+            if isinstance(rest, int):
+                finished.append(rest)
+            elif rest.opened:
+                waiting += rest.opened
+            elif isinstance(rest.part, patterns.Spelt):
+                after.setdefault(rest.part.words.trie, []).append(rest.then)
+            elif isinstance(rest.part, patterns.OneToken):
+                after.setdefault(rest.part, []).append(rest.then)
+            elif rest.part in self._phrases:
+                phrase = self._start_of(rest.part)
+                after.setdefault(phrase, []).append(rest.then)
+                if phrase.finished:
+                    waiting.append(rest.then)
+            else:
+                rest.opened = rest.open()
+                waiting += rest.opened
+        return frozenset([*finished, *((test, frozenset(thens)) for test, thens in after.items())])
 
-def _first_steps(rests: frozenset[_Rest | int]) -> frozenset[_Step | int]:
-    after: dict[_Test, list[_Rest | int]] = {}
-    finished, waiting, seen = [], list(rests), set()
+    def _start_of(self, phrase: Part) -> _State:
+        if (start := self._phrases[phrase]) is None:
+            start = self._phrases[phrase] = self.state(self.steps(frozenset(_Rest(phrase, _PHRASE_END).open())))
+        return start
+
+
+def _inside(part: Part) -> Sequence[Part]:
+    if isinstance(part, patterns.Series | patterns.Choice):
+        return part.parts
+    return [part.part] if isinstance(part, patterns.Wrapped | patterns.Phrase | patterns.Maybe) else []
+
+
+def _uses(parts: Sequence[Part]) -> Counter[Part]:
+    """Every part at any depth, and in how many places it stands."""
+    uses, waiting = Counter[Part](), list(parts)
     while waiting:
-        if (rest := waiting.pop()) in seen:
-            continue
-        seen.add(rest)
-        if isinstance(rest, int):
-            finished.append(rest)
-        elif rest.opened:
-            waiting += rest.opened
-        elif isinstance(rest.part, patterns.Spelt):
-            after.setdefault(rest.part.words.trie, []).append(rest.then)
-        elif isinstance(rest.part, patterns.OneToken):
-            after.setdefault(rest.part, []).append(rest.then)
-        else:
-            rest.opened = rest.open()
-            waiting += rest.opened
-    return frozenset([*finished, *((test, frozenset(thens)) for test, thens in after.items())])
+        uses[part := waiting.pop()] += 1
+        if uses[part] == 1:
+            waiting += _inside(part)
+    return uses

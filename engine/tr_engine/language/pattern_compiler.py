@@ -50,9 +50,9 @@ class PatternCompiler:
         match node:
             case syntax.Repeat(least=least, most=most):
                 if (least, most) == (0, 1):
-                    return patterns.Choice([inner, patterns.NOTHING])
+                    return patterns.Maybe(inner)
                 inner = _remembered(node.part, inner)
-                return patterns.Series([inner] * least + [patterns.Choice([inner, patterns.NOTHING])] * (most - least))
+                return patterns.Series([inner] * least + [patterns.Maybe(inner)] * (most - least))
             case syntax.Capture(name=name):
                 return patterns.Wrapped(inner, partial(_captured, name))
             case syntax.Cased(case="ending"):
@@ -81,7 +81,8 @@ class PatternCompiler:
             return patterns.BUILT_IN[name][0]
         if words := self._lists(name):
             return patterns.Spelt(words, valued=any(entry.value is not None for entry in block.entries))
-        lines = patterns.Choice([self.line(match) for match in block.matches])
+        options = [self.line(match) for match in block.matches]
+        lines = options[0] if len(options) == 1 else patterns.Choice(options)
         return patterns.Phrase(
             patterns.Wrapped(lines, _phrase_value) if any(map(_sets_value, block.matches)) else lines
         )
@@ -107,7 +108,7 @@ def _range(low: str, high: str) -> Part:
 
 def _ending(endings: Part) -> Part:
     spelt = tuple(text.lower() for text, _ in endings.words.entries) if isinstance(endings, patterns.Spelt) else ()
-    return patterns.OneToken(lambda text: text.endswith(spelt), reads_letters=True)
+    return patterns.OneToken(lambda text: text.endswith(spelt), endings=spelt)
 
 
 def _captured(name: str, tokens: Tokens, first: int, last: int, found: Found) -> Found:

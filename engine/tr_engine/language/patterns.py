@@ -10,7 +10,7 @@ from tr_engine.tokens import Tokens
 
 #: Captures so far, as (name, value). A value that no capture has named yet has the name "".
 Found = tuple[tuple[str, Value], ...]
-#: For each end that a part can reach, what it captured on the preferred way there.
+#: For each end that a part can reach, what it captured on the preferred way there. Parts share these: never change one.
 Ends = dict[int, Found]
 
 SPAN_START, SPAN_END = "[", "]"
@@ -54,14 +54,20 @@ class Spelt(Part):
     words: WordList
     valued: bool
 
+    def __post_init__(self) -> None:
+        self._first = self.words.trie.children
+
     def match(self, scan: Scan, at: int) -> Ends:
-        reached: Ends = {}
-        for end, value in reversed(self.words.matches(scan.tokens.lower, at, scan.stop)):
-            reached[end] = (("", value),) if self.valued else ()
-        return reached
+        lower = scan.tokens.lower
+        if at >= scan.stop or (node := self._first.get(lower[at])) is None:
+            return {}
+        if node.value is not None and not node.children:
+            return {at + 1: (("", node.value),) if self.valued else ()}
+        found = self.words.matches(lower, at, scan.stop)
+        return {end: (("", value),) if self.valued else () for end, value in reversed(found)}
 
     def opening(self, token: str) -> Opening:
-        return Opening.TAKES if token in self.words.trie.children else Opening.FAILS
+        return Opening.TAKES if token in self._first else Opening.FAILS
 
 
 @dataclass(eq=False)
@@ -70,8 +76,8 @@ class OneToken(Part):
 
     accepts: Callable[[str], bool]
     numeric: bool = False
-    #: It accepts some words and not others.
-    reads_letters: bool = False
+    #: The endings by which it tells some words from others. Without any, it treats all words alike.
+    endings: tuple[str, ...] = ()
 
     def match(self, scan: Scan, at: int) -> Ends:
         if at >= scan.stop or not self.accepts(token := scan.tokens.lower[at]):
@@ -99,9 +105,8 @@ class Series(Part):
     parts: Sequence[Part]
 
     def match(self, scan: Scan, at: int) -> Ends:
-        steps = iter(self.parts)
-        reached: Ends = next(steps).match(scan, at) if self.parts else {at: ()}
-        for part in steps:
+        reached = self.parts[0].match(scan, at)
+        for part in self.parts[1:]:
             if not reached:
                 break
             further: Ends = {}
@@ -120,6 +125,20 @@ class Series(Part):
 
 
 @dataclass(eq=False)
+class Maybe(Part):
+    """A part, or else nothing."""
+
+    part: Part
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        reached = self.part.match(scan, at)
+        return reached if at in reached else {**reached, at: ()}
+
+    def opening(self, token: str) -> Opening:
+        return self.part.opening(token) or Opening.PASSES
+
+
+@dataclass(eq=False)
 class Choice(Part):
     """Options, of which only those that can begin with the token at hand are tried."""
 
@@ -134,8 +153,8 @@ class Choice(Part):
             return options[0].match(scan, at)
         reached: Ends = {}
         for part in options:
-            for end, found in part.match(scan, at).items():
-                reached.setdefault(end, found)
+            if more := part.match(scan, at):
+                reached = {**reached, **more, **reached} if reached else more
         return reached
 
     def opening(self, token: str) -> Opening:
@@ -157,8 +176,10 @@ class Wrapped(Part):
     rewrite: Callable[[Tokens, int, int, Found], Found | None]
 
     def match(self, scan: Scan, at: int) -> Ends:
+        if not (matched := self.part.match(scan, at)):
+            return matched
         reached: Ends = {}
-        for end, found in self.part.match(scan, at).items():
+        for end, found in matched.items():
             if (rewritten := self.rewrite(scan.tokens, at, end, found)) is not None:
                 reached[end] = rewritten
         return reached
@@ -180,9 +201,6 @@ class Phrase(Part):
 
     def opening(self, token: str) -> Opening:
         return self.part.opening(token)
-
-
-NOTHING = Series(())
 
 
 def _is_digits(token: str) -> bool:

@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import reduce
 
 from tr_engine.language import syntax
 from tr_engine.language.batch import Batch, Keys
@@ -35,8 +34,15 @@ def compile_condition(condition: syntax.Condition, facts: Vocabulary, lists: Lis
         inner = compile_condition(condition.part, facts, lists)
         return lambda batch: batch.everyone & ~inner(batch)
     parts = [compile_condition(part, facts, lists) for part in condition.parts]
-    if isinstance(condition, syntax.AnyOf):
-        return lambda batch: reduce(operator.or_, [part(batch) for part in parts])
+    if len(parts) == 1:
+        return parts[0]
+
+    def any_of(batch: Batch) -> int:
+        mask = 0
+        for part in parts:
+            if (mask := mask | part(batch)) == batch.everyone:
+                break
+        return mask
 
     def all_of(batch: Batch) -> int:
         mask = batch.everyone
@@ -45,7 +51,7 @@ def compile_condition(condition: syntax.Condition, facts: Vocabulary, lists: Lis
                 break
         return mask
 
-    return all_of
+    return any_of if isinstance(condition, syntax.AnyOf) else all_of
 
 
 def means_none(operand: syntax.Quoted | syntax.Name) -> bool:

@@ -12,7 +12,7 @@ from tr_engine.language.facts import Fact
 from tr_engine.language.rule import Rule
 from tr_engine.model import Design, Part
 from tr_engine.tasks import features
-from tr_engine.tasks.firing import Firing, fire
+from tr_engine.tasks.firing import Firing, fire, fire_lazily
 from tr_engine.tasks.standings import OPTIONAL_LAYERS, Standing
 from tr_engine.tasks.task import Task
 from tr_learners.architectures import ARCHITECTURES
@@ -83,14 +83,17 @@ class Cascade:
 
     def ruled(self, batch: Batch, allowed: Allowed = None) -> list[Decision | None]:
         """The answers that rules give, with None for each instance that they leave."""
-        firings = fire(self.task, self._deciding, batch)
+        firings = fire_lazily(self.task, self._deciding, batch)
         if allowed is not None:
-            firings = [it._replace(mask=it.mask & mask_of(it.label in some for some in allowed)) for it in firings]
+            firings = (it._replace(mask=it.mask & mask_of(it.label in some for some in allowed)) for it in firings)
         decisions: list[Decision | None] = [None] * len(batch)
+        left = batch.everyone
         for (rule, label, _), mask in first_applicable((firing, firing.mask) for firing in firings):
             decision = Decision(label, round(self._deciding[rule].confidence, 3), rule.source, rule)
             for place in members(mask):
                 decisions[place] = decision
+            if not (left := left & ~mask):
+                break
         return decisions
 
     def scores(self, batch: Batch, places: Sequence[int] | None = None) -> NDArray[np.float32]:

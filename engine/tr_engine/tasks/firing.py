@@ -1,6 +1,6 @@
 """Applying rules to a batch, and counting how often they are right."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.language.batch import Batch
@@ -22,17 +22,20 @@ class Firing(NamedTuple):
 
 def fire(task: "Task", rules: Iterable[Rule], batch: Batch) -> list[Firing]:
     """The verdicts of the rules that apply, in the order of `rules`."""
-    firings = []
+    return list(fire_lazily(task, rules, batch))
+
+
+def fire_lazily(task: "Task", rules: Iterable[Rule], batch: Batch) -> Iterator[Firing]:
+    """Like `fire`, for a caller that may stop before the last rule."""
     for rule in rules:
         masks = batch.memo.get(rule)
         if masks is None:
             direct = rule.holds(batch)
             masks = batch.memo[rule] = direct, rule.holds(swapped(task, batch)) & ~direct if rule.either_order else 0
         if masks[0]:
-            firings.append(Firing(rule, task.verdict(rule.label), masks[0]))
+            yield Firing(rule, task.verdict(rule.label), masks[0])
         if masks[1]:
-            firings.append(Firing(rule, task.verdict(task.inverse(batch.note.pack, rule.label)), masks[1]))
-    return firings
+            yield Firing(rule, task.verdict(task.inverse(batch.note.pack, rule.label)), masks[1])
 
 
 def swapped(task: "Task", batch: Batch) -> Batch:
