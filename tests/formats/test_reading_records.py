@@ -128,6 +128,15 @@ def test_keys_and_labels_as_people_type_them(tmp_path):
     assert (document.id, document.date.day, document.events[0].polarity, document.extra) == ("n", 14, "NEG", {})
 
 
+def test_keys_as_a_table_would_name_its_columns(tmp_path):
+    records = [{"note_text": TEXT, "note_id": "n", "Note Date": day} for day in ("2019-03-14", "NaT")]
+    (tmp_path / "a.jsonl").write_bytes(lines(*records).encode())
+    assert [(it.id, it.text, str(it.date)) for it in read_corpus(tmp_path)] == [
+        ("n", TEXT, "2019-03-14"),
+        ("n", TEXT, "None"),
+    ]
+
+
 def test_missing_ids_avoid_those_given():
     document = from_record({"text": TEXT, "times": [EVENTS[0]], "events": [{"start": 0, "end": 4}], "id": 7})
     assert (document.id, document.events[0].id, document.events[0].text) == ("7", "e2", "Café")

@@ -34,14 +34,16 @@ def test_named_columns_and_those_that_clash_with_our_keys(table):
 
 
 @pytest.mark.parametrize(
-    "written", ["2019-03-14 08:30:00", "3/14/2019 8:30 AM", "14.03.2019", "March 14, 2019", "20190314"]
+    "written",
+    ["2019-03-14 08:30:00", "3/14/2019 8:30 AM", "14.03.2019", "March 14, 2019", "20190314", "20190314083000"],
 )
 def test_dates_with_one_reading(table, written):
     assert table(f'text,date\nx,"{written}"')[0].date == datetime.date(2019, 3, 14)
 
 
 @pytest.mark.parametrize(
-    ("written", "cause"), [("3/4/2019", "ambiguous"), ("43538", "day number"), ("3/14/19", "year")]
+    ("written", "cause"),
+    [("3/4/2019", "ambiguous"), ("43538", "day number"), ("3/14/19", "year"), ("1552521600000", "milliseconds")],
 )
 def test_dates_that_would_need_a_guess(table, written, cause):
     (error,) = table(f"text,date\nx,{written}")
@@ -65,3 +67,14 @@ def test_bad_rows_name_their_line_and_the_others_are_read(table):
 def test_a_cell_that_says_note_makes_no_header(table):
     (error,) = table("id,kind,body\n1,note,Well.\n2,note,Home.")
     assert "notes.csv:1: no column is named text" in str(error)
+    assert "add a header row" in str(table("1,note,Well.\n2,note,Home.")[0])
+
+
+def test_an_open_quote_tells_which_rows_it_took_with_it(table):
+    error, last = table('id,text\n1,"Dizzy\n2,Well.\n3,"Home."\n4,Better.')
+    assert "lines 2 to 4 were not read" in str(error) and last.id == "4"
+
+
+def test_tabs_with_no_quoting(table):
+    texts = ['"Dizzy" she said.', '"Faint, per wife', "Well.", 'A 2" cut.']
+    assert [it.text for it in table("id\ttext\n" + "".join(f"n\t{text}\r\n" for text in texts))] == texts

@@ -15,6 +15,7 @@ _CLOCK = re.compile(
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
 _EVENT_DATE = re.compile(r"(\d{4}|XXXX)(?:-W\d\d|-(\d\d|XX)(?:-(\d\d|XX)(?:T[\dA-Z:.+-]+)?)?)?", re.ASCII)
+_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "NULL", "NONE", "\\N", "-")
 _LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%A %B %d %Y", "%A %d %B %Y")
 
 
@@ -36,7 +37,14 @@ def parse_date(written: str, where: str, layout: str | None = None, order: str |
         return day
     if re.fullmatch(r"\d{5}([.,]\d+)?", value):
         raise InputError(f"{where}: the date is a spreadsheet's day number; format the column as YYYY-MM-DD")
+    if re.fullmatch(r"\d{13}", value):
+        raise InputError(f"{where}: the date is a count of milliseconds; write it as YYYY-MM-DD")
     raise InputError(f"{where}: the date is no day of the calendar with a four-digit year; write it as YYYY-MM-DD")
+
+
+def is_blank(written: str) -> bool:
+    """Whether this is how an export marks a missing date."""
+    return written.strip().upper() in _NO_VALUE
 
 
 def orders_of(written: str) -> dict[str, datetime.date]:
@@ -66,9 +74,10 @@ def _by_layout(value: str, layout: str) -> datetime.date | None:
 
 
 def _unmistakable(value: str) -> datetime.date | None:
-    if re.fullmatch(r"\d{4}-\d\d-\d\d|\d{8}", value):
+    # HL7 puts the clock time straight after the day.
+    if found := re.fullmatch(r"(\d{4}-\d\d-\d\d|\d{8})(\d{6}([+-]\d{4})?)?", value):
         with suppress(ValueError):
-            return datetime.date.fromisoformat(value)
+            return datetime.date.fromisoformat(found[1])
         return None
     words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", value)))
     return next(filter(None, (_by_layout(words, layout) for layout in _LAYOUTS)), None)

@@ -8,8 +8,9 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from tr_engine.document import Document, Event, Link, Time
-from tr_engine.errors import InputError, did_you_mean
-from tr_engine.formats.dates import parse_date
+from tr_engine.errors import InputError
+from tr_engine.formats.columns import column_of
+from tr_engine.formats.dates import is_blank, parse_date
 from tr_engine.formats.ids import fill_ids
 from tr_engine.formats.options import ReadOptions
 
@@ -31,8 +32,7 @@ def from_record(record: Mapping[str, Any], origin: str = "", default_id: str = "
     where = origin or "record"
     rest = _object(record, "a record", where)
     if "text" not in rest:
-        near = did_you_mean("text", map(str, rest))
-        raise InputError(f'{where}: the record has no "text" key' + (f"; {near}" if near.endswith("?") else ""))
+        raise InputError(f'{where}: the record has no "text" key; name the key of the note with --text-column')
     if not isinstance(text := rest.pop("text"), str):
         raise InputError(f'{where}: "text" must be a string')
     if _SURROGATE.search(text):
@@ -175,19 +175,19 @@ def read_whole(source: str, name: str, stem: str, options: ReadOptions) -> Itera
 
 
 def _document(record: Any, options: ReadOptions, where: str, default_id: str) -> Document:
-    """The document in a record, whose keys may be in capitals or be named by the options."""
+    """The document in a record, whose keys may be named as a table's columns are."""
     record = _object(record, "a record", where)
-    for ours, asked in (("text", options.text_column), ("id", options.id_column), ("date", options.date_column)):
-        wanted = asked or ours
-        theirs = wanted if wanted in record else next((key for key in record if key.lower() == wanted.lower()), None)
-        if asked and theirs is None:
-            raise InputError(f'{where}: the record has no "{asked}" key; correct --{ours}-column, or add the key')
-        if theirs not in (None, ours):
+    for ours, asked in options.columns.items():
+        keys = list(record)
+        if (place := column_of(keys, ours, asked)) is None:
+            if asked:
+                raise InputError(f'{where}: the record has no "{asked}" key; correct --{ours}-column, or add the key')
+        elif keys[place] != ours:
             if ours in record:
                 record[f"original_{ours}"] = record[ours]
-            record[ours] = record.pop(theirs)
-    if written := record.get("date"):
-        record["date"] = parse_date(str(written), where, options.date_format, options.date_order)
+            record[ours] = record.pop(keys[place])
+    if not is_blank(written := str(record.pop("date", None))):
+        record["date"] = parse_date(written, where, options.date_format, options.date_order)
     return from_record(record, where, default_id)
 
 

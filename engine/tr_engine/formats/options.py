@@ -11,7 +11,7 @@ INPUT_FORMATS = ("text", "jsonl", "json", "csv", "markup", "i2b2", "brat", "time
 class ReadOptions:
     """Every field may be left out."""
 
-    #: Columns of a table, or keys of JSON records. Left out, they are the ones named text, id and date.
+    #: Columns of a table, or keys of JSON records. Left out, they are found by their usual names.
     text_column: str | None = None
     id_column: str | None = None
     date_column: str | None = None
@@ -26,6 +26,11 @@ class ReadOptions:
     #: The labels that links and events may have. None allows any.
     relations: Collection[str] | None = None
     event_types: Collection[str] | None = None
+
+    @property
+    def columns(self) -> dict[str, str | None]:
+        """The name that was given for each role, if any."""
+        return {"text": self.text_column, "id": self.id_column, "date": self.date_column}
 
     @property
     def date_order(self) -> str | None:

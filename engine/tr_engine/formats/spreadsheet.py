@@ -1,7 +1,6 @@
 """CSV and TSV: a note a row, with the other columns carried through."""
 
 import csv
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,9 @@ from pathlib import Path
 from tr_engine import limits
 from tr_engine.document import Document
 from tr_engine.errors import InputError
-from tr_engine.formats.dates import AmbiguousDateError, orders_of, parse_date
+from tr_engine.formats.columns import column_of
+from tr_engine.formats.dates import AmbiguousDateError, is_blank, orders_of, parse_date
+from tr_engine.formats.display import counted
 from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
 from tr_engine.formats.streams import lines_of
@@ -21,9 +22,7 @@ Rows = Iterator[tuple[int, list[str]] | InputError]
 
 _DELIMITERS = ",\t;|"
 _TITLE_LINES = 30
-_USUAL_NAMES = {"text": ("text", "note_text", "note"), "id": ("id", "note_id"), "date": ("date", "note_date")}
 _RECORD_KEYS = ("id", "text", "date", "times", "events", "links", "label_set", "links_complete", "full")
-_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "NULL", "NONE", "\\N", "-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +52,7 @@ def read_rows(lines: Lines, path: Path, options: ReadOptions, report: Report) ->
         document.origin = where = f"{path}:{number}"
         document.extra = {key: cells[at] for at, key in keys.items() if header.names[at] or cells[at]}
         try:
-            if (written := given.get("date", "")).strip().upper() not in _NO_VALUE:
+            if not is_blank(written := given.get("date", "")):
                 try:
                     document.date = parse_date(written, where, options.date_format, order)
                 except AmbiguousDateError:
@@ -73,8 +72,7 @@ def _open_table(lines: Lines, path: Path, options: ReadOptions) -> tuple[_Header
             raise line
         seen.append(line)
         for names, delimiter in _readings(line):
-            has_text = _column(names, "text", options.text_column) is not None
-            if has_text and all(_is_title(above, delimiter, len(names)) for above in seen[:-1]):
+            if _is_header(names, options) and all(_is_title(above, delimiter, len(names)) for above in seen[:-1]):
                 roles = _roles(names, options, f"{path}:{len(seen)}")
                 header = _Header(names, len(seen), delimiter, f"{delimiter} " in line, roles)
                 return header, _rows(lines, header, path)
@@ -92,28 +90,22 @@ def _readings(line: str) -> list[tuple[list[str], str]]:
     return sorted(readings, key=lambda reading: -len(reading[0]))
 
 
+def _is_header(names: list[str], options: ReadOptions) -> bool:
+    # A first row such as `1,note,She fell.` is none.
+    has_text = column_of(names, "text", options.text_column) is not None
+    return has_text and bool(options.text_column or not names[0].isdigit())
+
+
 def _is_title(line: str, delimiter: str, width: int) -> bool:
     # Without this, a cell that says "note" would make a header of its row.
     cells = next((cells for cells, used in _readings(line) if used == delimiter), [])
     return sum(map(bool, cells)) < width
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
-
-
-def _column(names: list[str], role: str, asked: str | None) -> int | None:
-    if asked in names:
-        return names.index(asked)
-    folded = [_folded(name) for name in names]
-    wanted = [_folded(asked)] if asked else _USUAL_NAMES[role]
-    return next((folded.index(name) for name in wanted if name in folded), None)
-
-
 def _roles(names: list[str], options: ReadOptions, where: str) -> dict[str, int]:
     roles = {}
-    for role, asked in (("text", options.text_column), ("id", options.id_column), ("date", options.date_column)):
-        if (column := _column(names, role, asked)) is None:
+    for role, asked in options.columns.items():
+        if (column := column_of(names, role, asked)) is None:
             if asked:
                 raise InputError(f"{where}: no column is named {asked}; correct --{role}-column, or add the column")
         elif names.count(names[column]) > 1:
@@ -134,32 +126,54 @@ def _extra_keys(header: _Header) -> dict[int, str]:
 
 
 def _rows(lines: Lines, header: _Header, path: Path) -> Rows:
+    width = len(header.names)
+    needed = max(column for column, name in enumerate(header.names, 1) if name)
+    for row in _split(lines, header, path):
+        if isinstance(row, InputError):
+            yield row
+            continue
+        number, cells = row
+        if not any(cell.strip() for cell in cells) or [cell.strip() for cell in cells] == header.names:
+            continue
+        if len(cells) < needed or any(cell.strip() for cell in cells[width:]):
+            mend = "put quotes around a cell that holds a line break or the delimiter"
+            yield InputError(
+                f"{path}:{number}: the row has {counted(len(cells), 'cell')} and the header {width}; {mend}"
+            )
+        else:
+            yield number, cells + [""] * (width - len(cells))
+
+
+def _split(lines: Lines, header: _Header, path: Path) -> Rows:
+    """The cells of each row, however many it has."""
+    taken: list[str] = []
+
     def readable() -> Iterator[str]:
         for line in lines:
             if isinstance(line, InputError):
                 # Its quotes are unknown, so no later row can be trusted to start where it seems to.
                 raise InputError(f"{line}; the rest of the table was not read")
+            taken.append(line)
             yield line
 
     reader = csv.reader(readable(), delimiter=header.delimiter, strict=True, skipinitialspace=header.padded)
-    width = len(header.names)
-    needed = max(column for column, name in enumerate(header.names, 1) if name)
     while True:
         number = header.line + reader.line_num + 1
+        taken.clear()
         try:
-            cells = next(reader)
+            yield number, next(reader)
         except StopIteration:
             return
         except csv.Error:
-            yield InputError(f'{path}:{number}: a quote is not closed or not doubled; write " as "" inside quotes')
-            continue
-        if not any(cell.strip() for cell in cells) or [cell.strip() for cell in cells] == header.names:
-            continue
-        if len(cells) < needed or any(cell.strip() for cell in cells[width:]):
-            mend = "put quotes around a cell that holds a line break or the delimiter"
-            yield InputError(f"{path}:{number}: the row has {len(cells)} cells and the header {width}; {mend}")
-        else:
-            yield number, cells + [""] * (width - len(cells))
+            # Databases write tab-separated rows with no quoting, so there a quote is only a character.
+            plain = [line.rstrip("\r\n").split("\t") for line in taken] if header.delimiter == "\t" else []
+            if {len(cells) for cells in plain} == {len(header.names)}:
+                yield from enumerate(plain, number)
+                continue
+            lost = f", so lines {number} to {number + len(taken) - 1} were not read" if len(taken) > 1 else ""
+            yield InputError(
+                f'{path}:{number}: a quote is not closed or not doubled{lost}; write " as "" inside quotes'
+            )
 
 
 def _order_of_column(path: Path, options: ReadOptions, report: Report) -> str:
