@@ -94,7 +94,7 @@ class Engine:
 
     def pipe(self, notes: Iterable[str | Document], date: Day = None) -> Iterator[Document]:
         """Annotate a stream of notes in order, holding one at a time."""
-        for number, note in enumerate([notes] if isinstance(notes, str) else notes, start=1):
+        for number, note in enumerate([notes] if isinstance(notes, str | Document) else notes, start=1):
             yield self._annotate_once(self._prepare(note, date, f"note{number}"))
 
     def train(

@@ -18,6 +18,8 @@ def load_plugin(name: str) -> None:
             raise SetupError(f"{name}: no such plugin file")
         sys.path.append(str(path.parent))
         module = path.stem
+    elif not all(part.isidentifier() for part in name.split(".")):
+        raise SetupError(f"{name}: a plugin is the name of a module, or the path of a .py file")
     try:
         loaded = import_module(module)
     except ModuleNotFoundError as error:

@@ -74,6 +74,7 @@ def test_convert_there_and_back(run, root, name):
         (["--format", "i2b2"], "name a folder"),
         (["-o", "one.xml"], "name a folder"),
         (["--format", "jsonl", "-o", "."], "is a folder"),
+        (["--format", "jsonl", "-o", "new/"], "is a folder"),
         (["--format", "jsonl", "--resume"], "name it with -o"),
         ([], "name the format"),
     ],
@@ -119,6 +120,13 @@ def test_an_unexpected_exception_gives_only_its_type(run, write_notes, monkeypat
     assert "notes.jsonl:2: unexpected KeyError" in errors and "Zebediah" not in errors
 
 
+def test_converting_to_csv_gives_the_layer_that_the_notes_have(run, write_notes, caplog):
+    notes = write_notes(GOOD)
+    assert run("convert", notes, "--format", "csv")[0] == 0 and "annotate finds them" in caplog.text
+    run("annotate", notes, *TIMES, "-o", "times.jsonl")
+    assert ",DATE,2019-03-14," in run("convert", "times.jsonl", "--format", "csv")[1]
+
+
 def test_a_missing_file_gets_one_line(run):
     assert run("annotate", "absent.txt", *TIMES) == (1, "", "absent.txt: No such file or directory\n")
 
@@ -140,9 +148,10 @@ def test_an_empty_note_gives_an_empty_result(run):
 
 def test_jobs_give_the_same_output_in_the_same_order(run, root, write_notes):
     texts = [note.text for note in read_corpus(sorted((root / "corpus").glob("*.note"))[:9])]
-    notes = write_notes(*enumerate(texts[:5]), "broken", *enumerate(texts[5:]))
+    deep = '{"text": "Well.", "key": ' + "[" * 600 + "]" * 600 + "}"
+    notes = write_notes(*enumerate(texts[:5]), "broken", *enumerate(texts[5:]), deep)
     alone = run("annotate", notes, "--format", "jsonl")
-    assert len(ids(alone[1])) == 9
+    assert len(ids(alone[1])) == 10
     assert run("annotate", notes, "--format", "jsonl", "--jobs", 3) == alone
 
 

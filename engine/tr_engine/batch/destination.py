@@ -1,5 +1,6 @@
 """Where a batch goes, and in which format."""
 
+import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -36,16 +37,16 @@ class Destination:
     path: Path | None
 
     @classmethod
-    def choose(cls, name: str | None, path: Path | None) -> "Destination":
+    def choose(cls, name: str | None, written: str | None) -> "Destination":
         """The format that is named, else the one that the path's suffix shows, else the table."""
-        path = None if path == Path("-") else path
+        path = None if written is None or written == "-" else Path(written)
         suffix = path.suffix.lower() if path else ""
         if name is None and suffix and suffix not in _BY_SUFFIX:
             raise TrEngineError(f"{path}: this name shows no format; give --format, or use {', '.join(_BY_SUFFIX)}")
         chosen = cls(name or _BY_SUFFIX.get(suffix, "table"), path)
         if chosen.format == "brat" and not path:
             raise TrEngineError("brat has two files for each note; name a folder with -o")
-        if path and path.is_dir() and not chosen.is_folder:
+        if path and (path.is_dir() or str(written).endswith(("/", os.sep))) and not chosen.is_folder:
             raise TrEngineError(f"{path}: this is a folder; name a file, or give --format {' or '.join(FILE_FORMATS)}")
         if path and path.exists() and not path.is_dir() and chosen.is_folder:
             raise TrEngineError(f"{path}: this is a file, and {chosen.format} has a file for each note; name a folder")

@@ -86,7 +86,9 @@ class Batch:
         if path and (self.destination.is_folder or name == "brat"):
             folder, stem = (path, None) if self.destination.is_folder else (path.parent, path.stem)
             return job, FolderOutput(folder, FileWriter(name, self.inputs.options), self.inputs, self._settings(), stem)
-        events = not (self.engine and self.engine.only == "times")
+        events = self.engine.only != "times" if self.engine else not first or first.has("events")
+        if name in ("csv", "table") and first and not (self.engine or first.has("events") or first.has("times")):
+            notify(f"{first.origin}: {name} lists times and events, and this note has none marked; annotate finds them")
         writer = self.destination.writer(list(first.extra) if first else [], events, self.inputs.options)
         return replace(job, render=writer.render), StreamOutput(path, name, writer, self._settings(writer.header))
 

@@ -104,8 +104,14 @@ class _Pool:
             slots.append(self.queue.popleft())
             size += len(slots[-1].note.text)
         # A dead worker is noticed when its outcome is collected.
-        with suppress(OSError):
-            pipe.send([slot.note for slot in slots])
+        try:
+            with suppress(OSError):
+                pipe.send([slot.note for slot in slots])
+        except RecursionError:
+            # A key of the input is nested too deeply to be pickled.
+            while slots:
+                slot = slots.popleft()
+                slot.outcome = self._job(slot.note)
 
     def _collect(self, pipe: Connection) -> None:
         slots = self._assigned[pipe]

@@ -31,12 +31,12 @@ COMMANDS = {
 @rarely_collected()
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     try:
-        arguments = _parser(words[0] if words else "").parse_args(words)
+        arguments = _parser(words[0]).parse_args(words)
         for plugin in arguments.plugin:
             import_module("tr_engine.plugins").load_plugin(plugin)
         status = _run(arguments)
@@ -71,7 +71,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tr-engine", description="Dates, events and timelines from clinical notes.")
-    if chosen == "--version":
+    if chosen not in COMMANDS:  # reading the version is slow
         from importlib.metadata import version
 
         parser.add_argument("--version", action="version", version=f"tr-engine {version('tr-engine')}")

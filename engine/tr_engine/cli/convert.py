@@ -1,6 +1,7 @@
 """`tr-engine convert`."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from tr_engine.batch.destination import Destination
 from tr_engine.batch.guard import Inputs
@@ -16,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if not (arguments.format or (arguments.output and arguments.output.suffix)):
+    if not (arguments.format or Path(arguments.output or "").suffix):
         raise TrEngineError("name the format to write, with --format or with the suffix of -o")
     destination = Destination.choose(arguments.format, arguments.output)
     return Batch(Inputs(arguments.inputs, options.read_options(arguments)), destination, resume=arguments.resume).run()

@@ -25,7 +25,7 @@ def add_rule_filters(parser: ArgumentParser) -> None:
 def add_batch_arguments(parser: ArgumentParser) -> None:
     """The inputs and the output, for commands that write documents."""
     parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file, a folder, or - for a pipe")
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="a file or folder (default: standard output)")
+    parser.add_argument("-o", "--output", metavar="OUT", help="a file or folder (default: standard output)")
     parser.add_argument("--format", choices=[*STREAM_FORMATS, *FILE_FORMATS], help="by default OUT's suffix tells")
     parser.add_argument("--resume", action="store_true", help="keep the notes that OUT has, and add the rest")
 

@@ -39,6 +39,8 @@ def run(arguments: Namespace) -> int:
         raise TrEngineError(f"{output}: name a file in a folder that exists")
     if output and output.exists() and output.suffix.lower() not in (*_SUFFIXES, ".txt"):
         raise TrEngineError(f"{output}: this exists and is no report; name a new file, or one ending in .html or .json")
+    if output and not arguments.format and output.suffix.lower() not in (*_SUFFIXES, ".txt", ""):
+        raise TrEngineError(f"{output}: this name shows no format; give --format, or use .txt, .json or .html")
     if arguments.watch:
         from tr_engine.workbench.watch import watch
 

@@ -64,7 +64,7 @@ class TextReport:
         chosen = [(it, [row for row in it.rules if selection.has(row.rule)]) for it in ranking.tasks]
         everything = [row for _, rows in chosen for row in rows]
         self._say(f"{headline(everything)} {setting(ranking)}")
-        if not selection.rules:
+        if not selection.rules and any(report.evidence.total for report in ranking.tasks):
             self._summary(everything)
         for report, rows in chosen:
             self._heading(report.task.name)

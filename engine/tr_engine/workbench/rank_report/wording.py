@@ -20,6 +20,8 @@ def headline(rows: Sequence[RuleReport]) -> str:
 def setting(ranking: Ranking) -> str:
     """What the rules were measured on."""
     gate, names = ranking.runtime.pack.gate, " and ".join(corpus.name for corpus in ranking.corpora)
+    if not any(report.evidence.total for report in ranking.tasks):
+        return f"Nothing was measured, since {names} has no labels for these rules."
     return (
         f"Measured on {counted(len(ranking.documents), 'document')} of {names}, under the {ranking.runtime.profile} "
         f"profile. The gate is {gate.accuracy * 100:g}% over {counted(gate.cases, 'case')}."
