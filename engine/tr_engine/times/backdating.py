@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tr_engine.times.chronicle import LANDMARK, NEXT, STORY, Chronicle
 from tr_engine.times.counts import COUNTED
 from tr_engine.times.expression import Anchor, Expression
+from tr_engine.times.landmarks import DISCHARGE
 from tr_engine.times.partial_date import DAYS_IN
 from tr_engine.times.reading import EQUAL, NOW, SIGNS
 
@@ -24,10 +25,13 @@ def backdate(chronicle: Chronicle) -> list[Expression]:
 
 
 def narrow(chronicle: Chronicle) -> None:
-    """In a story that is told in order, a vague day lies no later than the next date that it names."""
-    for time in chronicle.open if chronicle.frame.is_narrative else ():
+    """A vague day lies no later than the next date of a story that is told in order, or the end of its stay."""
+    frame = chronicle.frame
+    for time in chronicle.open:
         if time.date and time.date.window and not time.time.value and time.reading.since != NOW:
-            later = chronicle.story.next_named(time.last)
+            in_stay = time.reading.is_count and not frame.is_closing(time.first)
+            end = frame.field(DISCHARGE, time.first) if in_stay else None
+            later = chronicle.story.next_named(time.last) if frame.is_narrative else end
             time.date = time.date.no_later_than(later.date) if later and later.date else time.date
 
 

@@ -13,7 +13,7 @@ from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.history import History
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, EVENT, LABEL, SURGERY, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING, Landmark
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
@@ -39,13 +39,13 @@ class Chronicle:
         self.points = [it for it in times if it.is_point]
         #: The relative and incomplete times.
         self.open = [it for it in self.points if it.needs_anchor]
-        told = (it for it in map(Landmark.of, spans) if it.kind == SURGERY and it.role in (EVENT, LABEL))
-        continue_counts(note, self.open, [it.first for it in told if not is_background(note, it.first)])
+        continue_counts(note, self.open, map(Landmark.of, spans))
         pairing = Pairing(note, self.points)
         self.landmarks = pairing.landmarks(spans)
         self.frame = Frame(note, self.points, self.landmarks)
-        conventions.settle_centuries(times, [it for it in self.points if BIRTH in it.dates], note.document.date)
         stay = [self.frame.field(kind, 0) for kind in (ADMISSION, DISCHARGE)]
+        own = self.frame.written or stay[1] or self.frame.field(WRITING, len(note.tokens)) or stay[0]
+        conventions.settle_centuries(times, {it for it in self.points if BIRTH in it.dates}, own)
         conventions.settle_order(times, list(filter(None, stay)), options.day_first)
         self.story = Story(self.frame, self.points, self.landmarks)
         self._lapses = Lapses(self.frame, times)
@@ -83,7 +83,9 @@ class Chronicle:
         if self._teller is not self.story and reading.since != NOW:
             del times[WRITING]
         twin = self._twins.get(time)
-        if twin and twin.first > token and not reading.is_count and not reading.timed and WRITING not in twin.dates:
+        if (count := self.counts.spoken.get(time)) and self.frame.viewpoint(token)[1]:
+            times[NEXT], time.restated = count, True
+        elif twin and twin.first > token and not reading.is_count and not reading.timed and WRITING not in twin.dates:
             times[NEXT], time.restated = twin, True
         elif twin and twin.first < token and not (reading.is_count or reading.timed or reading.since == NOW):
             time.restated = times.get(PREVIOUS) is twin and (time.has_landmark or reading.direction == AFTER)
@@ -99,7 +101,11 @@ class Chronicle:
             time.first_count = self.counts.first_count(reading.since)
         if reading.names_month:
             # It needs only a year, and a count or a clock time may well depend on it for its own.
-            anchors = {label: it for label, it in anchors.items() if it.time.reading.form not in ("count", "clock")}
+            anchors = {
+                label: it
+                for label, it in anchors.items()
+                if it.time.reading.form not in ("count", "clock") and self._twins.get(it.time) is not time
+            }
             if WRITING not in anchors and (
                 start := self.counts.today and self.counts.landmark_of(self.counts.today)[0]
             ):
@@ -137,18 +143,20 @@ class Chronicle:
         frame, token, direction = self.frame, time.first, time.reading.direction
         ahead = direction == AFTER or (direction is None and tense_at(self.note, token, time.last) == FUTURE)
         in_course = frame.is_summary and (token >= frame.course_start or DISCHARGE in time.dates)
-        late = ahead or frame.is_closing(token) or in_course
+        # A letter has no history that was copied from the day of admission, so its "today" is its last day.
+        in_letter = frame.is_summary and time.reading.is_today and self.note.section_at(token).name == "none"
+        late = ahead or frame.is_closing(token) or in_course or in_letter
         side, day = frame.viewpoint(token, ahead)
         admission, discharge = time.anchors.get(ADMISSION), time.anchors.get(DISCHARGE)
         if side == DISCHARGE and day is not time:
             return DISCHARGE
         if side == ADMISSION and day is not time:
-            return DISCHARGE if late and discharge and frame.is_summary else ADMISSION
+            return ADMISSION if not (late and frame.is_summary) else DISCHARGE if discharge else WRITING
         if admission and admission.time.reading.names_month and frame.is_summary and not late:
             return ADMISSION
         if WRITING in time.anchors:
             return WRITING
-        if discharge and late and (frame.is_summary or self._ends_story(discharge) or self._is_near(discharge, token)):
+        if discharge and late and (frame.is_summary or self._ends_story(discharge, token)):
             return DISCHARGE
         return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
 
@@ -161,11 +169,13 @@ class Chronicle:
             return True
         opens_note = sentence_number(self.note, admission.time.first) < _NEARBY_SENTENCES
         near = opens_note or self._is_near(admission, time.first)
-        return near and not self.frame.says_today and reading.direction != EQUAL
+        return near and not self.frame.is_visit and reading.direction != EQUAL
 
-    def _ends_story(self, discharge: Anchor) -> bool:
-        """A discharge that a clinic note tells of before its examination is not the day of that note."""
-        return not self.frame.says_today and discharge.time.first >= self._last_examination
+    def _ends_story(self, discharge: Anchor, token: int) -> bool:
+        """A discharge that a clinic note tells of, before its examination or its "today", is not that note's day."""
+        if self.frame.is_visit and discharge.time.reading.since != NOW:
+            return not sentences_apart(self.note, discharge.time.first, token)
+        return discharge.time.first >= self._last_examination or self._is_near(discharge, token)
 
     def _is_near(self, anchor: Anchor, token: int) -> bool:
         return abs(sentences_apart(self.note, anchor.time.first, token)) <= _NEARBY_SENTENCES

@@ -2,16 +2,20 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
 
 TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past or future. A request is future.")
+OUTLOOK_CUE = engine_words("OutlookCue", "Further words that show whether a clause of the news is past or future.")
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
+INFINITIVE_LEAD = engine_words("InfinitiveLead", 'Words after which a listed past form shows no tense: "be held".')
 CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from the date after it: hard or soft.")
 SOURCE_LEAD = engine_words("SourceLead", "Words before a date that only tells which thing is meant.")
 ASIDE_LEAD = engine_words("AsideLead", 'Words before a time that show it is not when the sentence happens: "since".')
+LATER_CUE = engine_words("LaterCue", 'Words that move a story on to a day that it does not name: "eventually".')
 BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a clause old history: "history of".')
 BACKGROUND_END = engine_words("BackgroundEnd", 'Main verbs, at which "a man with a history of gout" has ended.')
 BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
@@ -46,6 +50,17 @@ def opens_sentence(note: Note, token: int) -> bool:
     return len(before) <= 2 or (len(before) <= 7 and ":" in before[-3:] and before[-1] != ":")
 
 
+def sets_scene(note: Note, token: int) -> bool:
+    """Whether a time opens its sentence, and is not merely the date of a short subject: "IV placed 3/11"."""
+    return opens_sentence(note, token) and not _cues(note, sentence_at(note, token)[0], token)
+
+
+def is_labelled(note: Note, token: int) -> bool:
+    """Whether a token's sentence starts a line with a label, as in "Description: ..."."""
+    start = sentence_at(note, token)[0]
+    return note.tokens.starts_line(start) and ":" in note.tokens.lower[start : min(token, start + 4)]
+
+
 def in_one_paragraph(note: Note, earlier: int, later: int) -> bool:
     """Whether neither a blank line nor a heading lies between two tokens."""
     starts = note.derived(_paragraph_starts)
@@ -65,6 +80,17 @@ def tense_at(note: Note, first: int, last: int) -> str | None:
         return FUTURE
     later = () if verbs else (cue for _, cue in _cues(note, last, min(stop, last + _FURTHEST_CUE)) if cue != _REQUEST)
     cue = verbs[-1] if verbs else next(iter(later), None)
+    return None if cue in (None, _RESET) else FUTURE if cue == FUTURE else PAST
+
+
+def outlook_at(note: Note, first: int, last: int) -> str | None:
+    """past or future, as `tense_at` has it but with the verbs of the news, and no requests."""
+    start, stop = sentence_at(note, first)
+    start, stop = max(start, first - _FURTHEST_CUE), min(stop, last + _FURTHEST_CUE)
+    cues = {end: cue for end, cue in _cues(note, start, stop) if cue != _REQUEST}
+    cues.update(_finite(note, note.pack.words(OUTLOOK_CUE).find(note.tokens.lower, start, stop)))
+    nearest = max((end for end in cues if end <= first), default=min((end for end in cues if end > last), default=0))
+    cue = cues.get(nearest)
     return None if cue in (None, _RESET) else FUTURE if cue == FUTURE else PAST
 
 
@@ -92,6 +118,11 @@ def aside_lead(note: Note, token: int) -> str | None:
     return None if lead is None else str(lead)
 
 
+def skips_ahead(note: Note, first: int, last: int) -> bool:
+    """Whether a word such as "eventually" lies between two places."""
+    return any(note.pack.words(LATER_CUE).find(note.tokens.lower, max(0, first), last))
+
+
 def names_source(note: Note, token: int) -> bool:
     """Whether a time only tells which thing is meant, as in "the culture from 2/25"."""
     return token > 0 and note.tokens.lower[token - 1] in note.pack.words(SOURCE_LEAD)
@@ -109,7 +140,7 @@ def _cues(note: Note, first: int, last: int) -> list[tuple[int, str]]:
     listed = list(lists(TENSE_CUE).find(words, first, last))
     taken = {token for start, end, _ in listed for token in range(start, end)}
     endings, leads = tuple(text for text, _ in lists(PAST_ENDING).entries), lists(PARTICIPLE_LEAD)
-    cues = [(end, str(cue)) for _, end, cue in listed]
+    cues = _finite(note, listed)
     for token in range(first, last):
         word = words[token]
         if (
@@ -120,6 +151,12 @@ def _cues(note: Note, first: int, last: int) -> list[tuple[int, str]]:
         ):
             cues.append((token + 1, PAST))
     return sorted(cues)
+
+
+def _finite(note: Note, cues: Iterable[tuple[int, int, object]]) -> list[tuple[int, str]]:
+    """The end and the kind of each of these cues, but for a past form that shows no tense, as in "will be held"."""
+    words, leads = note.tokens.lower, note.pack.words(INFINITIVE_LEAD)
+    return [(end, str(cue)) for start, end, cue in cues if not (cue == PAST and start and words[start - 1] in leads)]
 
 
 def _paragraph_starts(note: Note) -> list[int]:

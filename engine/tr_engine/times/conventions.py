@@ -1,8 +1,6 @@
 """What a whole note shows about its numeric dates: whether the day comes first, and the century of a short year."""
 
-import datetime
-from collections.abc import Sequence
-from statistics import median_low
+from collections.abc import Collection, Sequence
 
 from tr_engine.times.expression import Expression
 from tr_engine.times.partial_date import PartialDate
@@ -14,29 +12,31 @@ ORDERS = (MONTH_FIRST, "day_first", "dotted")
 
 #: A short year is read as no further than this after the note's own time.
 _YEARS_AHEAD = 15
-#: The latest year that two digits stand for in a note that shows no century at all.
+#: The last resort, since the clock is never read: the latest year that two digits stand for if nothing shows a century.
 _LATEST_UNAIDED = 2039
 _LONGEST_LIKELY_STAY = 27
 
 
-def settle_centuries(times: Sequence[Expression], births: Sequence[Expression], written: datetime.date | None) -> None:
-    """Give each two-digit year its century. Nobody is born after the rest of their note."""
-    dated = [it for it in times if it.reading.year is not None and it.is_point]
-    if not (short := [it for it in dated if (it.reading.year or 0) < 100]):
+def settle_centuries(times: Sequence[Expression], births: Collection[Expression], own: Expression | None) -> None:
+    """Give each two-digit year its century, from the note's `own` date or else its other years.
+
+    Nothing lies long after the note itself, and nobody is born after it.
+    """
+    years = {it: it.reading.year for it in times if it.reading.year is not None and it.is_point}
+    if not (short := [it for it, year in years.items() if year < 100]):
         return
-    born = set(births)
-    years = [it.reading.year or 0 for it in dated if it not in born]
-    stated = [year for year in years if year >= 100]
-    present = written.year if written else max(stated, default=None)
-    if present is not None and not written and present + _YEARS_AHEAD < _LATEST_UNAIDED and present > 1900:
-        # A full year in the history says little about how late the note itself is.
-        latest = _LATEST_UNAIDED
+    # A full year in the history shows only that the note is no older than that.
+    newest = max(years.values())
+    latest = newest + _YEARS_AHEAD if 100 <= newest <= 1900 else max(newest + _YEARS_AHEAD, _LATEST_UNAIDED)
+    if own and own.reading.year is not None:
+        present = _in_full(own.reading.year, latest)
+        present += 100 * (own in short and present + _YEARS_AHEAD < newest)
+        latest = present + _YEARS_AHEAD
     else:
-        latest = present + _YEARS_AHEAD if present else _LATEST_UNAIDED
-    full = [year if year >= 100 else _no_later_than(year, latest) for year in years]
-    latest_birth = written.year if written else max(median_low(full), present or 0) if full else latest
+        told = [_in_full(year, latest) for it, year in years.items() if it not in births]
+        present = max(told, default=latest)
     for time in short:
-        time.reading.year = _no_later_than(time.reading.year or 0, latest_birth if time in born else latest)
+        time.reading.year = _in_full(years[time], present if time in births else latest)
 
 
 def settle_order(times: Sequence[Expression], stay: Sequence[Expression], day_first: bool | None) -> None:
@@ -51,8 +51,8 @@ def settle_order(times: Sequence[Expression], stay: Sequence[Expression], day_fi
             reading.month, reading.day = reading.day, reading.month
 
 
-def _no_later_than(short_year: int, latest: int) -> int:
-    return latest - (latest - short_year) % 100
+def _in_full(year: int, latest: int) -> int:
+    return year if year >= 100 else latest - (latest - year) % 100
 
 
 def _shown_order(numeric: Sequence[Reading], stay: Sequence[Reading]) -> bool | None:

@@ -1,21 +1,33 @@
 """Counts such as "POD 2": the day that each is counted from, corrected by any count that the note itself dates."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import sentences_apart
+from tr_engine.times.context import is_background, sentences_apart
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY, TREATMENT, WRITING, Landmark
+from tr_engine.times.landmarks import (
+    ADMISSION,
+    DISCHARGE,
+    EVENT,
+    LABEL,
+    SURGERY,
+    TRANSPLANT,
+    TREATMENT,
+    WRITING,
+    Landmark,
+    latest,
+)
 from tr_engine.times.reading import AFTER, BEFORE, NOW
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
 APPOSITION = engine_words("Apposition", 'What may stand between two names for one day, as in "POD 2 (3/14)".')
+LIST_JOINER = engine_words("ListJoiner", "What stands between the dates of a list or a range.")
 
 #: How a landmark's day is known: from its own date, from a dated count, from the story around it, or not at all.
 STATED, COUNTED, INFERRED, UNKNOWN = STATES = ("stated", "counted", "inferred", "unknown")
@@ -23,8 +35,10 @@ STATED, COUNTED, INFERRED, UNKNOWN = STATES = ("stated", "counted", "inferred", 
 NAMED_EVENT = "event"
 #: The `since` of a bare "day 5", which goes on with the count before it.
 CURRENT = "current"
+CYCLE = "cycle"
 
 _SENTENCES_SHARING_A_COUNT = 6
+_SENTENCES_OF_A_CYCLE = range(4)
 _SENTENCES_AFTER_SURGERY = range(1, 5)
 _LONGEST_APPOSITION = 5
 _ENDS = (DISCHARGE, ADMISSION)
@@ -56,10 +70,13 @@ class Counts:
         self._guesses: dict[tuple[str | None, str | None, Expression | None], Anchor | None] = {}
         self._own: dict[Expression, _Pin] = {}
         self._pins: dict[_Series, list[_Pin]] = {}
+        #: In an undated note, "today is POD 4" dates today, and not the operation.
+        self.spoken: dict[Expression, Expression] = {}
         for count in counts:
             twin = twins.get(count)
-            if twin and twin.reading.since == NOW and not frame.viewpoint(count.first)[1]:
-                continue  # "today is POD 4" dates today, and not the operation
+            if twin and twin.reading.since == NOW and not (frame.writing(count.first) or DISCHARGE in frame.fields):
+                self.spoken[twin] = count
+                continue
             if twin and WRITING in twin.dates:
                 self._todays.setdefault((count.reading.since, twin), count)
             if pin := _Pin(count, twin, True) if twin else self._key_day_pin(count):
@@ -127,7 +144,8 @@ class Counts:
         frame, token = self._frame, count.first
         if WRITING in count.dates and DISCHARGE not in frame.fields and (today := frame.writing(token)):
             first = self._todays.setdefault((count.reading.since, today), count)
-            return None if sentences_apart(frame.note, first.first, token) else _Pin(count, today, True)
+            of_another_day = count.reading.since != TREATMENT and sentences_apart(frame.note, first.first, token)
+            return None if of_another_day else _Pin(count, today, True)
         if count.reading.direction == BEFORE and ADMISSION in count.dates:
             return None  # coming to the door the day before is no admission
         # A discharge in the history ended an earlier stay.
@@ -155,20 +173,34 @@ class Counts:
         return kind, which, episode.landmark if episode and known else None
 
 
-def continue_counts(note: Note, times: Sequence[Expression], operations: Sequence[int]) -> None:
-    """Let each bare "day 5" go on with a count before it, or count from an operation just told of, or the stay."""
+def continue_counts(note: Note, times: Sequence[Expression], landmarks: Iterable[Landmark]) -> None:
+    """Let each bare "day 5" go on with a count before it, or count from a landmark just told of, or the stay."""
+    starts = [it for it in landmarks if _starts_a_count(it) and not is_background(note, it.first)]
     earlier = None
     for time in times:
         reading = time.reading
         if reading.since == CURRENT:
-            place = bisect_right(operations, time.first)
-            operated = place and sentences_apart(note, operations[place - 1], time.first) in _SENTENCES_AFTER_SURGERY
-            if earlier and _goes_on(note, earlier, time):
+            start = latest(starts, time.first)
+            apart = sentences_apart(note, start.first, time.first) if start and start.first < time.first else -1
+            if start and start.kind == CYCLE and apart in _SENTENCES_OF_A_CYCLE and _is_since(start, earlier):
+                reading.since, reading.which = CYCLE, start.which
+            elif earlier and _goes_on(note, earlier, time):
                 reading.since, reading.which = earlier.reading.since, earlier.reading.which
             else:
-                reading.since, reading.which = SURGERY if operated and not earlier else ADMISSION, None
+                told = start and start.kind != CYCLE and apart in _SENTENCES_AFTER_SURGERY and not earlier
+                reading.since, reading.which = start.kind if start and told else ADMISSION, None
         if reading.is_count and (reading.since == NAMED_EVENT or not (reading.which or "").isalpha()):
             earlier = time
+
+
+def _starts_a_count(landmark: Landmark) -> bool:
+    if landmark.kind == CYCLE:
+        return landmark.which is not None
+    return landmark.kind in (SURGERY, TRANSPLANT) and landmark.role in (EVENT, LABEL)
+
+
+def _is_since(landmark: Landmark, count: Expression | None) -> bool:
+    return count is None or count.last <= landmark.first
 
 
 def _goes_on(note: Note, earlier: Expression, time: Expression) -> bool:
@@ -180,12 +212,15 @@ def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expres
     """For each relative time, the named day that stands beside it as another name for it."""
     joiners = note.pack.words(APPOSITION).spellings
     twins: dict[Expression, Expression] = {}
+    listed = {one for one, other in pairwise(points) if _are_listed(note, one, other)}
     for one, other in pairwise(points):
         between = tuple(note.tokens.lower[one.last : min(other.first, one.last + _LONGEST_APPOSITION)])
         if one.reading.since == NAMED_EVENT and one.last + len(between) == other.first and between[-1:] == ("(",):
             between = ("(",)  # "five days after fasting (23 November)"
         if (between and between not in joiners) or (note.tokens.starts_line(other.first) and not between):
             continue
+        if between == (",",) and other in listed:
+            continue  # "on admission day, 8/11 and 8/13"
         for relative, day in ((one, other), (other, one)):
             named = day.reading.names_month or (day.reading.since == NOW and relative.reading.is_count)
             taken = day is one and between and one.follows is not None and twins.get(one.follows) is one
@@ -193,6 +228,11 @@ def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expres
             if relative.reading.unit and (same_day or _names_period_of(day, relative)) and not taken:
                 twins.setdefault(relative, day)
     return twins
+
+
+def _are_listed(note: Note, one: Expression, other: Expression) -> bool:
+    between = tuple(note.tokens.lower[one.last : min(other.first, one.last + _LONGEST_APPOSITION)])
+    return one.reading.form == other.reading.form and between in note.pack.words(LIST_JOINER).spellings
 
 
 def _names_period_of(named: Expression, offset: Expression) -> bool:

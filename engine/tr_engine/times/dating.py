@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import opens_sentence, sentences_apart
+from tr_engine.times.context import opens_sentence, sentences_apart, skips_ahead
 from tr_engine.times.expression import SOON, Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import (
@@ -55,8 +55,8 @@ class Dating:
         self.note, self.frame, self.story = frame.note, frame, story
         self._lapses = lapses
 
-    def episode(self, landmark: Landmark) -> Episode:
-        """The episode of a landmark, with its day as far as that is known."""
+    def episode(self, landmark: Landmark, earlier: Anchor | None = None) -> Episode:
+        """The episode of a landmark, with its day as far as that is known. `earlier` is the operation before it."""
         own = landmark.time
         if own and own.reading.since == ADMISSION and not self.dates_admission:
             own = self.frame.stated_elsewhere(landmark) or own
@@ -77,6 +77,10 @@ class Dating:
             return Episode(landmark, Anchor(admission), False)
         in_course = self.frame.is_summary and landmark.kind != DISCHARGE and self.frame.viewpoint(0)[1] is not None
         trusted = apart <= self._sentences_trusted(landmark, moment.time) or operating or in_course
+        if earlier and not operating:
+            # A further operation is on the story's day only if that day is new, and was named just now.
+            just_named = apart <= 1 and not skips_ahead(self.note, moment.token, landmark.first)
+            trusted = just_named and moment.time is not earlier.time
         return Episode(landmark, self._after(moment.time, landmark.first, trusted), False)
 
     def _admission_before(self, landmark: Landmark) -> Expression | None:

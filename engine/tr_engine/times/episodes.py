@@ -58,8 +58,10 @@ class Episodes:
             return None
         if self.frame.is_narrative and self._is_out_of_reach(episodes[max(0, place - 1)], token):
             return None
-        if kind == SURGERY and self.frame.is_closing(token) and episodes[0].landmark.role == LABEL:
-            return episodes[0] if not self.frame.is_summary else episodes[max(0, place - 1)]
+        if kind == SURGERY and self.frame.is_closing(token) and not self.frame.is_summary:
+            first = episodes[0].landmark  # the plans of an operative report count from its own operation
+            if first.role == LABEL or self.note.section_at(first.first).name == "procedure":
+                return episodes[0]
         return episodes[max(0, place - 1)]
 
     def distinct(self, kind: str) -> list[Episode]:
@@ -67,7 +69,11 @@ class Episodes:
         landmarks = self.frame.by_kind.get(kind, [])
         if kind != SURGERY and (fields := self.frame.fields.get(kind)):
             # A header's date of birth has no hour, which the prose may add.
-            timed = (it for it in landmarks if it.time and it.time.reading.timed and it.time.reading.names_month)
+            timed = (
+                it
+                for it in landmarks
+                if it.time and it.time.reading.timed and (kind == BIRTH or it.time.reading.names_month)
+            )
             landmarks = fields if kind in (ADMISSION, DISCHARGE, WRITING) else [next(timed, fields[0])]
         elif kind == SURGERY and self.frame.has_course:
             landmarks = self._as_told(landmarks)
@@ -75,10 +81,12 @@ class Episodes:
         for landmark in filter(self._retellings.counts, landmarks):
             if episodes and not self._retellings.is_new(landmark, episodes[-1]):
                 continue
-            episode, current = self.dating.episode(landmark), episodes[-1].anchor if episodes else None
+            current = episodes[-1].anchor if episodes else None
+            further = kind == SURGERY and current is not None and self._retellings.is_further(landmark, episodes[-1])
+            episode = self.dating.episode(landmark, current if further else None)
             if episodes and current is None and kind == ADMISSION and not landmark.again:
                 episodes[-1] = episode  # it was told of first, and dated afterwards
-            elif landmark.again or not (current and episode.anchor and current.time is episode.anchor.time):
+            elif landmark.again or further or not (current and episode.anchor and current.time is episode.anchor.time):
                 episodes.append(episode)
         return episodes
 

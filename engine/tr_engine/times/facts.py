@@ -4,7 +4,17 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Vocabulary
 from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
-from tr_engine.times.context import in_one_paragraph, is_background, opens_sentence, sentence_number
+from tr_engine.times.context import (
+    FUTURE,
+    OUTLOOK_CUE,
+    PAST,
+    TENSE_CUE,
+    in_one_paragraph,
+    is_background,
+    opens_sentence,
+    outlook_at,
+    sentence_number,
+)
 from tr_engine.times.counts import STATES
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import CLOSING, SECTION_PHASE
@@ -28,6 +38,9 @@ _LAYOUT_WORDS = (
     "AsideLead",
     "SourceLead",
     "LapseLead",
+    "LaterCue",
+    "OwnStay",
+    "OneDayCourse",
     "EndsAStretch",
     "TimeClauseBreak",
 )
@@ -208,6 +221,14 @@ def _describe(label: str) -> None:
 
 for _label in (PREVIOUS, STORY, NEXT):
     _describe(_label)
+
+
+@DIRECTION_FACTS.fact(
+    "outlook", "label", group=CONTEXT, feature=False, values=(PAST, FUTURE), uses=[OUTLOOK_CUE, TENSE_CUE]
+)
+def _outlook(note: Note, t: Expression) -> str | None:
+    """The tense of its clause in the news, where "meets" and "faces" look ahead."""
+    return outlook_at(note, t.first, t.last)
 
 
 @DIRECTION_FACTS.fact("anchor", "label", group=CONTEXT, values=ANCHORS)

@@ -26,8 +26,11 @@ from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import NOW, Reading
 
 SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
+OWN_STAY = engine_words("OwnStay", "Words that make a stay the writer's own.")
+ONE_DAY_COURSE = engine_words("OneDayCourse", 'Words that open the heading of a course that is no stay: "ED course".')
 COURSE, CLOSING = "course", "closing"
 
+_LATER_VISIT = "later_visit"
 _OPENING_SENTENCES = 3
 _ENDS = (ADMISSION, DISCHARGE)
 _UNHEADED = ("none", "other", "history")
@@ -48,8 +51,10 @@ class Frame:
             self._file(landmark)
         #: Whether it uses words such as "today".
         self.says_today = any(_is_spoken_day(it.reading) for it in points)
+        #: Whether it speaks from a day of its own, named or not.
+        self.is_visit = self.says_today or _LATER_VISIT in self.by_kind
         course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
-        heading = next(course, None)
+        heading = next((it for it in course if note.tokens.lower[it] not in note.pack.words(ONE_DAY_COURSE)), None)
         #: Whether a heading opens the account of the stay.
         self.has_course = heading is not None
         #: Whether the note looks back over a stay.
@@ -143,8 +148,19 @@ class Frame:
             return False
         if end.time.reading.since == NOW:
             return end.time.reading.amount == 0
-        undated = not (self.written or WRITING in self.fields or self.says_today)
-        return undated and sentences_apart(self.note, 0, end.first) <= _OPENING_SENTENCES
+        if _LATER_VISIT in self.by_kind or not self._is_in_opening(start):
+            return False
+        if writing := self.field(WRITING, 0) or self.written:
+            return _is_same_day(writing.reading, end.time.reading)
+        leaving = (it.time for it in self.by_kind[DISCHARGE] if it.time)
+        return not self.says_today or self._is_ours(start) or any(it.reading.since == NOW for it in leaving)
+
+    def _is_in_opening(self, landmark: Landmark) -> bool:
+        return sentences_apart(self.note, 0, landmark.first) <= _OPENING_SENTENCES
+
+    def _is_ours(self, stay: Landmark) -> bool:
+        """Whether the writer speaks of the stay as their own: "under our care"."""
+        return any(word in self.note.pack.words(OWN_STAY) for word in self.note.tokens.lower[stay.first : stay.last])
 
     def _promote_opening(self) -> None:
         """A summary whose first lines date the stay in prose needs no header."""
@@ -199,6 +215,11 @@ class Frame:
 
 def _is_spoken_day(reading: Reading) -> bool:
     return reading.since == NOW and reading.unit == "day" and reading.amount in (0, 1)
+
+
+def _is_same_day(one: Reading, other: Reading) -> bool:
+    """Whether two dates name one day, in whichever order their numbers turn out to stand."""
+    return {one.month, one.day} == {other.month, other.day}
 
 
 def _outside_date(note: Note) -> Expression | None:

@@ -8,7 +8,7 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
 from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
-from tr_engine.times.context import PAST_ENDING, TENSE_CUE, sentence_number, tense_at
+from tr_engine.times.context import PAST_ENDING, TENSE_CUE, in_one_paragraph, sentence_number, tense_at
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading
 
@@ -104,6 +104,25 @@ def years_from_dates(note: Note, span: Span) -> int | None:
 def number_of_sentence(note: Note, span: Span) -> int:
     """The place of its sentence in the note, from 1."""
     return sentence_number(note, span.first) + 1
+
+
+@MATCH_FACTS.fact("late_in_note", "flag")
+def late_in_note(note: Note, span: Span) -> bool:
+    """It lies in the last third of the note, where the plans are."""
+    return span.first * 3 >= len(note.tokens) * 2
+
+
+@MATCH_FACTS.fact("after_lower_case", "flag")
+def after_lower_case(note: Note, span: Span) -> bool:
+    """A word in lower case stands just before it, so a capital of its own means something."""
+    return span.first > 0 and note.tokens.written(span.first - 1, span.first).islower()
+
+
+@MATCH_FACTS.fact("opens_entry", "flag")
+def opens_entry(note: Note, span: Span) -> bool:
+    """It opens a paragraph, in a note that itself opens with a date in digits."""
+    opens = span.first > 0 and not in_one_paragraph(note, span.first - 1, span.first)
+    return opens and _NUMERIC_DATE.match(note.tokens.text, note.tokens.starts[0]) is not None
 
 
 @MATCH_FACTS.fact("logged", "flag")

@@ -24,7 +24,7 @@ from tr_engine.times.landmarks import (
     WRITING,
     Landmark,
 )
-from tr_engine.times.reading import BEFORE
+from tr_engine.times.reading import AFTER, BEFORE
 
 _LONGEST_MENTION_GAP = 8
 _LONGEST_TITLE = 10
@@ -67,6 +67,8 @@ class Pairing:
         preceding = next((it for it in reversed(earlier) if self._can_date(it, landmark)), None)
         after_verb = landmark.kind in (ADMISSION, DISCHARGE) and landmark.role == EVENT
         ahead = parting(self.note, landmark.last, following.first, after_verb) if following else "hard"
+        if following and self._moves_on(landmark, following):
+            ahead = "hard"
         if landmark.role == MENTION:
             if ahead == "soft" and landmark.kind == SURGERY and following and self._is_jotted(landmark, following):
                 return following
@@ -84,6 +86,11 @@ class Pairing:
             preceding = next((it for it in earlier if it is not preceding and it.first <= start + 2), None)
         leans_back = following is not None and following.reading.direction == BEFORE
         return preceding or (following if ahead != "hard" and not leans_back else None)
+
+    def _moves_on(self, landmark: Landmark, time: Expression) -> bool:
+        """In "2.3 on arrival, peaked two days later", the offset counts from the landmark and does not date it."""
+        between = self.note.tokens.lower[landmark.last : time.first]
+        return time.reading.direction == AFTER and time.reading.since is None and "," in between[:-1]
 
     def _is_jotted(self, landmark: Landmark, time: Expression) -> bool:
         """A sentence with no verb that names an operation and then a day says when it was done."""

@@ -13,6 +13,7 @@ _LEEWAY_IN_A_STORY = 6
 _LEEWAY_MINUTES = 4 * 60
 #: The most units that "a few" or "several" can be.
 _SEVERAL = 6
+_HALF_A_SEASON = 45
 _SMALL_HOURS, _NOON = 6 * 60, 12 * 60
 _HOUR_OF_PART = {"MO": 6, "AF": 12, "EV": 17, "NI": 20}
 
@@ -56,7 +57,7 @@ def _moved(reading: Reading, anchor: PartialDate, sign: int, first_count: int) -
 def _names_part_of_unit(reading: Reading) -> bool:
     """Whether it is like "May of next year", and not like "the day before Christmas"."""
     if reading.names_month or reading.year is not None:
-        return reading.year is None and reading.unit == "year" and not reading.day and not reading.nth
+        return reading.year is None and reading.unit == "year"
     return reading.unit in MONTHS_IN if reading.day else reading.unit == "week" and reading.grain == "day"
 
 
@@ -84,7 +85,8 @@ def _nearest(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> 
     if not (today := anchor.day_of_week()) or not reading.weekday:
         return PartialDate(weekday=reading.weekday)
     ahead = (reading.weekday - today) % 7
-    if not (ahead or spoken or reading.direction):
+    this_weekend = reading.style == "weekend" and today >= reading.weekday
+    if not reading.direction and (this_weekend or not (ahead or spoken)):
         return anchor.plus(0, "day")
     gap = {1: ahead or 7, -1: ahead - 7, 0: ahead if ahead <= 3 else ahead - 7}[sign]
     # Nobody calls tomorrow "next Friday".
@@ -103,7 +105,8 @@ def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int, spoken: b
     if same_year.day and anchor.day:
         gap += same_year.day - anchor.day
     strict = same_year.grain != "day" and (spoken or sign < 0)
-    leeway = -0.1 if stated else 0 if strict else _LEEWAY_DAYS[sign]
+    margin = _HALF_A_SEASON if reading.style == "season" else 0.1  # "last winter" is never the one that is going on
+    leeway = -margin if stated else 0 if strict else _LEEWAY_DAYS[sign]
     date = _in_year(reading, anchor.year + _step({it: it * 365 + gap for it in (0, -1, 1)}, sign, leeway))
     # 29 February in a common year means that the year was guessed wrong.
     return _in_year(reading, None) if reading.day and not date.day and _in_year(reading, None).day else date

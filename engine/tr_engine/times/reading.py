@@ -98,6 +98,11 @@ class Reading:
         return self.unit is not None and self.since not in (None, NOW) and self.direction is None
 
     @property
+    def is_today(self) -> bool:
+        """Whether it is the day of speaking, or a part of that day."""
+        return self.since == NOW and self.unit == "day" and self.amount == 0
+
+    @property
     def names_calendar(self) -> bool:
         """Whether it names a year, a month, a day of the month or a weekday."""
         return bool(self.year is not None or self.month or self.day or self.weekday or self.feast)

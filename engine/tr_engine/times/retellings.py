@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from tr_engine.times.context import FUTURE, is_background, sentences_apart, tense_at
+from tr_engine.times.context import FUTURE, is_background, sentence_at, sentences_apart, skips_ahead, tense_at
 from tr_engine.times.dating import MENTIONS_TRIED, NEARBY_SENTENCES, Episode
 from tr_engine.times.frame import Frame
 from tr_engine.times.landmarks import (
@@ -14,6 +14,7 @@ from tr_engine.times.landmarks import (
     LABEL,
     MENTION,
     ONSET,
+    SURGERY,
     TREATMENT,
     Landmark,
 )
@@ -41,7 +42,7 @@ class Retellings:
     def is_new(self, landmark: Landmark, current: Episode) -> bool:
         """Whether a landmark is a further one, and not the current one mentioned again."""
         earlier = current.landmark
-        if landmark.again or landmark.role == LABEL or not current.anchor:
+        if landmark.role == LABEL or not current.anchor or self.is_further(landmark, current):
             return True
         if landmark.kind == ONSET and current.has_day:
             return False
@@ -62,6 +63,15 @@ class Retellings:
             return not (landmark.role == MENTION and same_name and current.stated)
         moved_on = self.story.at(landmark.first).token > earlier.position
         return moved_on and not (landmark.which and earlier.which is None and not self._is_far(earlier, landmark))
+
+    def is_further(self, landmark: Landmark, current: Episode) -> bool:
+        """Whether its words say that it is a further one: "went back to theatre", or "later had" another operation."""
+        earlier = current.landmark
+        if landmark.again or landmark.kind != SURGERY or not landmark.role == earlier.role == EVENT:
+            return landmark.again
+        start = max(earlier.position, sentence_at(self.note, landmark.first)[0])
+        renamed = None not in (landmark.which, earlier.which) and landmark.which != earlier.which
+        return renamed and skips_ahead(self.note, start, landmark.first)
 
     def _lies_between(self, kind: str, earlier: Landmark, later: Landmark) -> bool:
         others = self.frame.by_kind.get(kind, [])

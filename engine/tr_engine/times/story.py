@@ -9,15 +9,19 @@ from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
+    BIRTH,
     DISCHARGE,
     HINT,
     WRITING,
+    latest,
 )
 from tr_engine.times.moments import Moment, fixes_calendar, is_day, is_spoken_day, moment_at, reading_of
 from tr_engine.times.reading import BEFORE, EQUAL, NOW
 from tr_engine.times.storyline import SENTENCES_IN_A_FLASHBACK, Storyline
 
+_SHIFT = "shift"
 _PASSING_TRIED = 3
+_SENTENCES_SHARING_A_DAY = 5
 _NOON = 12 * 60
 _SENTENCES_SHARING_A_YEAR = 3
 #: A month and day this close before the stay are of its year, whatever older years the history has named.
@@ -48,9 +52,18 @@ class Story(Storyline):
         stays = reading.direction == EQUAL and token < self.frame.course_start
         resumes = (reading.precision == "day" and not stays) or self._has_left_look_back(token)
         moment = passing or (self.resumed(token) if resumes else self.at(token))
+        if reading.direction == EQUAL and reading.precision == "day" and self._only_dates_a_fact(moment, token):
+            return self.present(token).time
         if moment.time is None and reading.precision == "year" and self.frame.is_narrative:
             return moment_at(self._years, token).time
         return moment.time
+
+    def _only_dates_a_fact(self, moment: Moment, token: int) -> bool:
+        """ "She quit in April" sets no scene, so "that afternoon" in a later sentence is not of April."""
+        if not (moment.time and moment.flashback) or is_day(moment):
+            return False
+        told = moment.time.first
+        return sentences_apart(self.note, told, token) > 0 and not context.opens_sentence(self.note, told)
 
     def _calendar_for(self, time: Expression) -> Expression | None:
         """Writers leave out the year of the present, so in a dated note only a date close by lends another."""
@@ -97,6 +110,9 @@ class Story(Storyline):
         """In the note of one day, a clock time belongs to that day unless another was named just now."""
         note, token = self.note, time.first
         moment = self._passing(token, is_day, 0) or self.resumed(token)
+        beside = is_day(moment) and not sentences_apart(note, moment.token - 1, token) and moment.time
+        if (field := self._field_for(time)) and not (beside and beside.reading.names_month):
+            return field
         side, today = self.frame.viewpoint(token)
         if today is None and self._is_of_unknown_today(moment, time):
             return None
@@ -104,21 +120,47 @@ class Story(Storyline):
             return moment.time
         apart = sentences_apart(note, moment.token - 1, token)
         if moment.time and is_day(moment) and context.in_one_paragraph(note, moment.token - 1, token):
-            scene = moment.time.time.type == "TIME" or context.opens_sentence(note, moment.time.first)
+            scene = moment.time.time.type == "TIME" or context.sets_scene(note, moment.time.first)
             same_clause = apart == 0 and (
                 (scene and not moment.flashback) or not _next_item(note.tokens.lower[moment.token : token])
             )
-            if same_clause or (apart == 1 and scene and not self._is_log_entry(time) and _may_follow(moment, time)):
+            apart_from_it = (
+                self._is_log_entry(time) or context.aside_lead(note, token) or context.is_labelled(note, token)
+            )
+            goes_on = apart == 1 and scene and not apart_from_it
+            if same_clause or (goes_on and _may_follow(moment, time)):
                 return moment.time
         logged = moment_at(self._clocks, token).time
-        return logged if logged and logged.first > today.first and self._is_log_entry(time) else today
+        if self._is_log_entry(time) and logged and logged.first > today.first:
+            return logged
+        return self._night_shift_hour(time) or today
+
+    def _night_shift_hour(self, time: Expression) -> Expression | None:
+        """In the record of a night shift, the hour at which it began, which its small hours follow."""
+        shift = latest(self.frame.by_kind.get(_SHIFT, []), time.first)
+        start = shift.time if shift and shift.position <= time.first else None
+        at_night = start is not None and (start.reading.clock or 0) > _NOON > (time.reading.clock or _NOON)
+        return start if at_night else None
+
+    def _field_for(self, time: Expression) -> Expression | None:
+        """The header's day for the birth or the discharge whose hour this is."""
+        kinds = (it for it in (BIRTH, DISCHARGE) if it in time.dates)
+        return next((field for it in kinds if (field := self.frame.field(it, time.first)) not in (None, time)), None)
 
     def _is_of_unknown_today(self, moment: Moment, time: Expression) -> bool:
-        """In an undated visit note, "overnight" or a plan's "in the morning" is not of a date told some way back."""
-        if self.frame.is_summary or time.reading.form != "part" or not (moment.time and moment.time.reading.year):
+        """In an undated note, a plan or the present takes no night or hour from a date that was told some way back."""
+        frame, apart = self.frame, sentences_apart(self.note, moment.token - 1, time.first)
+        if frame.is_summary or apart <= 1:
             return False
-        apart = sentences_apart(self.note, moment.token - 1, time.first)
-        return apart > 1 and (self.frame.says_today or self.frame.is_closing(time.first))
+        if (
+            time.reading.form == "part"
+            and reading_of(moment).year
+            and (frame.says_today or frame.is_closing(time.first))
+        ):
+            return True
+        tense = context.tense_at(self.note, time.first, time.last)
+        left_behind = tense == context.FUTURE or (tense is None and apart > _SENTENCES_SHARING_A_DAY)
+        return left_behind and not (self._admitted or DISCHARGE in frame.by_kind)
 
     def _passing(self, token: int, suits: Callable[[Moment], bool], furthest: int) -> Moment | None:
         """A time mentioned in passing since the story last moved, which still holds."""
