@@ -30,8 +30,6 @@ def test_heads_and_paths(read):
     assert note.parse.path(pain, passed) is constituents(note).path(pain, passed) is None
     up, top, down = constituents(note).path(pain, meal)
     assert [node.label for node in (*up, top, *down)] == ["NN", "NP", "VP", "PP", "NP", "NN"]
-    assert constituents(note).dominates(had, meal)
-    assert not constituents(note).dominates(meal, had)
 
 
 @pytest.mark.parametrize(

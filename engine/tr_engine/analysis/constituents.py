@@ -74,10 +74,6 @@ class Constituents:
         up, down = ([node for node in self.leaf(word).upwards() if node.depth > top.depth] for word in (one, other))
         return up, top, down[::-1]
 
-    def dominates(self, upper: int, lower: int) -> bool:
-        """Whether the smallest phrase around `upper` also holds `lower`."""
-        return upper != lower and self.phrase(upper).holds(lower)
-
     def bracketed(self, node: Node) -> str:
         """A tree as the Penn Treebank writes it."""
         inside = " ".join(map(self.bracketed, node.children)) or self.parse.lower[node.first]
