@@ -20,7 +20,8 @@ def lines_of(stream: io.BufferedReader, name: str) -> Iterator[str | InputError]
     """Each line with its line end, or an error in its place."""
     encoding = json.detect_encoding(stream.peek(4)[:4])
     wide = not encoding.startswith("utf-8")
-    text = io.TextIOWrapper(stream, encoding, "strict" if wide else "surrogateescape", newline="")
+    # Latin-1 only carries a line's bytes to `decode`. UTF-16 cannot be cut into lines as bytes.
+    text = io.TextIOWrapper(stream, encoding if wide else "latin-1", newline="")
     number = 0
     try:
         while line := text.readline(LINE_LIMIT):
@@ -34,10 +35,6 @@ def lines_of(stream: io.BufferedReader, name: str) -> Iterator[str | InputError]
 
 def _decoded(line: str, where: str) -> str | InputError:
     try:
-        line.encode()
-    except UnicodeEncodeError:
-        try:
-            return decode(line.encode(errors="surrogateescape"), where)
-        except InputError as error:
-            return error
-    return line
+        return decode(line.encode("latin-1"), where)
+    except InputError as error:
+        return error
