@@ -1,3 +1,6 @@
+# The version of the rule language and of these settings. Later releases read it to keep this pack working.
+format: 1
+
 # A rule decides only if it was right this often, over this many cases. Below that it is a feature of the SVM.
 gate:
   accuracy: 0.75

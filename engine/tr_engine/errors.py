@@ -30,6 +30,11 @@ def unexpected(error: Exception, origin: str) -> InputError:
     )
 
 
+def too_new(what: str, version: int, known: int) -> str:
+    """What to say of a pack, model or record that a later release wrote."""
+    return f"this {what} has format {version}, from a newer version; this tr-engine reads up to {known}, so upgrade it"
+
+
 def did_you_mean(wrong: str, known: Iterable[str]) -> str:
     """The mend for a mistyped name: the nearest known one, or the choices if they are few."""
     from difflib import get_close_matches

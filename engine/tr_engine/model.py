@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from tr_engine.errors import ModelError
+from tr_engine.errors import ModelError, too_new
 from tr_engine.locations import SHIPPED_MODEL
 from tr_engine.notices import notify
 from tr_learners import architectures
@@ -119,10 +119,7 @@ class Model:
         if not (path / _MANIFEST).is_file():
             raise ModelError(f"{path}: no model here ({_MANIFEST} is missing); `tr-engine train -o` makes one")
         if (version := _decoded(path / _MANIFEST, _Version).format) > FORMAT_VERSION:
-            raise ModelError(
-                f"{path}: this model has format {version}, from a newer version; "
-                f"this tr-engine reads up to {FORMAT_VERSION}, so upgrade it"
-            )
+            raise ModelError(f"{path}: {too_new('model', version, FORMAT_VERSION)}")
         manifest = _decoded(path / _MANIFEST, _Manifest)
         homes = dict.fromkeys({*manifest.parts, *_parts_in(path)}, path)
         if newer := sorted(_parts_in(SHIPPED_MODEL) - {*homes, *manifest.without}):

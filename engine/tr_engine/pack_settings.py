@@ -7,11 +7,13 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from tr_engine.errors import did_you_mean
+from tr_engine.errors import did_you_mean, too_new
 from tr_engine.language.source import RuleError
 from tr_engine.locations import SHIPPED_RULES
 from tr_engine.settings_file import SettingsFile
 
+#: docs/compatibility.md says which changes raise it.
+FORMAT_VERSION = 1
 POINT_CONSTRAINT = r"^\s*([AB])\.(start|end)\s*(<=|<|=)\s*([AB])\.(start|end)\s*$"
 
 _WANTED = {
@@ -52,7 +54,9 @@ def read_settings(path: Path) -> PackSettings:
     file = shipped = SettingsFile(SHIPPED_RULES / "pack.yaml")
     if path.exists() and path != shipped.path:
         file = SettingsFile(path)
+        _check_format(file)
     values = shipped.values | file.values
+    del values["format"]
     if isinstance(gate := values["gate"], dict) and isinstance(written := gate.get("accuracy"), str):
         gate["accuracy"] = _fraction(written)
     try:
@@ -67,6 +71,14 @@ def read_settings(path: Path) -> PackSettings:
         if inverse.inverse != name:
             raise file.error(keys, f"{name} and {relation.inverse} must each name the other as inverse")
     return settings
+
+
+def _check_format(file: SettingsFile) -> None:
+    written = str(file.values.get("format", 1))
+    if not re.fullmatch(r"[1-9]\d{0,5}", written):
+        raise file.error(("format",), f"format takes a whole number; write `format: {FORMAT_VERSION}`")
+    if int(written) > FORMAT_VERSION:
+        raise file.error(("format",), too_new("pack", int(written), FORMAT_VERSION))
 
 
 def _fraction(written: str) -> float | str:

@@ -143,7 +143,8 @@ def test_an_empty_note_gives_an_empty_result(run):
     Path("empty.txt").touch()
     status, output, errors = run("annotate", "empty.txt", "--format", "jsonl")
     assert (status, errors) == (0, "")
-    assert json.loads(output) == {"id": "empty", "text": "", "times": [], "events": [], "links": []}
+    layers = {"times": [], "events": [], "links": []}
+    assert json.loads(output) == {"id": "empty", "text": "", **layers, "tr_engine_format": 1}
 
 
 def test_jobs_give_the_same_output_in_the_same_order(run, root, write_notes):

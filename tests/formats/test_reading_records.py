@@ -217,3 +217,10 @@ def test_a_note_is_not_skipped_for_how_its_name_begins(tmp_path, caplog):
         (tmp_path / name).write_text("Well.")
     assert [document.id for document in read_corpus(tmp_path)] == ["License renewal exam"]
     assert "no known format: 1 (.md 1)" in caplog.text
+
+
+def test_a_carried_column_is_not_taken_for_the_date_of_our_own_record(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("text,date,note_date\nWell.,,soon\n")
+    cli("convert", tmp_path / "a.csv", "-o", tmp_path / "a.jsonl")
+    (document,) = read_corpus(tmp_path / "a.jsonl")
+    assert (document.date, document.extra) == (None, {"note_date": "soon"})

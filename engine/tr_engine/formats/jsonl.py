@@ -8,7 +8,7 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from tr_engine.document import Document, Event, Link, Time
-from tr_engine.errors import InputError
+from tr_engine.errors import InputError, too_new
 from tr_engine.formats.columns import column_of
 from tr_engine.formats.dates import is_blank, parse_date
 from tr_engine.formats.ids import fill_ids
@@ -16,6 +16,9 @@ from tr_engine.formats.options import ReadOptions
 
 M = TypeVar("M", Time, Event)
 
+#: docs/compatibility.md says which changes raise it.
+FORMAT_VERSION = 1
+VERSION_KEY = "tr_engine_format"
 _SPAN_KEYS = ("id", "start", "end")
 _OTHER_KEYS = {
     kind: [key.name for key in fields(kind) if key.name not in (*_SPAN_KEYS, "source", "extra")] + ["source"]
@@ -31,6 +34,7 @@ def from_record(record: Mapping[str, Any], origin: str = "", default_id: str = "
     """The document in a JSON object. `validate` checks its spans and labels."""
     where = origin or "record"
     rest = _object(record, "a record", where)
+    take_version(rest, where)
     if "text" not in rest:
         raise InputError(f'{where}: the record has no "text" key; name the key of the note with --text-column')
     if not isinstance(text := rest.pop("text"), str):
@@ -57,6 +61,12 @@ def from_record(record: Mapping[str, Any], origin: str = "", default_id: str = "
         document.links = [_link(item, f"{where}: link {n}") for n, item in enumerate(links, 1)]
     fill_ids(document)
     return document
+
+
+def take_version(record: dict[str, Any], where: str) -> None:
+    """Remove a record's format version, and refuse one from a later release."""
+    if (version := _take(record, VERSION_KEY, float, where) or 1) > FORMAT_VERSION:
+        raise InputError(f"{where}: {too_new('record', version, FORMAT_VERSION)}")
 
 
 def _object(value: Any, what: str, where: str) -> dict[str, Any]:
@@ -143,7 +153,7 @@ def _with_extra(record: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]
 
 def render(document: Document) -> str:
     """The document as one line, with its line feed."""
-    line = json.dumps(to_record(document), ensure_ascii=False)
+    line = json.dumps(to_record(document) | {VERSION_KEY: FORMAT_VERSION}, ensure_ascii=False)
     return (line if line.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"
 
 
@@ -178,6 +188,8 @@ def _document(record: Any, options: ReadOptions, where: str, default_id: str) ->
     """The document in a record, whose keys may be named as a table's columns are."""
     record = _object(record, "a record", where)
     for ours, asked in options.columns.items():
+        if VERSION_KEY in record and not asked:  # in our own output, a note_date is a column that was carried through
+            continue
         keys = list(record)
         if (place := column_of(keys, ours, asked)) is None:
             if asked:

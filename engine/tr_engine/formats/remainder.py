@@ -11,7 +11,7 @@ from typing import Any
 
 from tr_engine.document import LAYERS, Document, Event, Link, Time
 from tr_engine.errors import InputError
-from tr_engine.formats.jsonl import from_record, to_record
+from tr_engine.formats.jsonl import FORMAT_VERSION, VERSION_KEY, from_record, take_version, to_record
 
 Record = dict[str, Any]
 
@@ -70,13 +70,14 @@ def name_of(key: str) -> str:
 
 def dumps(remainder: Record) -> str:
     """One line of JSON that neither ends an XML instruction nor looks like a tag."""
-    return json.dumps(remainder).replace("<", r"\u003c").replace(">", r"\u003e")
+    return json.dumps(remainder | {VERSION_KEY: FORMAT_VERSION}).replace("<", r"\u003c").replace(">", r"\u003e")
 
 
 def restore(document: Document, source: str, where: str) -> Document:
     """The document with its remainder put back."""
     try:
-        record = _restored(to_record(document), json.loads(source))
+        take_version(remainder := json.loads(source), where)
+        record = _restored(to_record(document), remainder)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
         raise InputError(
             f"{where}: the extra data written by tr-engine is damaged; remove it to read the rest"

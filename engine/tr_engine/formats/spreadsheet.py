@@ -13,6 +13,7 @@ from tr_engine.errors import InputError
 from tr_engine.formats.columns import column_of
 from tr_engine.formats.dates import AmbiguousDateError, is_blank, orders_of, parse_date
 from tr_engine.formats.display import counted
+from tr_engine.formats.jsonl import VERSION_KEY
 from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
 from tr_engine.formats.streams import lines_of
@@ -22,7 +23,7 @@ Rows = Iterator[tuple[int, list[str]] | InputError]
 
 _DELIMITERS = ",\t;|"
 _TITLE_LINES = 30
-_RECORD_KEYS = ("id", "text", "date", "times", "events", "links", "label_set", "links_complete", "full")
+_RECORD_KEYS = ("id", "text", "date", "times", "events", "links", "label_set", "links_complete", "full", VERSION_KEY)
 
 
 @dataclass(frozen=True, slots=True)
