@@ -26,7 +26,6 @@ BODY_SIDE = engine_words("SideOfBody", "Words that tell two events apart, howeve
 
 #: The source that a link gives an event, by the relation from the event's side.
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
-_TOLD_DAYS = {"time_before", "time_after", "story", "last_time", ADMISSION, WRITING}
 _COUNTED_REACH = 5
 _DATES_AHEAD = 2
 
@@ -180,9 +179,7 @@ class Scene:
         return time.anchors.get(time.anchor or "")
 
     def _offer_earlier_events(self) -> None:
-        one_day_types = self.note.pack.settings.one_day_types
         seen: dict[tuple[object, ...], Slot] = {}
-        previous = None
         for slot in self.slots:
             names = list(self._names(slot))
             pointed_at = self.note.pack.words(BACK_REFERENCE).get(slot.end.head) if slot.last - slot.first < 3 else None
@@ -198,9 +195,6 @@ class Scene:
             seen |= dict.fromkeys(
                 [*names, ("reference", slot.event.type or ""), ("reference", slot.end.kind or "")], slot
             )
-            if previous and carries(self.note, previous.first, slot) and slot.offers.keys() & _TOLD_DAYS:
-                slot.offers["previous_event"] = Offer(previous.event.id, previous.guess, previous)
-            previous = slot if slot.event.type in one_day_types else previous
 
     def _may_be_one(self, one: Slot, other: Slot) -> bool:
         """The left knee is never the right knee."""

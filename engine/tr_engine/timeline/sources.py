@@ -20,7 +20,6 @@ SOURCES = {
     "admission": "the day of admission",
     "discharge": "the day of discharge",
     "writing": "the day of writing",
-    "previous_event": "the step of the story before it",
     "first_mention": "an earlier mention of the same thing",
     "stop_time": "the date of its stopping",
     "linked_time": "a date to which it is linked",

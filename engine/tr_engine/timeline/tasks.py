@@ -20,9 +20,6 @@ from tr_engine.times.stage import TimeStage
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
-#: Added to the SVM's scores. Another event's day may itself be wrong, and a wrong day is worse than none.
-_LEANINGS = {"previous_event": -0.3, "first_mention": -0.1, NONE: 0.3}
-
 
 def _drafts(_: Note) -> dict[tuple["Runtime", bool], Note]:
     return {}
@@ -87,8 +84,7 @@ class SourceTask(Task):
         return [{*slot.offers, NONE} for slot in instances]
 
     def choose(self, scores: Mapping[str, float]) -> str:
-        choices = [name for name in scores if name not in LINKED]
-        return max(choices, key=lambda name: scores[name] + _LEANINGS.get(name, 0))
+        return max((name for name in scores if name not in LINKED), key=scores.__getitem__)
 
     def group(self, note: Note, instance: Slot) -> int:
         return self.groups.index(instance.event.type) if instance.event.type in self.groups else len(self.groups) - 1
