@@ -45,6 +45,7 @@ def test_the_tagger_knows_unlisted_words_by_their_endings(events_engine):
     "text",
     [
         "Admission Date: 3/4/2019\nDISCHARGE MEDICATIONS:\nComplications: none.",
+        "Blood pressure is 118/68. Lungs are clear to auscultation.",
         "The gentleman parked his car by the road.",
         "The right femur and the hypoglossal nerve were intact.",
         "",

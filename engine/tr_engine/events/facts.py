@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
@@ -10,7 +11,7 @@ from tr_engine.document import Event
 from tr_engine.events import cues, outlook, pronouns
 from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
-from tr_engine.events.terms import TERM_LISTS
+from tr_engine.events.terms import TERM_LISTS, word_of_token
 from tr_engine.language.facts import Vocabulary
 from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
 
@@ -159,6 +160,16 @@ def before(note: Note, it: Placed) -> tuple[str, ...]:
     """The tokens before it, back to a semicolon or the start of its sentence; 70 at most."""
     tokens = note.tokens.lower[max(sentence_around(note, it)[0], it.first - _NEAR) : it.first]
     return tuple(tokens[len(tokens) - tokens[::-1].index(";") :] if ";" in tokens else tokens)
+
+
+@EVENT_FACTS.fact("after", "words", feature=False, **_SCOPED)
+def after(note: Note, it: Placed) -> tuple[str, ...]:
+    """The tokens after it that are in no time, up to a semicolon or the next word for a test or a treatment."""
+    tokens, timed = note.tokens, note.derived(_timed_characters)
+    types, word_of = note.derived(Scopes).types, note.derived(word_of_token)
+    reach = range(it.last, min(sentence_around(note, it)[1], it.last + _NEAR))
+    own = takewhile(lambda at: tokens.lower[at] != ";" and types[word_of[at]] not in ("TEST", "TREATMENT"), reach)
+    return tuple(tokens.lower[at] for at in own if tokens.starts[at] not in timed)
 
 
 @EVENT_FACTS.fact("opener", "word", layer="parse", feature=False)

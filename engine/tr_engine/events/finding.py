@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Event, Mention
-from tr_engine.events.phrases import joined, names_something, trimmed
+from tr_engine.events.phrases import has_term, joined, names_something, trimmed
 from tr_engine.events.tagger import PART, Tagger, teaches
 from tr_engine.events.terms import TERM_LISTS, term_classes
 from tr_engine.language.spans import Span
@@ -71,12 +71,16 @@ def _technique_starts(note: Note) -> list[int]:
     return [first for first, _, _ in note.pack.words(TECHNIQUE_CUE).find(note.tokens.lower, 0, len(note.tokens))]
 
 
+def _is_in_technique(note: Note, token: int) -> bool:
+    starts = note.derived(_technique_starts)
+    place = bisect_left(starts, note.sentences[note.sentence_of[token]][1])
+    return place > 0 and starts[place - 1] >= note.section_at(token).first
+
+
 @EVENT.facts.fact("in_technique", "flag", uses=[TECHNIQUE_CUE])
 def in_technique(note: Note, span: Span) -> bool:
     """It is part of the account of an operation: a `TechniqueCue` is in its sentence, or earlier in its section."""
-    starts = note.derived(_technique_starts)
-    place = bisect_left(starts, note.sentences[note.sentence_of[span.first]][1])
-    return place > 0 and starts[place - 1] >= note.section_at(span.first).first
+    return _is_in_technique(note, span.first)
 
 
 @EVENT.facts.fact("in_heading", "flag")
@@ -148,9 +152,15 @@ def _tagged_events(note: Note, tagger: Tagger, taken: bytearray, cores: list[Spa
             pieces = [(first if it == held[0] else fixed[it].first, fixed[it].last, sources[it]) for it in held]
         for start, stop, source in pieces:
             words = trimmed(note, start, stop)
-            if words and (held or names_something(note, words)):
+            if words and (held or has_term(note, words) or _may_be_unlisted_term(note, words)):
                 events.append(_event(note, parse.start[words[0]], parse.end[words[-1]], tagger.labels[label], source))
     return events
+
+
+def _may_be_unlisted_term(note: Note, words: range) -> bool:
+    """In the account of an operation, the words that no list knows are nearly all instruments and anatomy."""
+    token = note.tokens.covering(note.parse.start[words[0]], note.parse.end[words[0]])[0]
+    return names_something(note, words) and not _is_in_technique(note, token)
 
 
 def _is_left_over(note: Note, event: Event, blocked: bytearray) -> bool:

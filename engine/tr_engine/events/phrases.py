@@ -31,6 +31,11 @@ def trimmed(note: Note, first: int, last: int) -> range:
     def is_filler(word: int) -> bool:
         return not places[word] and (parse.tag[word] in _FILLERS or not any(map(str.isalnum, parse.lower[word])))
 
+    def is_fragment(word: int) -> bool:
+        """Whether it is the tail of something written as one word, as the "1" of "S1" is."""
+        start = parse.start[word]
+        return not places[word] and note.tokens.text[start - 1 : start].isalnum()
+
     def trails(word: int) -> bool:
         """Whether a verb or particle hangs on a problem, as in "tumor blocking" and "pain down"."""
         loose = not classes[word] and parse.tag[word] in ("VBG", "RP", "RB")
@@ -45,18 +50,21 @@ def trimmed(note: Note, first: int, last: int) -> range:
         and type_of(classes[last - 1]) in ("PROBLEM", "TREATMENT", "TEST")
     ):
         first += 1
-    while first < last and is_filler(first):
+    while first < last and (is_filler(first) or is_fragment(first)):
         first += 1
     while first < last and (is_filler(last - 1) or (last - first > 1 and trails(last - 1))):
         last -= 1
     return range(first, last)
 
 
+def has_term(note: Note, words: range) -> bool:
+    """Whether one of the words is a listed term, or has the ending of one."""
+    return any(map(type_of, note.derived(term_classes)[0][words.start : words.stop]))
+
+
 def names_something(note: Note, words: range) -> bool:
-    """Whether the words may be an event: no number, stray adjective, body part or everyday word."""
+    """Whether words with no term may be an event: no number, stray adjective, body part or everyday word."""
     parse, classes = note.parse, note.derived(term_classes)[0]
-    if any(type_of(classes[word]) for word in words):
-        return True
     final = words[-1]
     if note.derived(phrase_heads_of)[final] != final:
         return False
