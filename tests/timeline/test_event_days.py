@@ -216,3 +216,30 @@ def test_day_cases_do_not_find_links_again_in_a_fully_linked_note(engine, monkey
     assert any("linked_time" in gold for gold in cases.gold)
     with pytest.raises(AssertionError, match="linker"):
         DAY.cases(engine.runtime, engine.runtime.note(replace(document, links_complete=False)))
+
+
+def test_a_date_does_not_hold_for_an_event_some_sentences_on(engine):
+    document = engine.annotate(
+        "Admission date: 3/1/2019\nDischarge date: 3/20/2019\nHospital course: She had a colectomy on 3/4/2019. "
+        "She did well. Her family visited. A CT scan was done. She went home on 3/20/2019."
+    )
+    assert [it.date for word in ("colectomy", "scan") for it in named(document, word)] == ["2019-03-04", None]
+
+
+def test_a_date_that_heads_an_entry_holds_for_all_of_it(engine):
+    document = engine.annotate("3/4/2019: Slept well. Ate well. Family visited. CT scan done.\n3/9/2019: Went home.")
+    assert [it.date for it in named(document, "scan")] == ["2019-03-04"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "day"),
+    [("was done.", "2019-03-04"), ("was done on 3/6/2019.", "2019-03-06"), ("was done late.", None)],
+)
+def test_a_booked_step_is_dated_to_when_it_was_done(engine, rest, day):
+    (biopsy,) = named(engine.annotate(f"The biopsy scheduled for 3/4/2019 {rest}"), "biopsy")
+    assert (biopsy.happened, biopsy.date) == (True, day)
+
+
+def test_a_drug_that_is_restarted_begins_a_new_course(engine):
+    document = engine.annotate("Heparin was started on 3/4/2019. Heparin was restarted on 3/9/2019.")
+    assert [it.date for it in named(document, "heparin")] == ["2019-03-04", "2019-03-09"]

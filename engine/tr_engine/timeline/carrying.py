@@ -6,26 +6,79 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
 from tr_engine.timeline import cues
 from tr_engine.timeline.sources import Slot
-from tr_engine.times.context import in_one_paragraph
-from tr_engine.times.landmarks import ADMISSION, WRITING
+from tr_engine.timeline.turns import MOVING_ON, Turns
+from tr_engine.times.context import PAST, in_one_paragraph
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 
 ONE_DAY_SECTION = engine_words("OneDaySection", "Sections in which a date holds however long they run.")
 EARLIER_SECTION = engine_words("EarlierSection", "Sections that tell of what came before the note's own visit or stay.")
-MOVING_ON = engine_words("MovingOn", "Words that leave the last date behind (`later`), and name no other.")
 LISTS = (ONE_DAY_SECTION, EARLIER_SECTION, MOVING_ON)
 
-_UNFRAMED_SENTENCES = 2
+KEY_DAYS = (ADMISSION, DISCHARGE, WRITING)
+
 _TRAILING = 8
+#: For how many sentences the day of admission holds in the account of the stay. Any other day holds for one.
+_ADMISSION_STEPS = 2
 
 
-def carries(note: Note, token: int, slot: Slot) -> bool:
-    """Whether a day can hold from a token to an event. With no date of its own, a note may skip days unsaid."""
+def carries(note: Note, token: int, day: str | None, slot: Slot) -> bool:
+    """Whether a day that was told at a token still holds for an event. A note may skip days unsaid."""
     if slot.moved_on or is_after_history(note, token, slot):
         return False
-    if ADMISSION in slot.offers or WRITING in slot.offers:
+    keys = {name for name in KEY_DAYS if name in slot.offers and slot.offers[name].day == day}
+    if note.sentence_of[token] == slot.end.sentence or keys - {ADMISSION} or (keys and slot.landmark):
         return True
-    is_near = slot.end.sentence - note.sentence_of[token] <= _UNFRAMED_SENTENCES
-    return note.section_at(slot.first).first <= token and (is_near or _is_of_one_day(note, slot))
+    if _is_of_one_day(note, slot):
+        return bool(keys) or note.section_at(slot.first).first <= token
+    turns = note.derived(Turns)
+    if _follows_coarse_date(note, token, slot) or _is_overtaken(token, day, slot):
+        return False
+    if not keys and turns.has_topic(token, slot.first):
+        return False
+    if keys and not slot.scene.is_in_course(slot.first):
+        return True
+    is_near = turns.steps(token, slot.first) <= (_ADMISSION_STEPS if keys else 1)
+    # If the next date is the same day or the day after, there is no room for days unsaid.
+    return is_near or slot.scene.days_to_next_date(day, slot) in (0, 1) or heads_entry(note, token)
+
+
+def left_key_days(note: Note, slot: Slot) -> list[str]:
+    """The days of admission, discharge and writing from which the story has gone away, and which no word calls back."""
+    is_told_here = not note.derived(Turns).has_topic(slot.story_from, slot.first)
+    is_astray = is_told_here and slot.is_past
+    in_course = slot.scene.is_in_course(slot.first) and not slot.scene.is_closing(slot.first)
+    away = {
+        ADMISSION: is_astray or in_course,
+        DISCHARGE: slot.is_past and in_course,
+        WRITING: is_astray or (slot.is_past and slot.moved_on),
+    }
+    day = slot.offers["story"].day if "story" in slot.offers else None
+    return [
+        it for it in KEY_DAYS if away[it] and it in slot.offers and slot.offers[it].day != day and slot.landmark != it
+    ]
+
+
+def _follows_coarse_date(note: Note, token: int, slot: Slot) -> bool:
+    """Whether its paragraph has gone on to a month or a year, as in "She was seen in May. A scan was normal"."""
+    firsts = slot.scene.coarse_firsts
+    place = bisect_left(firsts, slot.first) - 1
+    return place >= 0 and firsts[place] > token and slot.is_past and in_one_paragraph(note, firsts[place], slot.first)
+
+
+def _is_overtaken(token: int, day: str | None, slot: Slot) -> bool:
+    """Whether an earlier sentence of its paragraph has since told of a later day, in the past tense."""
+    scene, note = slot.scene, slot.scene.note
+    place = bisect_left(scene.day_firsts, note.sentences[slot.end.sentence][0]) - 1
+    if place < 0 or (date := scene.days[place]).first <= token or not in_one_paragraph(note, date.first, slot.first):
+        return False
+    return (scene.calendar.days_between(day, scene.day_of(date)) or 0) > 0 and scene.tense_at(date.last) == PAST
+
+
+def heads_entry(note: Note, token: int) -> bool:
+    """Whether the date that ends at a token heads an entry of a log, as in "3/14: Extubated"."""
+    opening = note.sentences[note.sentence_of[token]][0]
+    is_label = note.tokens.lower[token + 1 : token + 2] in ([":"], ["-"]) and token - opening < _TRAILING
+    return is_label and note.tokens.starts_line(opening)
 
 
 def _is_of_one_day(note: Note, slot: Slot) -> bool:
@@ -47,7 +100,7 @@ def has_moved_on(note: Note, slot: Slot, date_end: int) -> bool:
     """Whether words such as "subsequently" part an event from the date that ends at a token."""
     if _is_of_one_day(note, slot):
         return False
-    found, (start, stop) = note.derived(_moving_on), note.sentences[slot.end.sentence]
+    found, (start, stop) = note.derived(Turns).later, note.sentences[slot.end.sentence]
     reach = slot.last
     # They may trail the event, as in "an ileus developed over the following days".
     while reach < min(stop, slot.last + _TRAILING) and not cues.clause_breaks(note, reach, reach + 1):
@@ -60,8 +113,3 @@ def has_moved_on(note: Note, slot: Slot, date_end: int) -> bool:
     # In "on 3/4 she finally had surgery" nothing else has happened on the date.
     follows_event = any(not it.is_time and it.last <= cue for it in slot.end.peers[: slot.end.place])
     return follows_event and cues.clause_breaks(note, date_end, cue) > 0
-
-
-def _moving_on(note: Note) -> list[int]:
-    found = note.pack.words(MOVING_ON).find(note.tokens.lower, 0, len(note.tokens))
-    return [first for first, _, kind in found if kind == "later"]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 DAY_CUE = engine_words("DayCue", "Words that show how an event stands to the day of its sentence, by kind.")
 DAY_BREAK = engine_words("DayBreak", "Words that part an event from a date or a cue: they open a clause or a phrase.")
 STOP_PRONOUN = engine_words("StopPronoun", "Words with which a sentence goes on about the last thing named before it.")
+RESTART = engine_words("Restart", "Words beside a treatment which show that a new course of it begins.")
 RANGE_JOINER = engine_words("CourseJoiner", "What stands between the first and the last day of a course.")
 
 #: The kinds of cue that can end an event.
@@ -54,6 +55,13 @@ def phase(note: Note, slot: Slot) -> str | None:
     if slot not in known:
         known[slot] = _beside(note, slot) or _governing(note, slot)
     return known[slot]
+
+
+def is_restarted(note: Note, slot: Slot) -> bool:
+    """Whether it is a treatment that begins again here."""
+    if slot.event.type != "TREATMENT" or phase(note, slot) != "onset":
+        return False
+    return any(note.pack.words(RESTART).find(note.tokens.lower, max(0, slot.first - _NEAR), slot.last + _NEAR))
 
 
 def stop_time(note: Note, slot: Slot) -> End | None:

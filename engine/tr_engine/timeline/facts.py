@@ -16,6 +16,7 @@ from tr_engine.timeline.date_facts import add_date_facts
 from tr_engine.timeline.graph import is_learnt
 from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER
 from tr_engine.timeline.sources import LINKED, SOURCES, Slot
+from tr_engine.timeline.turns import Turns
 from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, TENSE_CUE, in_one_paragraph, is_background
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 SLOT_FACTS = Vocabulary("day", extends=[SPAN_FACTS])
 fact = SLOT_FACTS.fact
 
-_KEY_DAYS = (ADMISSION, DISCHARGE, WRITING)
 _COMPARED = (
     ("story", "last_time"),
     ("story", ADMISSION),
@@ -40,7 +40,7 @@ _LONG_DAYS = 20
 _REACH = 40
 _OFFERING = (
     *(DAY_LANDMARK, *carrying.LISTS, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER),
-    *(cues.DAY_CUE, cues.DAY_BREAK, cues.STOP_PRONOUN, cues.RANGE_JOINER),
+    *(cues.DAY_CUE, cues.DAY_BREAK, cues.STOP_PRONOUN, cues.RANGE_JOINER, cues.RESTART),
 )
 _CUED = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
 
@@ -198,6 +198,14 @@ def moved_on(note: Note, slot: Slot) -> bool:
     return slot.moved_on
 
 
+@fact("in_entry", "flag", uses=_OFFERING)
+def in_entry(note: Note, slot: Slot) -> bool:
+    """The story's day heads the entry of a log in which it stands, as in "3/14: Extubated. Drain out"."""
+    since = slot.story_from - 1
+    is_offered = "story" in slot.offers and since >= 0
+    return is_offered and carrying.heads_entry(note, since) and not note.derived(Turns).has_topic(since, slot.first)
+
+
 @fact("story_tense", "label", values=("past", "future"), uses=[TENSE_CUE])
 def story_tense(note: Note, slot: Slot) -> str | None:
     """The tense of the clause in which the story reached its day; `none` for a heading or a clause with no verb."""
@@ -207,11 +215,9 @@ def story_tense(note: Note, slot: Slot) -> str | None:
 @fact("next_date", "number")
 def next_date(note: Note, slot: Slot) -> int | None:
     """How many days after the story's day the next date in the note lies, held between -1 and 3."""
-    scene = slot.scene
-    place = bisect_left(scene.day_firsts, slot.first)
-    if slot.before or slot.after or place == len(scene.days) or "story" not in slot.offers:
+    if slot.before or slot.after or "story" not in slot.offers:
         return None
-    days = scene.calendar.days_between(slot.offers["story"].day, scene.day_of(scene.days[place]))
+    days = slot.scene.days_to_next_date(slot.offers["story"].day, slot)
     return None if days is None else max(-1, min(days, 3))
 
 
@@ -219,7 +225,7 @@ def next_date(note: Note, slot: Slot) -> int | None:
 def settings(note: Note, slot: Slot) -> tuple[str, ...]:
     """Other facts in pairs, such as "stop neither". They are for the SVM, which cannot combine facts as a rule can."""
     sides, told, section = _sides(slot), cues.phase(note, slot), note.section_at(slot.first).name
-    known = "+".join([name for name in _KEY_DAYS if name in slot.offers])
+    known = "+".join([name for name in carrying.KEY_DAYS if name in slot.offers])
     tense = "" if slot.end.verb is None else note.parse.verb_form(slot.end.word).tense
     return (
         *(f"{it} {sides}" for it in (told, slot.event.type, slot.end.marker, f"{known} {tense}")),

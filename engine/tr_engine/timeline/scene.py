@@ -8,7 +8,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.relations.ends import End, ends_of
 from tr_engine.timeline import cues
 from tr_engine.timeline.calendar import Calendar, day_named
-from tr_engine.timeline.carrying import carries, has_moved_on, is_after_history, is_earlier_section
+from tr_engine.timeline.carrying import carries, has_moved_on, is_after_history, is_earlier_section, left_key_days
 from tr_engine.timeline.graph import by_confidence
 from tr_engine.timeline.sources import Offer, Slot
 from tr_engine.times import context
@@ -54,6 +54,12 @@ class Scene:
         self.day_firsts = [end.first for end in self.days]
         #: The first token of each duration and of each date that names no day.
         self.vague_firsts = [it.first for it in self.times if it.mention.type != "FREQUENCY" and not self.day_of(it)]
+        #: The first token of each date that names no day, unless it is old history told in passing.
+        self.coarse_firsts = [
+            it.first
+            for it in self.times
+            if it.mention.type == "DATE" and not self.day_of(it) and not context.is_background(note, it.first)
+        ]
         events = {event.id: event for event in document.events if event.happened}
         self.slots = [
             Slot(self, events[it.mention.id], it, it.first, it.last) for it in ends if it.mention.id in events
@@ -78,6 +84,20 @@ class Scene:
         """Whether the character at an offset is part of a time."""
         place = bisect_right(self.times, offset, key=lambda it: it.mention.start)
         return place > 0 and offset < self.times[place - 1].mention.end
+
+    def is_in_course(self, token: int) -> bool:
+        """Whether a token lies in the account of a stay that the note looks back over."""
+        frame = self._chronicle.frame
+        return frame.is_summary and token >= frame.course_start
+
+    def is_closing(self, token: int) -> bool:
+        """Whether a token lies in a section of plans or of discharge."""
+        return self._chronicle.frame.is_closing(token)
+
+    def days_to_next_date(self, day: str | None, slot: Slot) -> int | None:
+        """How many days after a day lies the first date that follows an event."""
+        place = bisect_left(self.day_firsts, slot.first)
+        return self.calendar.days_between(day, self.day_of(self.days[place])) if place < len(self.days) else None
 
     def tense_at(self, token: int) -> str | None:
         """The tense of the clause that runs up to a token."""
@@ -117,10 +137,14 @@ class Scene:
     def _offer_times(self, slot: Slot) -> None:
         start, stop = self.note.sentences[slot.end.sentence]
         place, opening = bisect_left(self.day_firsts, slot.first), bisect_left(self.day_firsts, start)
+        slot.is_past = slot.end.verb is not None and self.note.parse.verb_form(slot.end.word).tense == context.PAST
         slot.before = self.days[place - 1] if place > opening else None
         slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
+        if slot.after and self._is_superseded(place, slot):
+            slot.after = self.days[place + 1]
         self._leave_behind(slot, self.days[place - 1] if place else None)
-        last = self.days[opening - 1] if opening and carries(self.note, self.day_firsts[opening - 1], slot) else None
+        last = self.days[opening - 1] if opening else None
+        last = last if last and carries(self.note, last.last - 1, self.day_of(last), slot) else None
         for name, time in (
             ("time_before", None if slot.moved_on else slot.before),
             ("time_after", slot.after),
@@ -132,9 +156,27 @@ class Scene:
             slot.offers["stop_time"] = Offer(time.mention.id, self.day_of(time))
         moment = self._chronicle.story.at(slot.first)
         slot.story_from = max(0, moment.token)
-        if moment.time and carries(self.note, max(0, moment.token - 1), slot):
-            self._add(slot, "story", Anchor(moment.time))
+        self._add(slot, "story", Anchor(moment.time) if moment.time else None)
+        if "story" in slot.offers and not carries(
+            self.note, self._told_at(moment.token), slot.offers["story"].day, slot
+        ):
+            del slot.offers["story"]
         self._add(slot, "counted_from", self._counted_from(slot))
+        for name in left_key_days(self.note, slot):
+            del slot.offers[name]
+
+    def _is_superseded(self, place: int, slot: Slot) -> bool:
+        """In "the scan booked for 3/4 was done on 3/6" the first date is only that of the plan."""
+        dates = [it for it in self.days[place : place + 2] if it.sentence == slot.end.sentence]
+        if len(dates) < 2 or "plan" not in cues.between(self.note, slot.last, dates[0].first):
+            return False
+        between = (it for it in slot.end.peers if dates[0].first < it.first < dates[1].first)
+        return all(it.mention.type not in ("TEST", "TREATMENT") for it in between)
+
+    def _told_at(self, token: int) -> int:
+        """The token that told the story's day. The story reaches it after a date, or on the first word of a heading."""
+        token = max(0, min(token, len(self.note.tokens) - 1))
+        return token if self.note.section_at(token).first == token else token - 1
 
     def _leave_behind(self, slot: Slot, date: End | None) -> None:
         """What came "subsequently" is not of the admission, and nor is an operation whose history goes on past it."""
@@ -186,10 +228,8 @@ class Scene:
             # "The procedure" is the latest procedure, even if an earlier one went by the same word.
             reference = ("reference", pointed_at)
             wanted = [reference, *names] if pointed_at == slot.end.kind else [*names, reference]
-            if name := next(
-                (it for it in wanted if it in seen and self._may_be_one(slot, seen[it])),
-                None,
-            ):
+            name = next((it for it in wanted if it in seen and self._may_be_one(slot, seen[it])), None)
+            if name and not cues.is_restarted(self.note, slot):
                 earlier, slot.likeness = seen[name], str(name[0])
                 slot.offers["first_mention"] = Offer(earlier.event.id, earlier.guess, earlier)
             seen |= dict.fromkeys(

@@ -21,6 +21,7 @@ SOURCES = {
     "discharge": "the day of discharge",
     "writing": "the day of writing",
     "first_mention": "an earlier mention of the same thing",
+    "previous_event": "nothing: the shipped model still names it",
     "stop_time": "the date of its stopping",
     "linked_time": "a date to which it is linked",
     "linked_event": "an event to which it is linked",
@@ -59,6 +60,8 @@ class Slot:
     story_from: int = 0
     #: Words such as "subsequently" have left the last date behind.
     moved_on: bool = False
+    #: Its clause is in the past tense.
+    is_past: bool = False
     #: The kind of landmark that it or its sentence names.
     landmark: str | None = None
     #: How it is like its `first_mention`: same, head, word or reference.
