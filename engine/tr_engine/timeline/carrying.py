@@ -31,7 +31,7 @@ def carries(note: Note, token: int, day: str | None, slot: Slot) -> bool:
     if _is_of_one_day(note, slot):
         return bool(keys) or note.section_at(slot.first).first <= token
     turns = note.derived(Turns)
-    if _follows_coarse_date(note, token, slot) or _is_overtaken(token, day, slot):
+    if _follows_coarse_date(note, token, slot) or (keys and _is_overtaken(day, slot)):
         return False
     if not keys and turns.has_topic(token, slot.first):
         return False
@@ -65,11 +65,11 @@ def _follows_coarse_date(note: Note, token: int, slot: Slot) -> bool:
     return place >= 0 and firsts[place] > token and slot.is_past and in_one_paragraph(note, firsts[place], slot.first)
 
 
-def _is_overtaken(token: int, day: str | None, slot: Slot) -> bool:
-    """Whether an earlier sentence of its paragraph has since told of a later day, in the past tense."""
+def _is_overtaken(day: str | None, slot: Slot) -> bool:
+    """Whether the last date of its paragraph, in an earlier sentence, is a later day that has come."""
     scene, note = slot.scene, slot.scene.note
     place = bisect_left(scene.day_firsts, note.sentences[slot.end.sentence][0]) - 1
-    if place < 0 or (date := scene.days[place]).first <= token or not in_one_paragraph(note, date.first, slot.first):
+    if place < 0 or not in_one_paragraph(note, (date := scene.days[place]).first, slot.first):
         return False
     return (scene.calendar.days_between(day, scene.day_of(date)) or 0) > 0 and scene.tense_at(date.last) == PAST
 
