@@ -8,8 +8,8 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times.backdating import backdate, narrow
 from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
-from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions, twin_label
-from tr_engine.times.expression import Expression
+from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions, twin_label, yielding
+from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.finding import expressions, from_spans
 from tr_engine.times.integration import date_from, integrate, take_given_values, value_of
 from tr_engine.times.landmarks import WRITING
@@ -39,7 +39,8 @@ def chronicle_of(runtime: "Runtime", note: Note, times: list[Expression] | None 
 def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> Resolution:
     """Decide and date the note's times, or these. The document is not changed."""
     chronicle = chronicle_of(runtime, note, times)
-    sources = _decide(runtime, note, chronicle.open) if chronicle.open else {}
+    unvalued = [time for time in chronicle.open if not time.time.value]
+    sources = _decide(runtime, note, unvalued) if unvalued else {}
     take_given_values(chronicle.times)
     integrate(chronicle.times)
     if moved := backdate(chronicle):
@@ -48,6 +49,9 @@ def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = Non
             time.date = time.date if time.time.value else None
         integrate(chronicle.times)
     narrow(chronicle)
+    for time in chronicle.open:
+        if time.time.value:
+            _fit_to_value(time)
     return Resolution(chronicle, sources)
 
 
@@ -76,6 +80,12 @@ def _decide(runtime: "Runtime", note: Note, times: Sequence[Expression]) -> dict
         time.direction = direction.label or _default_direction(time)
         sources[time] = anchor.source if anchor.label else _DEFAULT, direction.source if direction.label else _DEFAULT
     return sources
+
+
+def _fit_to_value(time: Expression) -> None:
+    """A given value shows its own anchor and direction. No rule is asked, so editing one renews no later task."""
+    usual, ways = _default_anchor(time), yielding(time, right_values(time.time))
+    time.anchor, time.direction = min(ways, key=lambda it: it[0] != usual, default=(usual, _default_direction(time)))
 
 
 def _default_anchor(time: Expression) -> str:
