@@ -62,7 +62,7 @@ def stated_clocks(note: Note) -> dict[str, KeyDay]:
 
 def timings(note: Note, ends: Sequence[End]) -> list[Timing]:
     """Each event with its section's clock. That is DCT unless the note dates the section's own."""
-    clocks, dated = note.pack.words(SECTION_CLOCK), stated_clocks(note)
+    clocks, dated = note.pack.words(SECTION_CLOCK), note.derived(stated_clocks)
     events = [end for end in ends if not end.is_time]
     named = [str(clocks.get(span_facts.section(note, end))) for end in events]
     return [Timing(end, name if name in dated else "DCT") for end, name in zip(events, named, strict=True)]
@@ -71,7 +71,9 @@ def timings(note: Note, ends: Sequence[End]) -> list[Timing]:
 def linked_clocks(note: Note) -> dict[tuple[str, str], str]:
     """The merged label of each gold link between a mention and a clock, by the mention's id and the clock."""
     relations, found = note.pack.settings.relations, {}
-    clocks = {day.time_id: name for name, day in stated_clocks(note).items()} | {name: name for name in DOCUMENT_TIMES}
+    clocks = {day.time_id: name for name, day in note.derived(stated_clocks).items()} | {
+        name: name for name in DOCUMENT_TIMES
+    }
     for link in note.document.links:
         if link.type in relations:
             merged = relations[link.type].merge
@@ -84,7 +86,7 @@ def linked_clocks(note: Note) -> dict[tuple[str, str], str]:
 
 def clock_days(note: Note) -> dict[str, str]:
     """The day of each clock that the note fixes."""
-    days = {name: str(day.date) for name, day in stated_clocks(note).items()}
+    days = {name: str(day.date) for name, day in note.derived(stated_clocks).items()}
     return days | ({"DCT": note.document.date.isoformat()} if note.document.date else {})
 
 
@@ -105,6 +107,7 @@ class SectionTime(Task):
     facts = TIMING_FACTS
     needs_parser = True
     informs = True
+    summaries = (stated_clocks,)
     design = Design(feature_groups=("", "extended"), costs=(0.01,), unproven=True)
 
     def instances(self, runtime: "Runtime", note: Note) -> Sequence[Timing]:

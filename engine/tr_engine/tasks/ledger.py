@@ -65,11 +65,28 @@ class _WatchedPack(Pack):
         return self._pack.rules(keyword, profile)
 
 
+class _WatchedNote(Note):
+    """A note whose summaries are worked out on a twin, so that the rules behind them do not count as read."""
+
+    def __init__(self, note: Note, twin: Note, reads: set[str]) -> None:
+        super().__init__(note.document, note.pack, note.parser)
+        self._twin = twin
+        self._reads = reads
+        self._summaries = _summaries().values()
+
+    def derived(self, build: Callable[[Note], T]) -> T:
+        if build not in self._summaries:
+            return super().derived(build)
+        self._reads.add(f"summary {build.__name__}")
+        return self._twin.derived(build)
+
+
 class Ledger:
     """Remembers what is worked out for a task from `runtime` and `notes`. Use no other runtime for that work."""
 
     def __init__(self, runtime: Runtime, task: BaseTask, corpora: Sequence[Corpus] = ()) -> None:
         self.corpora = corpora
+        self._task = task
         self._pack, self._plain_runtime = runtime.pack, runtime
         # A task sees only what another's span rules match in the corpus, so an edit that matches nothing leaves it be.
         others = [it for it in all_tasks() if it is not task] if corpora else []
@@ -83,6 +100,15 @@ class Ledger:
     @cached_property
     def notes(self) -> dict[Note, Corpus]:
         """Every labelled note, and the corpus that it is from."""
+        pairs = zip(self._whole_notes.items(), self._summariser._whole_notes, strict=True)
+        return {_WatchedNote(note, twin, self._reads): corpus for (note, corpus), twin in pairs}
+
+    @cached_property
+    def _summariser(self) -> "Ledger":
+        return Ledger(self._plain_runtime, self._task, self.corpora)
+
+    @cached_property
+    def _whole_notes(self) -> dict[Note, Corpus]:
         return {note: corpus for corpus in self.corpora for note in self.runtime.corpus_notes(corpus.documents)}
 
     def remember(self, name: str, kind: Any, compute: Callable[[], T]) -> T:
@@ -140,6 +166,8 @@ class Ledger:
         runtime, pack = self.runtime, self._pack
         if kind == "words":
             return [block.digest] if (block := pack.ruleset.definitions.get(name)) else []
+        if kind == "summary":
+            return [self._summariser._summary(name)]
         model, tasks = runtime.model, all_tasks()
         if kind == "setting":
             probe = runtime.note(Document("", ""))
@@ -162,6 +190,12 @@ class Ledger:
             return [ranking, *(f"{rule.name} {rule.digest} {rule.profiles}" for rule in pack.rules(name))]
         return [ranking, *(file.text for file in pack.files)]
 
+    def _summary(self, name: str) -> str:
+        """A digest of one summary of every note."""
+        if (build := _summaries().get(name)) is None:
+            return ""
+        return self.remember(name, str, lambda: cache.digest(*(repr(it.derived(build)) for it in self._whole_notes)))
+
     def _matches(self, task: SpanTask) -> str:
         """A digest of all that a task's rules match in the notes, and of the rank of those that match."""
         ledger = Ledger(self._plain_runtime, task, self.corpora)
@@ -176,6 +210,10 @@ class Ledger:
             return cache.digest(*found, *(f"{rule.name} {rule.label}" for rule in finder.rules if rule in used))
 
         return ledger.remember(f"{task.name} matches", str, compute)
+
+
+def _summaries() -> dict[str, Callable[[Note], object]]:
+    return {build.__name__: build for task in all_tasks() for build in task.summaries}
 
 
 def _is_own(thing: object) -> bool:

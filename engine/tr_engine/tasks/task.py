@@ -1,7 +1,7 @@
 """A task: one kind of decision, with its labels, its facts and its gold answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +46,8 @@ class BaseTask(ABC):
     #: Each profile has a ranking and an SVM of its own.
     per_profile = False
     needs_parser = False
+    #: Small results that it takes from `Note.derived`. An edit that leaves them the same keeps its cases in the cache.
+    summaries: Sequence[Callable[["Note"], object]] = ()
 
     @property
     def keyword(self) -> str:

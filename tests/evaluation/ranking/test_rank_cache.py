@@ -26,6 +26,10 @@ time next_day -> DATE
   match "the next day" -> amount=1, unit=day, direction=after
 anchor goes_on -> previous
   when t.direction is after
+landmark came_in -> admission
+  match "admitted"
+section_time on_arrival -> OVERLAP
+  when clock is ADMISSION
 polarity denied -> NEG, always
   when e.left(1) is "no"
 polarity in_plan -> POS
@@ -71,11 +75,22 @@ def forbid_analysis(monkeypatch):
         ("rules/my.tr", "before [rash]", "and [rash]"),
         ("rules/my.tr", "amount=1", "amount=2"),
         ("rules/my.tr", "goes_on -> previous", "goes_on -> writing, always"),
+        ("rules/my.tr", 'match "admitted"', 'match "hospitalised"'),
         ("rules/base/sections.tr", '"plan"', '"plan" | "wrap-up"'),
         ("notes/1.note", "e3 BEFORE e4", "e3 AFTER e4"),
         ("notes/1.note", "No [fever]", "A [fever]"),
     ],
-    ids=["rule", "its list", "example", "time rule", "anchor rule", "list behind a fact", "gold label", "text"],
+    ids=[
+        "rule",
+        "its list",
+        "example",
+        "time rule",
+        "anchor rule",
+        "landmark",
+        "list behind a fact",
+        "gold label",
+        "text",
+    ],
 )
 def test_no_edit_leaves_a_stale_figure(report, place, file, old, new):
     before = report()
@@ -98,9 +113,20 @@ def test_a_new_rule_on_any_fact_needs_no_analysis(report, place, monkeypatch):
     assert next(row["applied"] for row in warm["rules"] if row["name"] == "near") == 3
 
 
-def test_a_time_rule_that_matches_nothing_leaves_the_links_cached(report, place, monkeypatch):
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'time unused -> DATE\n  match "doomsday"\n',
+        'time used -> DURATION\n  match "two days" -> amount=2, unit=day\n',
+        "anchor other -> writing, always\n  when t.unit is day\n",
+        "direction back -> before, always\n  when t.unit is day\n",
+    ],
+)
+def test_a_rule_about_times_that_have_values_leaves_the_links_cached(report, place, monkeypatch, rule):
+    for note in (place / "notes").iterdir():
+        edit(note, "t3 DURATION", "t3 DURATION P2D")
     report()
-    (place / "rules" / "more.tr").write_text('time unused -> DATE\n  match "doomsday"\n')
+    (place / "rules" / "more.tr").write_text(rule)
     with monkeypatch.context() as patch:
         patch.setattr(type(RELATION), "cases", lambda *_: pytest.fail("the pairs were built again"))
         warm = report()
