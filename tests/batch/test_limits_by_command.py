@@ -65,7 +65,7 @@ def test_a_huge_file_is_refused_unread(annotate_capped):
     with Path("huge.txt").open("w") as file:
         file.write("Well. " * 10)
         file.truncate(20 << 30)
-    assert "huge.txt: the note is longer than" in annotate_capped("huge.txt").stderr
+    assert "huge.txt:1: the line is longer than" in annotate_capped("huge.txt").stderr
 
 
 def test_long_and_repetitive_notes_finish(annotate_capped, write_notes):

@@ -2,6 +2,7 @@ import datetime
 
 import pytest
 
+from tr_engine.document import Document
 from tr_engine.formats import ReadOptions, read
 from tr_engine.formats.jsonl import to_record
 
@@ -35,7 +36,17 @@ def test_named_columns_and_those_that_clash_with_our_keys(table):
 
 @pytest.mark.parametrize(
     "written",
-    ["2019-03-14 08:30:00", "3/14/2019 8:30 AM", "14.03.2019", "March 14, 2019", "20190314", "20190314083000"],
+    [
+        "2019-03-14 08:30:00",
+        "3/14/2019 8:30 AM",
+        "14.03.2019",
+        "March 14, 2019",
+        "20190314",
+        "20190314083000",
+        "14MAR2019:08:30:00",
+        "2019-03-14 08:30:00 EDT",
+        "March 14, 2019 at 8:30 AM",
+    ],
 )
 def test_dates_with_one_reading(table, written):
     assert table(f'text,date\nx,"{written}"')[0].date == datetime.date(2019, 3, 14)
@@ -78,3 +89,19 @@ def test_an_open_quote_tells_which_rows_it_took_with_it(table):
 def test_tabs_with_no_quoting(table):
     texts = ['"Dizzy" she said.', '"Faint, per wife', "Well.", 'A 2" cut.']
     assert [it.text for it in table("id\ttext\n" + "".join(f"n\t{text}\r\n" for text in texts))] == texts
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "count"),
+    [
+        ("ID\tText", {}, 2),
+        ("date\tnote_text", {}, 2),
+        ("mrn\tbody", {"text_column": "body"}, 2),
+        ("id\ttext", {"format": "text"}, 1),
+        ("Date\tNote", {}, 1),
+        ("Reached by phone, text", {}, 1),
+    ],
+)
+def test_a_table_saved_as_text_is_not_one_note(tmp_path, header, options, count):
+    (tmp_path / "a.txt").write_bytes(f"{header}\r\n2019-03-14\tWell.\r\n2019-03-15\tHome.\r\n".encode("utf-16"))
+    assert [isinstance(it, Document) for it in read(tmp_path, ReadOptions(**options))] == [True] * count

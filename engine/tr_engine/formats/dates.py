@@ -11,10 +11,13 @@ from tr_engine.tokens import plain
 LEAP_YEAR = 2000
 
 _CLOCK = re.compile(
-    r"(?:T\d{4,6}|(?:T|,? )\d\d?(?::\d\d){1,2})(?:[.,]\d+)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[+-][\d:]+)?$", re.I
+    r"(?:T\d{4,6}|(?:T|,? (?:at )?|(?<=\d{4}):)\d\d?(?::\d\d){1,2})(?:[.,]\d+)?"
+    r" ?(?:[AP]M)? ?(?:Z|UTC|[A-Z]{2,3}T|[+-][\d:]+)?$",
+    re.I,
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
 _EVENT_DATE = re.compile(r"(\d{4}|XXXX)(?:-W\d\d|-(\d\d|XX)(?:-(\d\d|XX)(?:T[\dA-Z:.+-]+)?)?)?", re.ASCII)
+_MEND = "write it as YYYY-MM-DD, or give a column's layout with --date-format"
 _NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "NULL", "NONE", "\\N", "-")
 _LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%A %B %d %Y", "%A %d %B %Y")
 
@@ -32,14 +35,14 @@ def parse_date(written: str, where: str, layout: str | None = None, order: str |
     if layout and readings:
         raise InputError(f"{where}: the date does not fit the date format {layout}")
     if len(set(readings.values())) > 1 and order not in readings:
-        raise AmbiguousDateError(f"{where}: the date is ambiguous (day or month first?); write it as YYYY-MM-DD")
+        raise AmbiguousDateError(f"{where}: the date is ambiguous (day or month first?); {_MEND}")
     if day := readings.get(order or "") or next(iter(readings.values()), None) or _unmistakable(value):
         return day
     if re.fullmatch(r"\d{5}([.,]\d+)?", value):
         raise InputError(f"{where}: the date is a spreadsheet's day number; format the column as YYYY-MM-DD")
     if re.fullmatch(r"\d{13}", value):
         raise InputError(f"{where}: the date is a count of milliseconds; write it as YYYY-MM-DD")
-    raise InputError(f"{where}: the date is no day of the calendar with a four-digit year; write it as YYYY-MM-DD")
+    raise InputError(f"{where}: the date is no day of the calendar with a four-digit year; {_MEND}")
 
 
 def is_blank(written: str) -> bool:

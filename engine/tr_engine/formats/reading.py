@@ -8,7 +8,6 @@ from io import BufferedReader
 from itertools import chain
 from pathlib import Path
 
-from tr_engine import limits
 from tr_engine.document import Document
 from tr_engine.errors import InputError, did_you_mean, unexpected
 from tr_engine.files import decode
@@ -16,6 +15,7 @@ from tr_engine.formats import jsonl, markup
 from tr_engine.formats.discovery import files_in, format_by_name
 from tr_engine.formats.options import INPUT_FORMATS, ReadOptions
 from tr_engine.formats.report import Report
+from tr_engine.formats.spreadsheet import read_rows, starts_table
 from tr_engine.formats.streams import lines_of
 from tr_engine.formats.validation import check_size, validate
 
@@ -117,13 +117,8 @@ def _read_stream(stream: BufferedReader, path: Path, name: str | None, options: 
     if kind := next((kind for start, kind in _NOT_TEXT.items() if stream.peek(8).startswith(start)), None):
         raise InputError(f"{path}: this is {kind}; save it as plain text, CSV or JSON Lines")
     results: Iterable[Document | InputError]
-    if name in (None, "json", "jsonl", "csv"):
+    if name in (None, "text", "json", "jsonl", "csv"):
         name, results = _read_by_line(lines_of(stream, str(path)), path, name, options, report)
-    elif name == "text":
-        # UTF-16 and UTF-8 take at most four bytes a character.
-        data = stream.read(4 * limits.NOTE_CHARACTERS + 8)
-        check_size(len(data) // 4 - 1, str(path))
-        results = [_read_whole(decode(data, str(path)), path, name, options, report)]
     else:
         results = [_read_whole(decode(stream.read(), str(path)), path, name, options, report)]
     strict = name in _STRICT_FORMATS
@@ -153,11 +148,12 @@ def _read_by_line(
         name = "jsonl"
     elif name == "jsonl" and (opening.strip() in ("{", "[") or opening.lstrip().startswith("[{")):
         name = "json"
+    # Excel and databases save tables as .txt, and a pipe has no name.
+    if name == "text" and not options.format and starts_table(opening, options):
+        name = "csv"
     if name == "jsonl":
         return name, jsonl.read_lines(lines, str(path), path.stem, options)
     if name == "csv":
-        from tr_engine.formats.spreadsheet import read_rows
-
         return name, read_rows(lines, path, options, report)
     source = _joined(lines, path, name)
     if name == "json":

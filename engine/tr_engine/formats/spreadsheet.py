@@ -64,6 +64,17 @@ def read_rows(lines: Lines, path: Path, options: ReadOptions, report: Report) ->
             yield error
 
 
+def starts_table(line: str, options: ReadOptions) -> bool:
+    """Whether a first line is a header beyond doubt, and no note's opening."""
+    for names, _ in _readings(line):
+        found = {role for role, asked in options.columns.items() if column_of(names, role, asked) is not None}
+        # A nursing log may well begin "Date | Note", or a sentence end in ", text".
+        plain = "id" in found or ("date" in found and column_of(names, "text", "note") is None)
+        if len(names) > 1 and "text" in found and (plain or options.text_column):
+            return True
+    return False
+
+
 def _open_table(lines: Lines, path: Path, options: ReadOptions) -> tuple[_Header, Rows]:
     # The limit is the process's own, so it is only ever raised. A note past our limit is still read, to be refused.
     csv.field_size_limit(max(csv.field_size_limit(), 20 * limits.NOTE_CHARACTERS))
