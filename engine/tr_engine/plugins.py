@@ -24,6 +24,8 @@ def load_plugin(name: str) -> None:
         loaded = import_module(module)
     except ModuleNotFoundError as error:
         raise SetupError(f"the plugin {name} cannot be loaded: no module named {error.name}") from None
+    except SyntaxError as error:
+        raise SetupError(f"{error.filename}:{error.lineno}: the plugin cannot be loaded: {error.msg}") from None
     if name.endswith(".py") and Path(loaded.__file__ or "") != path:
         raise SetupError(f"{name}: another module is already called {module}; rename the plugin")
 

@@ -49,6 +49,12 @@ def test_a_missing_plugin_is_one_clear_line(command):
     assert (done.returncode, done.stderr) == (1, "absent.py: no such plugin file\n")
 
 
+def test_a_slip_in_a_plugin_is_one_clear_line(command, tmp_path):
+    (tmp_path / "slip.py").write_text("x = 1\ny = (")
+    done = command("check", "--plugin", tmp_path / "slip.py")
+    assert done.returncode == 1 and done.stderr.startswith(f"{tmp_path / 'slip.py'}:2: the plugin cannot be loaded")
+
+
 def test_a_pickled_engine_brings_its_plugin_to_a_new_process(smoking):
     send = "import smoking, pickle, sys, tr_engine; pickle.dump(tr_engine.Engine.load('rules'), sys.stdout.buffer)"
     use = "import pickle, sys; print(pickle.load(sys.stdin.buffer).annotate('Never smoked.').extra['smoking'][0])"
