@@ -127,6 +127,13 @@ def test_converting_to_csv_gives_the_layer_that_the_notes_have(run, write_notes,
     assert ",DATE,2019-03-14," in run("convert", "times.jsonl", "--format", "csv")[1]
 
 
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_a_json_file_is_one_value(run, write_notes, count):
+    run("annotate", write_notes(*((number, "Well.") for number in range(count))), *TIMES[:2], "-o", "out.json")
+    records = json.loads(Path("out.json").read_text())
+    assert [it["text"] for it in records] == [it.text for it in read_corpus("out.json")] == ["Well."] * count
+
+
 def test_a_missing_file_gets_one_line(run):
     assert run("annotate", "absent.txt", *TIMES) == (1, "", "absent.txt: No such file or directory\n")
 

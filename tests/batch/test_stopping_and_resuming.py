@@ -51,7 +51,7 @@ def test_a_stopped_run_keeps_whole_records_and_goes_on(run, start, wait_until, n
     assert output.read_bytes() == Path("whole.jsonl").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["csv", "html", "brat"])
+@pytest.mark.parametrize("name", ["csv", "html", "json", "brat"])
 def test_resume_after_a_hard_kill(run, start, notes, caplog, name):
     start(*ANNOTATE, "--format", name, "-o", "out", prelude=AT_THE_NOTE.format(action=KILL)).wait()
     if name != "brat":

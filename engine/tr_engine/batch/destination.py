@@ -18,7 +18,7 @@ _BY_SUFFIX = {
     ".txt": "table",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
-    ".json": "jsonl",
+    ".json": "json",
     ".csv": "csv",
     ".html": "html",
     ".htm": "html",

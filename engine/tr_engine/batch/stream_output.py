@@ -21,6 +21,7 @@ class StreamOutput:
     def __init__(self, path: Path | None, name: str, writer: StreamWriter, settings: str) -> None:
         self.path = path
         self._writer = writer
+        self._header = encode(writer.header)
         # JSON Lines holds each note's id and text, so it is its own list of what is finished.
         self._lists_its_notes = name == "jsonl"
         self._journal = None
@@ -49,7 +50,7 @@ class StreamOutput:
         """Add one rendered note."""
         assert isinstance(done.content, bytes)
         self.open()
-        self._append(done.content)
+        self._append((b"" if self._end == len(self._header) else encode(self._writer.separator)) + done.content)
         if self._journal and not self._lists_its_notes:
             self._journal.add(done.key, self._end)
 
@@ -65,7 +66,7 @@ class StreamOutput:
         else:
             self._file = self.path.open("wb", buffering=0) if self.path else sys.stdout.buffer
         if not self._end:
-            self._append(encode(self._writer.header))
+            self._append(self._header)
 
     def close(self, *, complete: bool) -> None:
         """End the output, if it was started."""

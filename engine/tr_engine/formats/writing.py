@@ -15,7 +15,7 @@ from tr_engine.formats.report import Report
 from tr_engine.formats.streams import safe_start
 
 #: Each module has `render(document) -> str` or, if it needs more than that, `writer(shape) -> StreamWriter`.
-STREAM_FORMATS = {"table": "table", "jsonl": "jsonl", "csv": "event_csv", "html": "page"}
+STREAM_FORMATS = {"table": "table", "jsonl": "jsonl", "json": "json_array", "csv": "event_csv", "html": "page"}
 FILE_FORMATS = ("i2b2", "brat", "timeml", "markup")
 
 
@@ -26,6 +26,8 @@ class StreamWriter:
     render: Callable[[Document], str]
     header: str = ""
     footer: str = ""
+    #: What stands between two documents.
+    separator: str = ""
 
 
 @dataclass(frozen=True, slots=True)
