@@ -52,7 +52,9 @@ def trimmed(note: Note, first: int, last: int) -> range:
         first += 1
     while first < last and (is_filler(first) or is_fragment(first)):
         first += 1
-    while first < last and (is_filler(last - 1) or (last - first > 1 and trails(last - 1))):
+    while first < last and (
+        is_filler(last - 1) or parse.lower[last - 1] == "of" or (last - first > 1 and trails(last - 1))
+    ):
         last -= 1
     return range(first, last)
 
