@@ -243,3 +243,27 @@ def test_a_booked_step_is_dated_to_when_it_was_done(engine, rest, day):
 def test_a_drug_that_is_restarted_begins_a_new_course(engine):
     document = engine.annotate("Heparin was started on 3/4/2019. Heparin was restarted on 3/9/2019.")
     assert [it.date for it in named(document, "heparin")] == ["2019-03-04", "2019-03-09"]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "day"),
+    [
+        ("Two days before admission she fell. On arrival she was drowsy. A head CT was normal.", "ct", "2019-03-10"),
+        ("Six days prior to admission she fell.", "fell", "2019-03-04"),
+        ("She has been on heparin since admission.", "heparin", "2019-03-10"),
+        ("She once had nifedipine for palpitations; she fell on 3/8/2019.", "nifedipine", None),
+    ],
+)
+def test_the_history_of_a_stay_is_dated_by_its_own_words(engine, text, word, day):
+    document = engine.annotate(f"Admission date: 3/10/2019\nDischarge date: 3/20/2019\nHistory: {text}")
+    assert [it.date for it in named(document, word)] == [day]
+
+
+def test_a_pain_in_another_place_is_another_pain(engine):
+    document = engine.annotate("On 3/1/2019 she developed chest pain. On 3/5/2019 she complained of back pain.")
+    assert named(document, "back pain")[0].date != "2019-03-01"
+
+
+def test_a_list_of_medications_is_not_dated_to_the_visit(engine):
+    document = engine.annotate("Medications: glyburide, aspirin.", date=datetime.date(2024, 3, 1))
+    assert [it.date for it in document.events] == [None, None]

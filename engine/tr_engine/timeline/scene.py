@@ -11,6 +11,7 @@ from tr_engine.timeline.calendar import Calendar, day_named
 from tr_engine.timeline.carrying import carries, has_moved_on, is_after_history, is_earlier_section, left_key_days
 from tr_engine.timeline.graph import by_confidence
 from tr_engine.timeline.sources import Offer, Slot
+from tr_engine.timeline.turns import Turns
 from tr_engine.times import context
 from tr_engine.times.counts import INFERRED
 from tr_engine.times.expression import Anchor
@@ -28,6 +29,7 @@ BODY_SIDE = engine_words("SideOfBody", "Words that tell two events apart, howeve
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
 _COUNTED_REACH = 5
 _DATES_AHEAD = 2
+_CLAUSE_REACH = 70
 
 
 def placed_mentions(note: Note) -> list[End]:
@@ -70,6 +72,7 @@ class Scene:
             it.sentence for it in treatments if it.mention.id in events
         }
         self._sentence_landmarks: dict[int, str | None] = {}
+        self._arrival: Slot | None = None
         for slot in self.slots:
             self._offer_key_days(slot)
             self._offer_times(slot)
@@ -140,6 +143,8 @@ class Scene:
         slot.is_past = slot.end.verb is not None and self.note.parse.verb_form(slot.end.word).tense == context.PAST
         slot.before = self.days[place - 1] if place > opening else None
         slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
+        if slot.after and ";" in self.note.tokens.lower[slot.last : min(slot.after.first, slot.last + _CLAUSE_REACH)]:
+            slot.after = None
         if slot.after and self._is_superseded(place, slot):
             slot.after = self.days[place + 1]
         self._leave_behind(slot, self.days[place - 1] if place else None)
@@ -161,9 +166,21 @@ class Scene:
             self.note, self._told_at(moment.token), slot.offers["story"].day, slot
         ):
             del slot.offers["story"]
+        self._follow_arrival(slot, max(slot.story_from, self.day_firsts[place - 1] if place else 0))
         self._add(slot, "counted_from", self._counted_from(slot))
         for name in left_key_days(self.note, slot):
             del slot.offers[name]
+
+    def _follow_arrival(self, slot: Slot, last_told: int) -> None:
+        """A sentence that opens "on arrival" or "in the ED" brings the story to the admission, with no date."""
+        if slot.landmark == ADMISSION and not (slot.before or slot.after) and "landmark" in slot.offers:
+            self._arrival = slot
+        arrival = self._arrival
+        if arrival is None or self.note.sentences[arrival.end.sentence][0] < last_told or slot.moved_on:
+            return
+        if self.note.derived(Turns).is_near(arrival.first, slot.first):
+            slot.offers["story"], slot.story_from = arrival.offers["landmark"], arrival.first
+            slot.offers.pop("last_time", None)
 
     def _is_superseded(self, place: int, slot: Slot) -> bool:
         """In "the scan booked for 3/4 was done on 3/6" the first date is only that of the plan."""
@@ -214,6 +231,9 @@ class Scene:
         is_led = any(leads.find(lower, before.last - 1, min(slot.first, before.last + 3)))
         if reading.since == NOW or "," in lower[before.last : slot.first]:
             return None
+        # In "two days before admission she fell" and "hospital day 3 after a scan" the count is from the admission.
+        if reading.since == ADMISSION and self._landmark_in(slot.first, slot.last) != ADMISSION:
+            return None
         if not is_led and not (reading.is_count and slot.first == before.last and slot.event.type == "TREATMENT"):
             return None
         if reading.is_count and reading.unit == "day" and reading.amount is not None:
@@ -237,18 +257,25 @@ class Scene:
             )
 
     def _may_be_one(self, one: Slot, other: Slot) -> bool:
-        """The left knee is never the right knee."""
+        """The left knee is never the right knee, nor is back pain chest pain."""
         sides, lower = self.note.pack.words(BODY_SIDE), self.note.tokens.lower
+        if one.event.type == "PROBLEM":
+            own, others = (set(self._name_words(it)[:-1]) for it in (one, other))
+            if own and others and own.isdisjoint(self._name_words(other)) and others.isdisjoint(self._name_words(one)):
+                return False
         return len({sides.get(word) for it in (one, other) for word in lower[it.first : it.last]} - {None}) < 2
 
     def _names(self, slot: Slot) -> Iterator[tuple[object, ...]]:
         """The keys under which another mention of the same thing would find this one, the surest first."""
-        fillers, kind = self.note.pack.words(NAME_FILLER), slot.event.type
-        tokens = self.note.tokens.lower[slot.first : slot.last]
-        if words := tuple(it.removesuffix("s") for it in tokens if it.isalpha() and it not in fillers):
+        kind = slot.event.type
+        if words := self._name_words(slot):
             yield "same", kind, words
             yield "head", kind, words[-1]
             yield from (("word", kind, word) for word in words if len(word) > 3)
+
+    def _name_words(self, slot: Slot) -> tuple[str, ...]:
+        fillers, tokens = self.note.pack.words(NAME_FILLER), self.note.tokens.lower[slot.first : slot.last]
+        return tuple(it.removesuffix("s") for it in tokens if it.isalpha() and it not in fillers)
 
     def _offer_links(self) -> None:
         relations, slots = self.note.pack.settings.relations, {slot.event.id: slot for slot in self.slots}

@@ -149,7 +149,12 @@ class EndingTask(SourceTask):
 
 
 def _may_end(note: Note, slot: Slot) -> bool:
-    return any(name.startswith(("ending_", "stop_")) for name in slot.offers) or cues.phase(note, slot) in cues.ENDINGS
+    if "stop_time" in slot.offers or "ending_time" in slot.offers or cues.phase(note, slot) in cues.ENDINGS:
+        return True
+    # What another event ends has a known last day only if its sentence says that something stops.
+    return "ending_event" in slot.offers and not {*cues.ENDINGS, "switch"}.isdisjoint(
+        cues.between(note, *note.sentences[slot.end.sentence])
+    )
 
 
 DAY, ENDING = DayTask(), EndingTask()

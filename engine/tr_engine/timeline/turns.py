@@ -23,6 +23,9 @@ class Turns:
         found = list(note.pack.words(MOVING_ON).find(note.tokens.lower, 0, len(note.tokens)))
         self.later = [first for first, _, kind in found if kind == "later"]
         self._tied = sorted({note.sentence_of[first] for first, _, kind in found if kind == "same"})
+        tests = (it for it in note.document.events if it.type == "TEST" and it.happened)
+        tested = {note.sentence_of[token] for it in tests for token in range(*note.tokens.covering(it.start, it.end))}
+        self._work_up = sorted(tested.difference(self._tied))
         self._topics = [first for first in note.breaks if self._opens_topic(first)]
 
     def has_topic(self, earlier: int, later: int) -> bool:
@@ -30,9 +33,16 @@ class Turns:
         return not in_one_paragraph(self._note, earlier, later) or count_in(self._topics, earlier + 1, later + 1) > 0
 
     def steps(self, earlier: int, later: int) -> int:
-        """How many sentences lead from one token to another, but for those that say it is still the same day."""
+        """How many sentences lead from one token to another.
+
+        Those that say it is still the same day do not count, and nor do those on the way that tell of a test.
+        """
         first, last = (self._note.sentence_of[it] + 1 for it in (earlier, later))
-        return last - first - count_in(self._tied, first, last)
+        return last - first - count_in(self._tied, first, last) - count_in(self._work_up, first, last - 1)
+
+    def is_near(self, earlier: int, later: int) -> bool:
+        """Whether one token is at most a step on from another, in the same topic."""
+        return self.steps(earlier, later) <= 1 and not self.has_topic(earlier, later)
 
     def _opens_topic(self, first: int) -> bool:
         tokens = self._note.tokens
