@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times import conventions
 from tr_engine.times.context import FUTURE, is_background, opens_sentence, sentence_number, sentences_apart, tense_at
-from tr_engine.times.counts import Counts, apposed, continue_counts
+from tr_engine.times.counts import STATED, Counts, apposed, continue_counts
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.history import History
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, SURGERY, WRITING, Landmark
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
@@ -51,6 +52,7 @@ class Chronicle:
         self._lapses = Lapses(self.frame, times)
         self.episodes = Episodes(self.frame, pairing, self.story, self._lapses)
         self._twins = apposed(note, self.points)
+        self._counted_from = {one: other for one, other in pairwise(self.points) if _leans_on(one, other)}
         self.counts = Counts(self.frame, self.open, self.episodes, self._twins)
         self._teller = History(note, self.points) if options.profile in note.pack.settings.histories else self.story
         self._last_examination = max((it.first for it in note.sections if it.name == "exam"), default=0)
@@ -98,7 +100,9 @@ class Chronicle:
         if time.has_landmark:
             anchor, time.landmark_state = self.counts.landmark_of(time)
             anchors |= {LANDMARK: anchor} if anchor else {}
-            time.first_count = self.counts.first_count(reading.since)
+            if time.landmark_state != STATED and self._explains_previous(time, times.get(PREVIOUS)):
+                time.restated = True
+            time.first_count = self.counts.first_count(reading)
         if reading.names_month:
             # It needs only a year, and a count or a clock time may well depend on it for its own.
             anchors = {
@@ -111,8 +115,12 @@ class Chronicle:
             ):
                 anchors[WRITING] = start
             start = self.frame.field(ADMISSION, token)
+            if not start and time is writing and self.note.tokens.starts_line(token) and ADMISSION in anchors:
+                start = anchors[ADMISSION].time  # the first entry of a stay's running record
             if start and start.reading.year and time in (writing, self.frame.field(DISCHARGE, token)):
                 anchors = {STORY: Anchor(start)}  # every other date may depend on this one
+        if day := self._counted_from.get(time):
+            anchors = {STORY: Anchor(day)}
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
         time.viewpoint = self._viewpoint(time)
         if (
@@ -122,6 +130,13 @@ class Chronicle:
             and self._is_report
         ):
             time.viewpoint = STORY
+
+    def _explains_previous(self, time: Expression, previous: Expression | None) -> bool:
+        """Whether it is like the second time of "a month later, five years after the diagnosis"."""
+        if previous is None or previous.has_landmark or time.reading.direction != AFTER:
+            return False
+        between = self.note.tokens.lower[previous.last : time.first]
+        return previous.reading.form == "offset" and between in ([","], ["("])
 
     @cached_property
     def _is_report(self) -> bool:
@@ -154,8 +169,12 @@ class Chronicle:
             return ADMISSION if not (late and frame.is_summary) else DISCHARGE if discharge else WRITING
         if admission and admission.time.reading.names_month and frame.is_summary and not late:
             return ADMISSION
-        if WRITING in time.anchors:
-            return WRITING
+        if writing := time.anchors.get(WRITING):
+            # An operative report that goes on to a discharge was finished then.
+            went_home = (
+                SURGERY in writing.time.dates and discharge and writing.time.first < discharge.time.first < token
+            )
+            return DISCHARGE if went_home else WRITING
         if discharge and late and (frame.is_summary or self._ends_story(discharge, token)):
             return DISCHARGE
         return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
@@ -167,6 +186,8 @@ class Chronicle:
             return False
         if not sentences_apart(self.note, admission.time.first, time.first):
             return True
+        if reading.form in ("weekday", "day") and reading.since is None and time.first >= self.frame.course_start:
+            return False
         opens_note = sentence_number(self.note, admission.time.first) < _NEARBY_SENTENCES
         near = opens_note or self._is_near(admission, time.first)
         return near and not self.frame.is_visit and reading.direction != EQUAL
@@ -179,3 +200,9 @@ class Chronicle:
 
     def _is_near(self, anchor: Anchor, token: int) -> bool:
         return abs(sentences_apart(self.note, anchor.time.first, token)) <= _NEARBY_SENTENCES
+
+
+def _leans_on(time: Expression, following: Expression) -> bool:
+    """Whether they are like "the Monday after" and "Easter"."""
+    open_ended = time.reading.form == "weekday" and time.reading.direction and not time.reading.since
+    return bool(open_ended) and time.last == following.first and following.reading.names_month

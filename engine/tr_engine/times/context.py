@@ -9,6 +9,7 @@ from tr_engine.language.words import engine_words
 
 TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past or future. A request is future.")
 OUTLOOK_CUE = engine_words("OutlookCue", "Further words that show whether a clause of the news is past or future.")
+PLAN_WORD = engine_words("Visit", 'Words for what a plan books, such as "clinic".')
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
 INFINITIVE_LEAD = engine_words("InfinitiveLead", 'Words after which a listed past form shows no tense: "be held".')
@@ -23,6 +24,7 @@ BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are
 PAST, FUTURE, PLUPERFECT = "past", "future", "pluperfect"
 _REQUEST, _RESET = "request", "reset"
 _NEAR_REQUEST = 3
+_SENTENCES_OF_A_PLAN = 2
 _FURTHEST_CUE = 30
 _FURTHEST_BACKGROUND_CUE = 12
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]{0,80}[\r\n]")
@@ -67,6 +69,18 @@ def in_one_paragraph(note: Note, earlier: int, later: int) -> bool:
     return bisect_right(starts, earlier) == bisect_right(starts, later)
 
 
+def is_among_plans(note: Note, token: int) -> bool:
+    """Whether a token lies late in the last paragraph, and, if that is most of the note, at its end or near a plan."""
+    last = len(note.tokens) - 1
+    if token * 2 <= last or not in_one_paragraph(note, token, last):
+        return False
+    if not in_one_paragraph(note, last // 3, last) or sentences_apart(note, token, last) <= 1:
+        return True
+    start = note.sentences[max(0, sentence_number(note, token) - _SENTENCES_OF_A_PLAN)][0]
+    planned = any(cue in (FUTURE, _REQUEST) for _, cue in _cues(note, max(start, token - _FURTHEST_CUE), token))
+    return planned or any(note.pack.words(PLAN_WORD).find(note.tokens.lower, sentence_at(note, token)[0], token))
+
+
 def tense_at(note: Note, first: int, last: int) -> str | None:
     """past or future, by the nearest cue before these tokens in their clause, or else the first after them."""
     start, stop = sentence_at(note, first)
@@ -92,6 +106,11 @@ def outlook_at(note: Note, first: int, last: int) -> str | None:
     nearest = max((end for end in cues if end <= first), default=min((end for end in cues if end > last), default=0))
     cue = cues.get(nearest)
     return None if cue in (None, _RESET) else FUTURE if cue == FUTURE else PAST
+
+
+def has_past_verb(note: Note, first: int, last: int) -> bool:
+    """Whether a cue for the past tense lies between two places."""
+    return any(cue == PAST for _, cue in _cues(note, first, last))
 
 
 def is_pluperfect(note: Note, token: int) -> bool:

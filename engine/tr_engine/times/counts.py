@@ -23,7 +23,7 @@ from tr_engine.times.landmarks import (
     Landmark,
     latest,
 )
-from tr_engine.times.reading import AFTER, BEFORE, NOW
+from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW, Reading
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
 APPOSITION = engine_words("Apposition", 'What may stand between two names for one day, as in "POD 2 (3/14)".')
@@ -89,8 +89,11 @@ class Counts:
         anchor, state = self.landmark_of(count)
         return state == STATED and anchor is not None and anchor.time.reading.names_month
 
-    def first_count(self, kind: str | None) -> int:
-        """The number that counts give to the landmark's own day."""
+    def first_count(self, reading: Reading) -> int:
+        """The number that a count gives to its landmark's own day."""
+        if reading.counts_from is not None:
+            return reading.counts_from
+        kind = reading.since
         return int(kind is not None and kind in self._from_one and kind not in self._from_zero)
 
     def landmark_of(self, time: Expression) -> tuple[Anchor | None, str]:
@@ -135,6 +138,9 @@ class Counts:
             return anchor, STATED
         if not (pin or (episode and episode.has_day)):
             pin = self._nearest_pin((kind, which, None), token)
+        if not (pin or which or episode):
+            # "Day 7 of therapy" goes by a dated "day 12 of meropenem".
+            pin = next((pins[0] for series, pins in self._pins.items() if series[0] == kind == TREATMENT), None)
         if pin:
             return self._backwards(pin), COUNTED
         return (anchor, STATED if episode.stated else INFERRED) if episode and anchor else (None, UNKNOWN)
@@ -162,7 +168,7 @@ class Counts:
 
     def _backwards(self, pin: _Pin) -> Anchor:
         reading = pin.counter.reading
-        days = int(reading.amount or 0) - (self.first_count(reading.since) if reading.is_count else 0)
+        days = int(reading.amount or 0) - (self.first_count(reading) if reading.is_count else 0)
         return Anchor(pin.time, days if reading.direction == BEFORE else -days)
 
     def _series(self, count: Expression) -> _Series:
@@ -176,6 +182,9 @@ class Counts:
 def continue_counts(note: Note, times: Sequence[Expression], landmarks: Iterable[Landmark]) -> None:
     """Let each bare "day 5" go on with a count before it, or count from a landmark just told of, or the stay."""
     starts = [it for it in landmarks if _starts_a_count(it) and not is_background(note, it.first)]
+    after_surgery = (it for it in times if it.reading.since == SURGERY and it.reading.direction in (AFTER, EQUAL))
+    starts += [Landmark(SURGERY, it.first, it.last) for it in after_surgery]
+    starts.sort(key=lambda it: it.position)
     earlier = None
     for time in times:
         reading = time.reading

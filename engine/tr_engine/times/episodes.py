@@ -7,7 +7,7 @@ from itertools import chain, groupby
 from tr_engine.times.context import is_background, sentence_at, sentences_apart
 from tr_engine.times.dating import MENTIONS_TRIED, OPERATIONS, STAND_IN, Dating, Episode
 from tr_engine.times.expression import SOON, Expression
-from tr_engine.times.frame import Frame
+from tr_engine.times.frame import Frame, days_between
 from tr_engine.times.landmarks import (
     ADMISSION,
     BIRTH,
@@ -23,7 +23,7 @@ from tr_engine.times.landmarks import (
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
 from tr_engine.times.partial_date import DAYS_IN
-from tr_engine.times.reading import BEFORE, Reading
+from tr_engine.times.reading import AFTER, BEFORE, NOW, Reading
 from tr_engine.times.retellings import Retellings
 from tr_engine.times.storyline import SENTENCES_IN_A_LOOK_BACK, Storyline
 
@@ -56,6 +56,12 @@ class Episodes:
         place = bisect_right(episodes, token, key=lambda it: it.landmark.position)
         if not episodes or (not place and kind in (TREATMENT, ONSET) and episodes[0].landmark.first > token + _CLAUSE):
             return None
+        if (
+            not place
+            and _is_plan(episodes[0].landmark)
+            and sentences_apart(self.note, token, episodes[0].landmark.first)
+        ):
+            return None
         if self.frame.is_narrative and self._is_out_of_reach(episodes[max(0, place - 1)], token):
             return None
         if kind == SURGERY and self.frame.is_closing(token) and not self.frame.is_summary:
@@ -77,6 +83,9 @@ class Episodes:
             landmarks = fields if kind in (ADMISSION, DISCHARGE, WRITING) else [next(timed, fields[0])]
         elif kind == SURGERY and self.frame.has_course:
             landmarks = self._as_told(landmarks)
+        if kind == SURGERY and (own := self.frame.field(SURGERY, 0)):
+            # An operation of the history is told after the header's, and must not displace it.
+            landmarks = [it for it in landmarks if it.role == LABEL or not _is_long_before(it.time, own)]
         episodes: list[Episode] = []
         for landmark in filter(self._retellings.counts, landmarks):
             if episodes and not self._retellings.is_new(landmark, episodes[-1]):
@@ -116,7 +125,7 @@ class Episodes:
         own = self.distinct(kind)
         if kind in OPERATIONS and (implied := self._implied(kind, own, stand_ins)):
             return implied
-        for found in chain([own], map(self.distinct, stand_ins)):
+        for found in chain([own], (self._standing_in(it, kind) for it in stand_ins)):
             if any(it.anchor for it in found):
                 return found
         if kind == DISCHARGE and self.frame.is_summary and not self.frame.writing(0):
@@ -126,6 +135,11 @@ class Episodes:
         if stand_ins and self.frame.is_summary and (count := next(counts, None)):
             return [self.dating.episode(Landmark(kind, count.first, count.first))]
         return own
+
+    def _standing_in(self, other: str, kind: str) -> list[Episode]:
+        """The episodes of another kind. An operation that is called a transplant stands in for one before any other."""
+        episodes = self.distinct(other)
+        return [it for it in episodes if (it.landmark.which or "").startswith(kind)] or episodes
 
     def _implied(self, kind: str, own: list[Episode], stand_ins: list[str]) -> list[Episode]:
         """The episodes, if the first "POD 2" of a stay has no operation of its own: one was done shortly before it."""
@@ -139,7 +153,7 @@ class Episodes:
         later = [it for it in own if it.landmark.position > count.first]
         for other in stand_ins:
             if found := [it for it in self.distinct(other) if self._explains(it, count)]:
-                return self.distinct(other) if other in OPERATIONS else [found[-1], *later]
+                return self._standing_in(other, kind) if other in OPERATIONS else [found[-1], *later]
         names = (it for it in reversed(frame.by_kind.get(SURGERY, [])) if it.last <= count.first and not it.time)
         name = next((it for it in names if sentences_apart(self.note, it.first, count.first) <= _SENTENCES_BACK), None)
         told = (
@@ -194,3 +208,13 @@ class Episodes:
             if token not in taken:
                 places.setdefault(word[:_STEM_LETTERS], []).append(token)
         return places
+
+
+def _is_long_before(time: Expression | None, other: Expression) -> bool:
+    return time is not None and (days_between(other.reading, time.reading) or 0) < -SOON
+
+
+def _is_plan(landmark: Landmark) -> bool:
+    """Whether it is like the "repeat endoscopy" of "in eight weeks"."""
+    reading = landmark.time.reading if landmark.time else Reading()
+    return reading.since == NOW and reading.direction == AFTER and reading.unit != "day"

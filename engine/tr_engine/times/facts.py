@@ -8,8 +8,9 @@ from tr_engine.times.context import (
     FUTURE,
     OUTLOOK_CUE,
     PAST,
+    PLAN_WORD,
     TENSE_CUE,
-    in_one_paragraph,
+    is_among_plans,
     is_background,
     opens_sentence,
     outlook_at,
@@ -147,11 +148,11 @@ def _background(note: Note, t: Expression) -> bool:
     return is_background(note, t.first)
 
 
-@TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=_LAYOUT_WORDS)
+@TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=[*_LAYOUT_WORDS, PLAN_WORD, TENSE_CUE])
 def _closing(note: Note, t: Expression) -> bool:
     """It lies among the plans: in a `closing` section of `SectionPhase`, or late in the last paragraph."""
     planning = note.pack.words(SECTION_PHASE).get(note.section_at(t.first).name) == CLOSING
-    return planning or (t.first * 2 > len(note.tokens) and in_one_paragraph(note, t.first, len(note.tokens) - 1))
+    return planning or is_among_plans(note, t.first)
 
 
 @TIME_FACTS.fact("restated", "flag", group=CONTEXT, uses=["Apposition"])

@@ -15,6 +15,7 @@ from tr_engine.times.landmarks import (
     HINT,
     LABEL,
     MENTION,
+    ONSET,
     SIGNATURE,
     SUMMARY,
     SURGERY,
@@ -23,7 +24,7 @@ from tr_engine.times.landmarks import (
     latest,
 )
 from tr_engine.times.partial_date import PartialDate
-from tr_engine.times.reading import NOW, Reading
+from tr_engine.times.reading import AFTER, NOW, Reading
 
 SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
 OWN_STAY = engine_words("OwnStay", "Words that make a stay the writer's own.")
@@ -52,7 +53,9 @@ class Frame:
         #: Whether it uses words such as "today".
         self.says_today = any(_is_spoken_day(it.reading) for it in points)
         #: Whether it speaks from a day of its own, named or not.
-        self.is_visit = self.says_today or _LATER_VISIT in self.by_kind
+        self.is_visit = _LATER_VISIT in self.by_kind or any(
+            _is_spoken_day(it.reading) and it.reading.direction != AFTER for it in points
+        )
         course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
         heading = next((it for it in course if note.tokens.lower[it] not in note.pack.words(ONE_DAY_COURSE)), None)
         #: Whether a heading opens the account of the stay.
@@ -101,14 +104,8 @@ class Frame:
 
     def days_into_stay(self, time: Expression) -> int | None:
         """About how many days a named day or month lies after the header's admission; negative if before it."""
-        admission, own = self.field(ADMISSION, time.first), time.reading
-        if admission is None or not (admission.reading.month and admission.reading.day and own.month) or own.unit:
-            return None
-        start = admission.reading
-        days = round((own.month - (start.month or 0)) * _MONTH) + (own.day - (start.day or 0) if own.day else 0)
-        if own.year and start.year:
-            return days + (own.year - start.year) * _YEAR
-        return (days + _YEAR // 2) % _YEAR - _YEAR // 2
+        admission = self.field(ADMISSION, time.first)
+        return days_between(admission.reading, time.reading) if admission else None
 
     def days_outside_stay(self, time: Expression) -> int | None:
         """About how far a named day lies before the stay (negative) or after it; 0 within it."""
@@ -192,7 +189,7 @@ class Frame:
         operations = (it for it in self.by_kind.get(SURGERY, []) if it.role == EVENT and it.first > header)
         places += [min(it.first, it.time.first) for it in operations if it.time and it.time.reading.form == "weekday"]
         places += [it.first for it in self.by_kind.get(COURSE, [])]
-        places += [it.first for it in points if it.reading.is_count and not it.dates]
+        places += [it.first for it in points if it.reading.is_count and not it.dates and it.reading.since != ONSET]
         later = (it for it in points if it.first > header and self.note.section_at(it.first).name in _UNHEADED)
         places += [it.first for it in later if self.days_into_stay(it) and self.days_outside_stay(it) == 0]
         return min([*places, (header + len(self.note.tokens)) // 2])
@@ -211,6 +208,16 @@ class Frame:
 
     def _phase_of(self, section: str) -> object:
         return self.note.pack.words(SECTION_PHASE).get(section)
+
+
+def days_between(start: Reading, end: Reading) -> int | None:
+    """About how many days a named day or month lies after a named day: the nearest such, if a year is missing."""
+    if not (start.month and start.day and end.month) or end.unit:
+        return None
+    days = round((end.month - start.month) * _MONTH) + (end.day - start.day if end.day else 0)
+    if end.year and start.year:
+        return days + (end.year - start.year) * _YEAR
+    return (days + _YEAR // 2) % _YEAR - _YEAR // 2
 
 
 def _is_spoken_day(reading: Reading) -> bool:

@@ -66,7 +66,7 @@ def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
         elif after and after.kind != ADMISSION and ADMISSION not in fields and WRITING not in fields:
             landmark.kind, landmark.role = ADMISSION, LABEL
             dated.append(landmark)
-        elif not (note.document.date or WRITING in fields):
+        elif not (note.document.date or WRITING in fields or (DISCHARGE in fields and _lacks_year(landmark))):
             landmark.kind, landmark.role = WRITING, HINT
         else:
             continue
@@ -88,6 +88,10 @@ def guess_admission(note: Note, landmarks: Sequence[Landmark], points: Sequence[
     if not opens or note.section_at(first.first).name not in ("none", "other"):
         return []
     return [Landmark(ADMISSION, first.first, first.last, HINT, time=first)]
+
+
+def _lacks_year(landmark: Landmark) -> bool:
+    return landmark.time is not None and landmark.time.needs_anchor
 
 
 def _is_field(note: Note, landmark: Landmark) -> bool:

@@ -1,6 +1,6 @@
 """Giving each time its value, once anchors and directions are decided."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tr_engine.times import periods, styles
 from tr_engine.times.expression import Expression
@@ -41,6 +41,21 @@ def integrate(times: Iterable[Expression]) -> None:
             waiting = anchor.time if anchor else None
         for link in reversed(chain):
             link.date = date_from(link, link.anchor, link.direction)
+
+
+def rings(times: Iterable[Expression]) -> Iterator[list[Expression]]:
+    """Each set of times that are anchored to one another and to nothing else."""
+    seen: set[Expression] = set()
+    for time in times:
+        chain: list[Expression] = []
+        link: Expression | None = time
+        while link and link not in seen:
+            seen.add(link)
+            chain.append(link)
+            anchor = link.anchors.get(link.anchor or "")
+            link = anchor.time if anchor else None
+        if link and link in chain:
+            yield chain[chain.index(link) :]
 
 
 def value_of(time: Expression) -> str:

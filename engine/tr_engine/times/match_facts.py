@@ -14,6 +14,7 @@ from tr_engine.times.reading import Reading
 
 LEAD_FILLER = engine_words("LeadFiller", 'Words that `lead` looks past, as in "for about two days".')
 MONTH = engine_words("Month", "The names of the months, under their numbers.")
+SPOKEN_WORD = engine_words("SpokenWord", 'Words that speak from the day of writing, such as "yesterday".')
 
 MATCH_FACTS = Vocabulary("match", extends=[SPAN_FACTS])
 
@@ -35,11 +36,20 @@ def lead(note: Note, span: Span) -> str | None:
     return next((word for word in reversed(before) if word not in filler and not word[0].isdigit()), None)
 
 
-@MATCH_FACTS.fact("line", "words")
-def line(note: Note, span: Span) -> tuple[str, ...]:
-    """The tokens after it in its line, up to 80 of them."""
-    rest = range(span.last, min(len(note.tokens), span.last + _LONGEST_LINE))
-    return tuple(note.tokens.lower[span.last : next(filter(note.tokens.starts_line, rest), rest.stop)])
+@MATCH_FACTS.fact("in_diary", "flag", uses=[SPOKEN_WORD, MONTH])
+def in_diary(note: Note, span: Span) -> bool:
+    """Its line, or an earlier one, opens with a date and holds a `SpokenWord`."""
+    return note.derived(_diary_start) <= span.first
+
+
+def _diary_start(note: Note) -> int:
+    words, months = note.tokens.lower, note.pack.words(MONTH)
+    for first, _, _ in note.pack.words(SPOKEN_WORD).find(words, 0, len(words)):
+        start = next(filter(note.tokens.starts_line, range(first, max(0, first - _LONGEST_LINE), -1)), 0)
+        in_digits = any(it.match(note.tokens.text, note.tokens.starts[start]) for it in (_NUMERIC_DATE, _ISO_DATE))
+        if first - start < _LONGEST_LINE and (in_digits or any(word in months for word in words[start : start + 3])):
+            return start
+    return len(words)
 
 
 @MATCH_FACTS.fact("shape", "word")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times import header
-from tr_engine.times.context import aside_lead, is_background, parting, sentence_at, tense_at
+from tr_engine.times.context import aside_lead, has_past_verb, is_background, parting, sentence_at, tense_at
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
@@ -74,7 +74,7 @@ class Pairing:
                 return following
             if following and not ahead and following.first - landmark.last <= _LONGEST_MENTION_GAP:
                 return None if self._is_title(landmark, following) else following
-            opens = preceding and preceding.first <= start + 1 and landmark.first - preceding.last <= 4
+            opens = preceding and self._heads_item(preceding, start) and landmark.first - preceding.last <= 4
             return (
                 preceding
                 if preceding and opens and not parting(self.note, preceding.last + 1, landmark.first)
@@ -87,10 +87,17 @@ class Pairing:
         leans_back = following is not None and following.reading.direction == BEFORE
         return preceding or (following if ahead != "hard" and not leans_back else None)
 
+    def _heads_item(self, time: Expression, sentence_start: int) -> bool:
+        """Whether a time opens its sentence, or an item of a list such as "Operations: 3/4 washout; 3/6 closure"."""
+        return time.first <= sentence_start + 1 or self.note.tokens.lower[time.first - 1] in (":", ";")
+
     def _moves_on(self, landmark: Landmark, time: Expression) -> bool:
         """In "2.3 on arrival, peaked two days later", the offset counts from the landmark and does not date it."""
         between = self.note.tokens.lower[landmark.last : time.first]
-        return time.reading.direction == AFTER and time.reading.since is None and "," in between[:-1]
+        new_clause = "," in between[:-1] or (
+            landmark.kind == ADMISSION and has_past_verb(self.note, landmark.last, time.first)
+        )
+        return time.reading.direction == AFTER and time.reading.since is None and new_clause
 
     def _is_jotted(self, landmark: Landmark, time: Expression) -> bool:
         """A sentence with no verb that names an operation and then a day says when it was done."""

@@ -48,6 +48,9 @@ def place(
 def _moved(reading: Reading, anchor: PartialDate, sign: int, first_count: int) -> PartialDate:
     unit = reading.unit or "day"
     if reading.amount is not None:
+        if unit == "hour" and anchor.part and anchor.clock is None and reading.amount >= 24:
+            start = anchor._replace(part=None, clock=_HOUR_OF_PART[anchor.part] * 60)
+            return start.plus(sign * reading.amount, unit).at_grain("day")
         counted = first_count if reading.is_count else 0
         return anchor.plus(sign * (reading.amount - counted), unit)
     near, far = anchor.plus(sign, unit), anchor.plus(sign * _SEVERAL, unit)

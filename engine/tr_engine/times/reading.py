@@ -40,6 +40,7 @@ class Reading:
     amount: float | None = None
     unit: str | None = None
     shift: int = 0
+    counts_from: int | None = None
     direction: str | None = None
     since: str | None = None
     which: str | None = None
@@ -83,6 +84,7 @@ class Reading:
         reading.grain = next((grain for grain in GRAINS if grain == words.get("grain")), None)
         reading.since, reading.which, reading.order = words.get("since"), words.get("which"), words.get("order")
         reading.shift, reading.repeats = whole.get("shift", 0), whole.get("repeats")
+        reading.counts_from = whole.get("counts_from")
         reading.mod = words.get("mod", "").upper() or None
         return reading
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
@@ -11,8 +12,8 @@ from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
 from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions, twin_label, yielding
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.finding import expressions, from_spans
-from tr_engine.times.integration import date_from, integrate, take_given_values, value_of
-from tr_engine.times.landmarks import WRITING
+from tr_engine.times.integration import date_from, integrate, rings, take_given_values, value_of
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.reading import AFTER, EQUAL, NOW, Reading
 from tr_engine.times.span_tasks import LANDMARKS, TIME
 
@@ -41,6 +42,7 @@ def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = Non
     chronicle = chronicle_of(runtime, note, times)
     unvalued = [time for time in chronicle.open if not time.time.value]
     sources = _decide(runtime, note, unvalued) if unvalued else {}
+    sources |= dict.fromkeys(_open_rings(unvalued), (_DEFAULT, _DEFAULT))
     take_given_values(chronicle.times)
     integrate(chronicle.times)
     if moved := backdate(chronicle):
@@ -86,6 +88,20 @@ def _fit_to_value(time: Expression) -> None:
     """A given value shows its own anchor and direction. No rule is asked, so editing one renews no later task."""
     usual, ways = _default_anchor(time), yielding(time, right_values(time.time))
     time.anchor, time.direction = min(ways, key=lambda it: it[0] != usual, default=(usual, _default_direction(time)))
+
+
+def _open_rings(times: Sequence[Expression]) -> Iterator[Expression]:
+    """Where dates wait on one another for a year, let the first take it from a full date of the stay."""
+    for ring in list(rings(times)):
+        offers = (
+            (time, label)
+            for time in sorted(ring, key=lambda it: it.first)
+            for label in (ADMISSION, DISCHARGE)
+            if time.reading.form == "date" and label in time.anchors and not time.anchors[label].time.needs_anchor
+        )
+        for time, label in islice(offers, 1):
+            time.anchor, time.direction = label, EQUAL
+            yield time
 
 
 def _default_anchor(time: Expression) -> str:

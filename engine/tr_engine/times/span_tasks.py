@@ -47,6 +47,7 @@ class TimeTask(SpanTask):
             "The kind of landmark that it counts from, or `now`. With a unit and no direction it is a count: "
             "day N is the landmark's day + N, or + N - 1 for a kind in `CountsFromOne`.",
         )
+        self.capture("counts_from", "number", "The number of the landmark's own day, in place of `CountsFromOne`.")
         self.capture("which", "word", "A word or number that picks out the landmark: a drug, or a cycle's number.")
         self.capture("shift", "number", 'Days added to the anchor first: 1 in "a week from tomorrow".')
         self.capture("year", "number", "The year. The note supplies the century of one below 100.")

@@ -22,7 +22,8 @@ from tr_engine.times.storyline import SENTENCES_IN_A_FLASHBACK, Storyline
 _SHIFT = "shift"
 _PASSING_TRIED = 3
 _SENTENCES_SHARING_A_DAY = 5
-_NOON = 12 * 60
+_HOURS_TRIED = 8
+_DAWN, _NOON, _LATE = 7 * 60, 12 * 60, 21 * 60
 _SENTENCES_SHARING_A_YEAR = 3
 #: A month and day this close before the stay are of its year, whatever older years the history has named.
 _DAYS_LEADING_UP = 35
@@ -60,7 +61,7 @@ class Story(Storyline):
 
     def _only_dates_a_fact(self, moment: Moment, token: int) -> bool:
         """ "She quit in April" sets no scene, so "that afternoon" in a later sentence is not of April."""
-        if not (moment.time and moment.flashback) or is_day(moment):
+        if not (moment.time and moment.flashback) or is_day(moment) or moment.time.reading.year:
             return False
         told = moment.time.first
         return sentences_apart(self.note, told, token) > 0 and not context.opens_sentence(self.note, told)
@@ -96,6 +97,8 @@ class Story(Storyline):
             return self._onset.time if reading_of(self._onset).month else None
         if not moment.time or not lends_year(moment):
             return None
+        if (ADMISSION, moment.time) == self.frame.viewpoint(token) and self.frame.is_summary:
+            return None  # the history looks back from the admission, and does not go on from it
         if framed or opens_stay:
             near = sentences_apart(note, moment.token - 1, token) <= _SENTENCES_SHARING_A_YEAR
             told = moment.token == moment.time.last and context.opens_sentence(note, moment.time.first)
@@ -133,14 +136,23 @@ class Story(Storyline):
         logged = moment_at(self._clocks, token).time
         if self._is_log_entry(time) and logged and logged.first > today.first:
             return logged
-        return self._night_shift_hour(time) or today
+        return self._evening_before(time, today) or today
 
-    def _night_shift_hour(self, time: Expression) -> Expression | None:
-        """In the record of a night shift, the hour at which it began, which its small hours follow."""
+    def _evening_before(self, time: Expression, today: Expression) -> Expression | None:
+        """The hour that the small hours of a night's record follow: the start of its shift, or a late one just told."""
+        if (clock := time.reading.clock) is None or clock >= _NOON:
+            return None
         shift = latest(self.frame.by_kind.get(_SHIFT, []), time.first)
-        start = shift.time if shift and shift.position <= time.first else None
-        at_night = start is not None and (start.reading.clock or 0) > _NOON > (time.reading.clock or _NOON)
-        return start if at_night else None
+        if shift and shift.position <= time.first and shift.time and (shift.time.reading.clock or 0) > _NOON:
+            return shift.time
+        earlier = time.follows
+        for _ in range(_HOURS_TRIED if clock < _DAWN else 0):
+            if earlier is None or earlier.first <= today.first or _DAWN <= (earlier.reading.clock or 0) < _LATE:
+                break
+            if earlier.reading.form == "clock" and (earlier.reading.clock or 0) >= _LATE:
+                return None if context.tense_at(self.note, earlier.first, earlier.last) == context.FUTURE else earlier
+            earlier = earlier.follows
+        return None
 
     def _field_for(self, time: Expression) -> Expression | None:
         """The header's day for the birth or the discharge whose hour this is."""

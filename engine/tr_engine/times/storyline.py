@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import islice
 
 from tr_engine.times import context
 from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
-from tr_engine.times.frame import Frame
+from tr_engine.times.frame import Frame, days_between
 from tr_engine.times.landmarks import (
     ADMISSION,
     BEDSIDE,
@@ -14,6 +15,7 @@ from tr_engine.times.landmarks import (
     LABEL,
     MENTION,
     REGIMEN,
+    SURGERY,
     WRITING,
     Landmark,
     latest,
@@ -47,6 +49,7 @@ class Storyline:
         fields = {it.time for it in landmarks if it.role == LABEL and it.kind not in (ADMISSION, WRITING)}
         marks: list[tuple[int, int, Landmark | Expression | None]] = [(it.first, 0, None) for it in self.note.sections]
         marks += [(it.last, 1, it) for it in landmarks if not it.time and it.role != MENTION]
+        marks += [(it.last, 1, it) for it in islice(filter(self._reports_operation, landmarks), 1)]
         marks += [(it.last, 2, it) for it in points if it not in fields]
         for token, _, mark in sorted(marks, key=lambda it: it[:2]):
             if isinstance(mark, Expression):
@@ -103,8 +106,17 @@ class Storyline:
             return True
         return self._arrival is not None and self._arrival.first <= time.first
 
+    def _reports_operation(self, landmark: Landmark) -> bool:
+        """Whether the bare name of the operation that the header dates opens a line of the story."""
+        named = landmark.kind == SURGERY and landmark.role == MENTION and not landmark.time and landmark.first > 0
+        if not (named and self.note.tokens.starts_line(landmark.first) and self.frame.is_summary):
+            return False
+        return self.note.section_at(landmark.first).name in ("none", "course") and SURGERY in self.frame.fields
+
     def _resumed_at(self, landmark: Landmark) -> Expression | None:
         """An undated landmark moves the story to its date elsewhere. Coming to hospital ends a flashback."""
+        if landmark.role == MENTION:
+            return self.frame.field(landmark.kind, landmark.first)
         if landmark.kind == BEDSIDE:
             last = self._main[-1]
             over = last.flashback and sentences_apart(self.note, last.token - 1, landmark.first) > 0
@@ -153,6 +165,8 @@ class Storyline:
         in_history = self.frame.is_summary and self.frame.viewpoint(time.first)[0] == ADMISSION
         flashback = flashback or (in_history and reading.form == "weekday" and not time.dates)
         outside = self.frame.days_outside_stay(time) if self.frame.is_summary else None
+        if self._led_up_to_stay(time):
+            return Moment(time.last, time, 0, True)
         if outside is not None and reading.precision == "day" and ADMISSION not in time.dates:
             if (
                 not time.dates
@@ -162,8 +176,18 @@ class Storyline:
             ):
                 return Moment(time.last, time, 1, outside < 0)
             return Moment(time.last, time, self._reach(time, flashback), outside < 0)
-        carried_on = main.flashback and reading.since is None and reading.year is None and ADMISSION not in time.dates
+        key_day = ADMISSION in time.dates or WRITING in time.dates
+        carried_on = main.flashback and reading.since is None and reading.year is None and not key_day
         return Moment(time.last, time, self._reach(time, flashback), flashback or carried_on)
+
+    def _led_up_to_stay(self, time: Expression) -> bool:
+        """Whether it is like "she had had one on 4 July", told just after her admission on the 7th."""
+        admitted = self._admitted
+        if admitted is None or admitted.first > time.first or time.dates:
+            return False
+        earlier = time.reading.day is not None and (days_between(admitted.reading, time.reading) or 0) < 0
+        just_told = sentences_apart(self.note, admitted.first, time.first) == 1
+        return earlier and just_told and context.is_pluperfect(self.note, time.first)
 
     def _is_earlier_that_year(self, time: Expression) -> bool:
         reading, present = time.reading, reading_of(self._with_year[-1])
