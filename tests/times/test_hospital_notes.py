@@ -24,6 +24,39 @@ LAST_VALUE = {
         "2023-06-09",
     ),
     "old history lends today no year": ("Admitted 12/28. Gout in 2015. As of today, 1/7, he is better.", "XXXX-01-07"),
+    "an operation of the history does not displace the header's": (
+        "Procedure date: 3/10/2020\nHe underwent a hernia repair on 11/20. He ate on POD 2.",
+        "2020-03-12",
+    ),
+    "a transplant keeps its count through a reoperation": (
+        STAY
+        + "She underwent a liver transplant on 5/5 and a washout on 5/8. A scan on post-transplant day 7 was good.",
+        "2021-05-12",
+    ),
+    "the first night is that of the operation": (
+        STAY + "He had a colectomy on 5/6. Sick on the first night.",
+        "2021-05-06TNI",
+    ),
+    "dates that wait on one another take the year of the stay": (
+        "Stroke summary. She was admitted on July 7, 2020. On hospital day 3 she walked. A line was put in on 7/19. "
+        "She left on the 24th.",
+        "2020-07-24",
+    ),
+    "a running record takes the year of its admission": (
+        "He was admitted on 8/6/2023 with gout.\n8/8: slept badly last night.\n8/9: no pain. Home Friday.",
+        "2023-08-11",
+    ),
+    "a label that says today": ("Admit date: 1/26/2020. Today's date: 2/3/2020.\nScan tomorrow.", "2020-02-04"),
+    "a past stay is not the note's": ("Clinic 3/27/2025\nWas inpatient 3/9 to 3/12. Fell Tuesday.", "2025-03-25"),
+    "small hours follow a late one": (
+        "Night note 2/28/2023\nCalled at 23:40. CT was done at 00:35.",
+        "2023-03-01T00:35",
+    ),
+    "a pluperfect does not move the story": (
+        "She was admitted on July 7, 2020. She had had a fit on July 4. A drain was placed that evening.",
+        "2020-07-07TEV",
+    ),
+    "a range of two months": (STAY + "He took steroids March 19-April 30.", "2021-04-30"),
 }
 
 

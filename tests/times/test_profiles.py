@@ -19,6 +19,8 @@ def values():
         ("The board met on Monday and will vote on Friday.", ["2011-05-02", "2011-05-06"]),
         ("Founded in 1990, it lost money last year and is now for sale.", ["1990", "2010", "PRESENT_REF"]),
         ("Sales rose in the third quarter of last year, the best since the 1980s.", ["2010-Q3", "198"]),
+        ("A mill burned on Monday. It fell at 4 a.m.", ["2011-05-02", "2011-05-02T04:00"]),
+        ("The 1960 U.S. census beat 1951's count.", ["1960", "1951"]),
         ("It closed three years after it opened.", ["P3Y"]),
     ],
 )

@@ -162,7 +162,7 @@ class Story(Storyline):
     def _is_of_unknown_today(self, moment: Moment, time: Expression) -> bool:
         """In an undated note, a plan or the present takes no night or hour from a date that was told some way back."""
         frame, apart = self.frame, sentences_apart(self.note, moment.token - 1, time.first)
-        if frame.is_summary or apart <= 1:
+        if apart <= 1 or (frame.is_summary and time.first >= frame.course_start):
             return False
         if (
             time.reading.form == "part"
@@ -172,7 +172,7 @@ class Story(Storyline):
             return True
         tense = context.tense_at(self.note, time.first, time.last)
         left_behind = tense == context.FUTURE or (tense is None and apart > _SENTENCES_SHARING_A_DAY)
-        return left_behind and not (self._admitted or DISCHARGE in frame.by_kind)
+        return left_behind and not (frame.is_summary or self._admitted or DISCHARGE in frame.by_kind)
 
     def _passing(self, token: int, suits: Callable[[Moment], bool], furthest: int) -> Moment | None:
         """A time mentioned in passing since the story last moved, which still holds."""
