@@ -89,6 +89,7 @@ ASTRAY = {
     "arrow-key.note": "Well.\n-> {0}=son\n",
     "bracket.note": "Came with her [son]({0}).\n",
     "swapped.jsonl": '{{"text": "{0} fell.", "events": [{{"start": 0, "end": 8, "type": "{0}"}}]}}',
+    "by-words.jsonl": '{{"text": "{0} fell.", "links": [{{"from": "{0}", "to": "fell", "type": "BEFORE"}}]}}',
     "day.jsonl": '{{"text": "Fell.", "events": [{{"start": 0, "end": 4, "date": "{0}"}}]}}',
     "spilt.ann": "T1\tPROBLEM 0 5\tFever\nRash {0} at home\nA1c {0} 7\nTook {0} 1 2\n",
     "broken.xml": "<TimeML><TEXT>Seen <{0} today</TEXT></TimeML>",

@@ -1,5 +1,6 @@
 """Checks that every document passes, whether it was read from a file or built in Python."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
@@ -13,6 +14,8 @@ from tr_engine.formats.report import Report
 from tr_engine.tokens import plain
 
 M = TypeVar("M", bound=Mention)
+
+_ID = re.compile(r"[A-Za-z]{0,3}\d{1,6}|\d+@\S+")
 
 
 def validate(
@@ -91,16 +94,21 @@ class _Check:
         return None
 
     def link(self, link: Link, relations: Collection[str] | None) -> Link | None:
-        label = self._label(link.type, relations, "relation", link_name(link))
+        name = link_name(replace(link, from_id=self._shown(link.from_id), to_id=self._shown(link.to_id)))
+        label = self._label(link.type, relations, "relation", name)
         if link.from_id == link.to_id:
-            self.report.fault("self-link skipped", link_name(link))
+            self.report.fault("self-link skipped", name)
         elif any(end not in self.ids and end not in DOCUMENT_TIMES for end in (link.from_id, link.to_id)):
-            self.report.fault("dangling link skipped", link_name(link))
+            self.report.fault("dangling link skipped", name)
         elif label == link.type:
             return link
         elif label:
             return replace(link, type=label)
         return None
+
+    def _shown(self, end: str) -> str:
+        # A link may name its ends by their words, where ids are wanted.
+        return end if end in self.ids or end in DOCUMENT_TIMES or _ID.fullmatch(str(end)) else "?"
 
     def _label(self, label: str | None, known: Collection[str] | None, what: str, name: str) -> str | None:
         if label is None:
