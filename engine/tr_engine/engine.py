@@ -1,7 +1,7 @@
 """The engine: notes in, and their times, events and links out."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
-from tr_engine.formats.dates import parse_date
+from tr_engine.formats.dates import is_blank, parse_date
 from tr_engine.formats.ids import fill_ids
 from tr_engine.garbage import rarely_collected
 from tr_engine.model import ARCHITECTURES, Model
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from tr_engine.evaluation.ranking import Ranking
     from tr_engine.evaluation.report import Evaluation
 
-CorpusLike = str | Path | Corpus | Iterable[Document]
+CorpusLike = str | Path | Corpus | Document | Iterable[Document]
 Day = datetime.date | str | None
 
 
@@ -94,6 +94,8 @@ class Engine:
 
     def pipe(self, notes: Iterable[str | Document], date: Day = None) -> Iterator[Document]:
         """Annotate a stream of notes in order, holding one at a time."""
+        if hasattr(notes, "columns") or isinstance(notes, Mapping):  # these would give their keys as notes
+            raise InputError('pipe takes the notes themselves; pass one column, as in table["text"], or the values()')
         for number, note in enumerate([notes] if isinstance(notes, str | Document) else notes, start=1):
             yield self._annotate_once(self._prepare(note, date, f"note{number}"))
 
@@ -151,6 +153,7 @@ class Engine:
     def _corpus(self, given: CorpusLike) -> Corpus:
         if isinstance(given, str | Path):
             return Corpus.load(given, self.read_options)
+        given = [given] if isinstance(given, Document) else given
         corpus = given if isinstance(given, Corpus) else Corpus("documents", list(given))
         if not all(isinstance(document, Document) for document in corpus.documents):
             raise InputError("a corpus is a path, a Corpus or a list of Documents")
@@ -172,7 +175,8 @@ class Engine:
         day = document.date or date
         # Text and pandas' missing values come from tables. NaT passes for a datetime, but differs from itself.
         if day is not None and not (isinstance(day, datetime.date) and day == day):
-            day = parse_date(str(day), document.origin or f"document {document.id}", order=self.read_options.date_order)
+            where = document.origin or f"document {document.id}"
+            day = None if is_blank(str(day)) else parse_date(str(day), where, order=self.read_options.date_order)
         document.date = day.date() if isinstance(day, datetime.datetime) else day
         return self.runtime.note(self._validated(document))
 

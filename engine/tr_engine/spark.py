@@ -16,7 +16,6 @@ from tr_engine.cache import digest
 from tr_engine.document import Document
 from tr_engine.engine import Engine
 from tr_engine.errors import InputError, SetupError
-from tr_engine.formats.dates import is_blank
 from tr_engine.runtime import Runtime
 
 try:
@@ -161,7 +160,7 @@ def _row(engine: Engine, note_id: str | None, data: bytes | None, written: str |
     try:
         with blamed_on(origin):
             note = Document(note_id or "", _text(data), origin=origin)
-            document = engine.annotate(note, None if is_blank(written or "") else written)
+            document = engine.annotate(note, written)
     except InputError as error:
         return {"note_id": note_id, "error": str(error)}
     return {"note_id": note_id} | {

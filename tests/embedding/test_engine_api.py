@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import pandas
 import pytest
 
 from tr_engine import Corpus, Document, Engine, Event, Link, Time, TrEngineError
@@ -48,7 +49,19 @@ def test_the_document_given_is_not_changed(engine):
 def test_a_date_may_come_as_text_but_not_as_nonsense(engine):
     assert engine.annotate("Fell yesterday.", date="2024-03-01").times[0].value == "2024-02-29"
     with pytest.raises(TrEngineError, match="write it as YYYY-MM-DD"):
-        engine.annotate("Fell yesterday.", date=float("nan"))
+        engine.annotate("Fell yesterday.", date="soon")
+
+
+@pytest.mark.parametrize("missing", [float("nan"), pandas.NaT, pandas.NA, ""])
+def test_a_missing_date_stays_unknown(engine, missing):
+    note = engine.annotate("Fell yesterday.", date=missing)
+    assert (note.date, note.times[0].value) == (None, "XXXX-XX-XX")
+
+
+@pytest.mark.parametrize("kind", [dict, pandas.DataFrame])
+def test_the_keys_of_a_table_are_not_taken_for_notes(engine, kind):
+    with pytest.raises(TrEngineError, match="pass one column"):
+        list(engine.pipe(kind({"text": ["Fell."]})))
 
 
 @pytest.mark.parametrize("note", [None, float("nan"), b"Fell.", {"text": "Fell."}])

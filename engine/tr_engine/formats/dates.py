@@ -17,8 +17,7 @@ _CLOCK = re.compile(
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
 _EVENT_DATE = re.compile(r"(\d{4}|XXXX)(?:-W\d\d|-(\d\d|XX)(?:-(\d\d|XX)(?:T[\dA-Z:.+-]+)?)?)?", re.ASCII)
-_MEND = "write it as YYYY-MM-DD, or give a column's layout with --date-format"
-_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "NULL", "NONE", "\\N", "-")
+_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "<NA>", "NULL", "NONE", "\\N", "-")
 _LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%A %B %d %Y", "%A %d %B %Y")
 
 
@@ -26,23 +25,26 @@ class AmbiguousDateError(InputError):
     """A date such as 01/02/2024."""
 
 
-def parse_date(written: str, where: str, layout: str | None = None, order: str | None = None) -> datetime.date:
+def parse_date(
+    written: str, where: str, layout: str | None = None, order: str | None = None, *, column: bool = False
+) -> datetime.date:
     """The day that is written. One with two readings needs a `strptime` layout, or an order from `orders_of`."""
     value = _without_clock(written)
     if day := (_by_layout(written.strip(), layout) or _by_layout(value, layout)) if layout else None:
         return day
     readings = orders_of(value)
+    mend = "write it as YYYY-MM-DD" + (", or give its layout with --date-format" if column else "")
     if layout and readings:
         raise InputError(f"{where}: the date does not fit the date format {layout}")
     if len(set(readings.values())) > 1 and order not in readings:
-        raise AmbiguousDateError(f"{where}: the date is ambiguous (day or month first?); {_MEND}")
+        raise AmbiguousDateError(f"{where}: the date is ambiguous (day or month first?); {mend}")
     if day := readings.get(order or "") or next(iter(readings.values()), None) or _unmistakable(value):
         return day
     if re.fullmatch(r"\d{5}([.,]\d+)?", value):
         raise InputError(f"{where}: the date is a spreadsheet's day number; format the column as YYYY-MM-DD")
     if re.fullmatch(r"\d{13}", value):
         raise InputError(f"{where}: the date is a count of milliseconds; write it as YYYY-MM-DD")
-    raise InputError(f"{where}: the date is no day of the calendar with a four-digit year; {_MEND}")
+    raise InputError(f"{where}: the date is no day of the calendar with a four-digit year; {mend}")
 
 
 def is_blank(written: str) -> bool:

@@ -199,7 +199,7 @@ def _document(record: Any, options: ReadOptions, where: str, default_id: str) ->
                 record[f"original_{ours}"] = record[ours]
             record[ours] = record.pop(keys[place])
     if not is_blank(written := str(record.pop("date", None))):
-        record["date"] = parse_date(written, where, options.date_format, options.date_order)
+        record["date"] = parse_date(written, where, options.date_format, options.date_order, column=True)
     return from_record(record, where, default_id)
 
 

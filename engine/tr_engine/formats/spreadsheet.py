@@ -55,10 +55,10 @@ def read_rows(lines: Lines, path: Path, options: ReadOptions, report: Report) ->
         try:
             if not is_blank(written := given.get("date", "")):
                 try:
-                    document.date = parse_date(written, where, options.date_format, order)
+                    document.date = parse_date(written, where, options.date_format, order, column=True)
                 except AmbiguousDateError:
                     order = _order_of_column(path, options, report) if order is None else order
-                    document.date = parse_date(written, where, options.date_format, order)
+                    document.date = parse_date(written, where, options.date_format, order, column=True)
             yield document
         except InputError as error:
             yield error
