@@ -1,7 +1,6 @@
 """From paths to documents: one stream over files, folders and standard input."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from io import BufferedReader
@@ -13,9 +12,10 @@ from tr_engine.errors import InputError, did_you_mean, unexpected
 from tr_engine.files import decode
 from tr_engine.formats import jsonl, markup
 from tr_engine.formats.discovery import files_in, format_by_name
+from tr_engine.formats.openings import format_by_opening, refuse_binary
 from tr_engine.formats.options import INPUT_FORMATS, ReadOptions
 from tr_engine.formats.report import Report
-from tr_engine.formats.spreadsheet import read_rows, starts_table
+from tr_engine.formats.spreadsheet import read_rows
 from tr_engine.formats.streams import lines_of
 from tr_engine.formats.validation import check_size, validate
 
@@ -26,18 +26,6 @@ Results = Iterator[Document | InputError]
 _STANDARD_INPUT = Path("-")
 _DEFAULTS = ReadOptions()
 _STRICT_FORMATS = ("jsonl", "json", "markup")
-_NOT_TEXT = {
-    b"PK\x03\x04": "a Word, Excel or zip file",
-    b"\xd0\xcf\x11\xe0": "a Word or Excel file",
-    b"%PDF-": "a PDF file",
-    b"{\\rtf": "an RTF file",
-    b"\x1f\x8b": "a compressed file",
-}
-_OPENINGS = {
-    "jsonl": re.compile(r'\s*\{\s*"[^"]*"\s*:.*[^,\[{\s]\s*$', re.S),
-    "json": re.compile(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*\]?\s*$'),
-    "xml": re.compile(r"\s*<(\?xml|ClinicalNarrativeTemporalAnnotation|TimeML|xmi:XMI)"),
-}
 
 
 def read(paths: Paths, options: ReadOptions = _DEFAULTS) -> Results:
@@ -114,8 +102,7 @@ def _read_file(path: Path, options: ReadOptions, report: Report) -> Results:
 
 
 def _read_stream(stream: BufferedReader, path: Path, name: str | None, options: ReadOptions, report: Report) -> Results:
-    if kind := next((kind for start, kind in _NOT_TEXT.items() if stream.peek(8).startswith(start)), None):
-        raise InputError(f"{path}: this is {kind}; save it as plain text, CSV or JSON Lines")
+    refuse_binary(stream.peek(8), path)
     results: Iterable[Document | InputError]
     if name in (None, "text", "json", "jsonl", "csv"):
         name, results = _read_by_line(lines_of(stream, str(path)), path, name, options, report)
@@ -140,17 +127,7 @@ def _read_by_line(
         if isinstance(line, InputError) or line.strip():
             break
     lines = chain(head, lines)
-    opening = str(head[-1]) if head else ""
-    shown = next((found for found, pattern in _OPENINGS.items() if pattern.match(opening)), None)
-    if name is None:
-        name = shown or ("csv" if options.text_column else "text")
-    elif name == "json" and shown == "jsonl":
-        name = "jsonl"
-    elif name == "jsonl" and (opening.strip() in ("{", "[") or opening.lstrip().startswith("[{")):
-        name = "json"
-    # Excel and databases save tables as .txt, and a pipe has no name.
-    if name == "text" and not options.format and starts_table(opening, options):
-        name = "csv"
+    name = format_by_opening(str(head[-1]) if head else "", name, options)
     if name == "jsonl":
         return name, jsonl.read_lines(lines, str(path), path.stem, options)
     if name == "csv":
