@@ -112,7 +112,7 @@ def test_the_watch_goes_on_after_a_broken_rule(write_pack):
             (folder / "my.tr").write_text(rule + "  no A pan.\n")
             assert any("2 passed" in line for line in process.stdout)
             process.send_signal(signal.SIGINT)
-            assert process.wait() in (0, 130)
+            assert "KeyboardInterrupt" not in process.stdout.read() and process.wait() in (0, 130)
         finally:
             guard.cancel()
             process.kill()

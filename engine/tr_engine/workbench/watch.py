@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,13 +29,12 @@ def watch(folder: Path | None, action: Callable[[], object]) -> int:
         return not changed.name.startswith(".") and (changed.suffix.lower() in (".tr", ".yaml") or changed.is_dir())
 
     # The first run waits until the watch has begun, so that an edit saved during that run is not missed.
-    batches = watchfiles.watch(
-        folder, watch_filter=matters, rust_timeout=_WAKE_MILLISECONDS, yield_on_timeout=True, raise_interrupt=False
-    )
-    for number, changes in enumerate(batches):
-        if changes or number == 0:
-            _attempt(action)
-            print(f"watching {folder}; Ctrl-C stops\n", file=sys.stderr, flush=True)
+    batches = watchfiles.watch(folder, watch_filter=matters, rust_timeout=_WAKE_MILLISECONDS, yield_on_timeout=True)
+    with suppress(KeyboardInterrupt):
+        for number, changes in enumerate(batches):
+            if changes or number == 0:
+                _attempt(action)
+                print(f"watching {folder}; Ctrl-C stops\n", file=sys.stderr, flush=True)
     return 0
 
 
