@@ -96,7 +96,6 @@ def test_a_link_is_refused_exactly_when_it_contradicts(links):
     graph, kept = PointGraph(RELATIONS), []
     for link in links:
         fits = consistent([*kept, link])
-        assert graph.allows(*link) == fits
         assert graph.add(*link) == fits
         kept += [link] * fits
 

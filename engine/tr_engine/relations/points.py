@@ -57,13 +57,6 @@ class PointGraph:
         """Accept "a LABEL b", unless it contradicts what was accepted before."""
         return self._accept(self._orders(a, label, b))
 
-    def allows(self, a: Hashable, label: str, b: Hashable) -> bool:
-        """Whether "a LABEL b" could be added."""
-        orders = self._orders(a, label, b)
-        if allowed := self._accept(orders):
-            self._withdraw(orders)
-        return allowed
-
     def implies(self, a: Hashable, label: str, b: Hashable) -> bool:
         """Whether "a LABEL b" follows from what was accepted."""
         return bool(self._means[label]) and self._follows(self._orders(a, label, b))
