@@ -14,8 +14,9 @@ TERM_CLASS = engine_words("TermClass", "Other word lists, as a name and a value,
 EVENT_ENDING = engine_words("EventEnding", "Endings that give a class to a word which no list has.")
 EVENT_NATURE = engine_words("EventNature", "Classes, event types and parts of speech, by the nature of their events.")
 
+_TERM_LISTS = ("ProblemTerm", "TestTerm", "TreatmentTerm", "PlaceTerm", "ContextTerm")
 #: The lists that the classes depend on.
-CLASS_LISTS = (EVENT_CLASS, TERM_CLASS, EVENT_ENDING, "ProblemTerm", "TestTerm", "TreatmentTerm", "PlaceTerm")
+CLASS_LISTS = (EVENT_CLASS, TERM_CLASS, EVENT_ENDING, *_TERM_LISTS)
 
 _ENDING_LENGTHS = range(7, 2, -1)
 
