@@ -53,6 +53,7 @@ def fit_linear(
     *,
     cost: float = 0.1,
     sharing: float = 1.0,
+    habits: float = 0.0,
     balance: float = 0.0,
     chi_square: float = 0.0,
     min_documents: int = 2,
@@ -60,6 +61,8 @@ def fit_linear(
     """Fit an SVM for each label against the rest.
 
     Each group has weights of its own, and shares a common set scaled by `sharing` (0 keeps the groups apart).
+    Each document has a further set, scaled by `habits`, which is thrown away. It takes up what only that document's
+    labels say, so that the weights that are kept are those that documents agree on.
     `balance` runs from 0, where each instance counts alike, to 1, where each label does.
     A feature is kept if its chi-square against some label reaches `chi_square`.
     """
@@ -72,6 +75,8 @@ def fit_linear(
     scales = np.sqrt(np.array([samples.own_costs.get(it, cost) / cost for it in hashes.tolist()], np.float32))
     matrix.data *= scales[matrix.indices]
     expanded, slots = _by_group(sparse.hstack([matrix, np.ones((matrix.shape[0], 1))], "csr"), samples, sharing)
+    if habits:
+        expanded = sparse.hstack([expanded, _by_document(matrix, samples.documents) * habits], "csr")
     importance = np.ones(len(positive)) if samples.weights is None else samples.weights
     if balance:
         rarity = (positive / np.maximum(positive.sum(axis=0), 1) ** balance).max(axis=1)
@@ -83,7 +88,7 @@ def fit_linear(
         if label == 1 and (target == -samples.targets[:, 0]).all():
             fitted[:, 1], constant[1] = -fitted[:, 0], -constant[0]
         elif (target > 0).any() and (target < 0).any():
-            fitted[slots, label] = _fit_one(expanded, target, importance, cost)
+            fitted[slots, label] = _fit_one(expanded, target, importance, cost)[: len(slots)]
         else:
             constant[label] = _CERTAIN if (target > 0).any() else -_CERTAIN
     table = fitted.reshape(len(hashes) + 1, samples.group_count + 1, -1)
@@ -127,3 +132,10 @@ def _by_group(matrix: Any, samples: Samples, sharing: float) -> tuple[Any, NDArr
         expanded = expanded + sparse.csr_matrix((matrix.data * sharing, matrix.indices * width, matrix.indptr), shape)
     slots = np.flatnonzero(expanded.getnnz(axis=0))
     return expanded[:, slots].astype(np.float64), slots
+
+
+def _by_document(matrix: Any, documents: NDArray[np.intp]) -> Any:
+    """A column for each feature of each document that has it."""
+    slots = np.repeat(documents.astype(np.int64), np.diff(matrix.indptr)) * matrix.shape[1] + matrix.indices
+    used, columns = np.unique(slots, return_inverse=True)
+    return sparse.csr_matrix((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(used)))
