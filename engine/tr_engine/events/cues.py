@@ -41,9 +41,19 @@ class _CueTable:
         by_tokens: dict[tuple[str, ...], dict[str, str]] = {}
         for name in _COMPETING:
             for tokens, value in pack.words(name).spellings.items():
-                by_tokens.setdefault(tokens, {})[name] = str(value)
+                for spelling in (tokens, *_contracted(tokens)):
+                    by_tokens.setdefault(spelling, {})[name] = str(value)
         self.values = list(by_tokens.values())
         self.words = WordList((" ".join(tokens), number) for number, tokens in enumerate(by_tokens))
+
+
+def _contracted(tokens: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """The tokens of a cue with its "not" written as "n't". They part "didn't" into "didn", "'" and "t"."""
+    if tokens[:2] == ("can", "not") or tokens[0] == "cannot":
+        return [("can", "'", "t", *tokens[1 + (tokens[0] == "can") :])]
+    if tokens[0] == "not":
+        return [("'", "t", *tokens[1:])]
+    return [(f"{tokens[0]}n", "'", "t", *tokens[2:])] if tokens[1:2] == ("not",) else []
 
 
 _table_of = lru_cache(maxsize=4)(_CueTable)

@@ -129,8 +129,13 @@ class Scopes:
         passing = pack.words(cues.DENIED_OBJECT).matches(self._lower, at, stop)
         # "was not found" denies its subject, and "was not found to have" its object.
         is_longer = bool(passing) and passing[-1][0] > at + 1
-        if self._lower[at] in pack.words(cues.DENIED_SUBJECT) and not (is_longer or self._has_object(word)):
-            _mark(self.after, self._subject(cue.first, at), ABSENT)
+        denies_subject = self._lower[at] in pack.words(cues.DENIED_SUBJECT) and not (
+            is_longer or self._has_object(word)
+        )
+        subject = list(self._subject(cue.first, at)) if denies_subject else []
+        # In "he was not given heparin" the subject is no event.
+        if denies_subject and (any(map(self._type, subject)) or not passing):
+            _mark(self.after, subject, ABSENT)
         elif passing:
             _mark(self.before, self._phrase(passing[-1][0], stop, ABSENT), ABSENT)
         elif parse.pos[word] != "VERB" and self._tag(at) not in ("IN", "TO"):
