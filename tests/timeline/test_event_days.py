@@ -267,3 +267,16 @@ def test_a_pain_in_another_place_is_another_pain(engine):
 def test_a_list_of_medications_is_not_dated_to_the_visit(engine):
     document = engine.annotate("Medications: glyburide, aspirin.", date=datetime.date(2024, 3, 1))
     assert [it.date for it in document.events] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "day"),
+    [
+        ("I saw her today, two weeks after her ablation.", "ablation", "2024-02-16"),
+        ("A man with hypertension had sudden headache on 2/20.", "hypertension", None),
+        ("She had a colectomy and will have a scan on 2/28.", "colectomy", None),
+        ("Hemoglobin 8.4 (9.6 on 2/28).", "hemoglobin", "2024-03-01"),
+    ],
+)
+def test_a_date_that_belongs_to_a_neighbour_is_not_taken(engine, text, word, day):
+    assert [it.date for it in named(engine.annotate(text, date=datetime.date(2024, 3, 1)), word)] == [day]

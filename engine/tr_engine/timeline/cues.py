@@ -14,6 +14,7 @@ DAY_CUE = engine_words("DayCue", "Words that show how an event stands to the day
 DAY_BREAK = engine_words("DayBreak", "Words that part an event from a date or a cue: they open a clause or a phrase.")
 STOP_PRONOUN = engine_words("StopPronoun", "Words with which a sentence goes on about the last thing named before it.")
 RESTART = engine_words("Restart", "Words beside a treatment which show that a new course of it begins.")
+DATE_BARRIER = engine_words("DateBarrier", "Words beyond which no date of its sentence is an event's own.")
 RANGE_JOINER = engine_words("CourseJoiner", "What stands between the first and the last day of a course.")
 
 #: The kinds of cue that can end an event.
@@ -55,6 +56,11 @@ def phase(note: Note, slot: Slot) -> str | None:
     if slot not in known:
         known[slot] = _beside(note, slot) or _governing(note, slot)
     return known[slot]
+
+
+def is_barred(note: Note, first: int, last: int) -> bool:
+    """Whether a word in a range of tokens keeps the date after it from the event before it."""
+    return any(note.pack.words(DATE_BARRIER).find(note.tokens.lower, first, min(last, first + _FAR)))
 
 
 def is_restarted(note: Note, slot: Slot) -> bool:
@@ -101,7 +107,7 @@ def _beside(note: Note, slot: Slot) -> str | None:
                 break
             if told := telling.get(cue_at[token] or ""):
                 word = note.parse.covering(note.tokens.starts[token], note.tokens.ends[token]).start
-                if tokens is forwards and _acts_on_another(note, slot, word):
+                if tokens is forwards and (_acts_on_another(note, slot, word) or _describes_another(note, word)):
                     break
                 return told
     return None
@@ -126,3 +132,9 @@ def _acts_on_another(note: Note, slot: Slot, word: int) -> bool:
         return False
     # The parser often takes the date of "heparin stopped 3/9" for an object.
     return (thing := parse.child(word, "obj")) is not None and not slot.scene.is_in_time(parse.start[thing])
+
+
+def _describes_another(note: Note, word: int) -> bool:
+    """In "a man with gout had sudden pain" it is not the gout that is sudden."""
+    parse = note.parse
+    return word < len(parse) and parse.dep[word] == "amod" and parse.tag[word] == "JJ" and parse.head[word] > word

@@ -26,7 +26,11 @@ def add_date_facts(facts: Vocabulary, side: str) -> None:
     def clause(note: Note, slot: Slot) -> str | None:
         if not (date := date_of(slot)) or date.verb is None or slot.end.verb is None:
             return None
-        return "same" if date.verb == slot.end.verb else "other"
+        if date.verb == slot.end.verb:
+            return "same"
+        later = max(date.verb, slot.end.verb)
+        has_subject = note.parse.child(later, "nsubj", "nsubj:pass") is not None
+        return "apart" if has_subject and note.parse.dep[later] in ("conj", "parataxis") else "other"
 
     def passed(note: Note, slot: Slot) -> tuple[str, ...]:
         date = date_of(slot)
@@ -36,10 +40,10 @@ def add_date_facts(facts: Vocabulary, side: str) -> None:
     gap.__doc__ = f"How many tokens lie between it and {date}."
     lead.__doc__ = f'The token just before {date}, or "^" if that opens the sentence.'
     breaks.__doc__ = f"How many commas and conjunctions (`DayBreak.clause`) lie between it and {date}."
-    clause.__doc__ = f"Whether {date} is in the `same` clause or an `other`."
+    clause.__doc__ = f"Whether {date} is in the `same` clause, an `other`, or one `apart` with its own subject."
     passed.__doc__ = f"The values in `words DayCue` of the words between it and {date}."
     facts.fact(f"{side}_gap", "number")(gap)
     facts.fact(f"{side}_lead", "word")(lead)
     facts.fact(f"{side}_breaks", "number", uses=[cues.DAY_BREAK])(breaks)
-    facts.fact(f"{side}_clause", "label", layer="parse", values=("same", "other"))(clause)
+    facts.fact(f"{side}_clause", "label", layer="parse", values=("same", "other", "apart"))(clause)
     facts.fact(f"{side}_between", "labels", values=cues.kinds, uses=[cues.DAY_CUE])(passed)

@@ -40,7 +40,7 @@ _LONG_DAYS = 20
 _REACH = 40
 _OFFERING = (
     *(DAY_LANDMARK, *carrying.LISTS, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER),
-    *(cues.DAY_CUE, cues.DAY_BREAK, cues.STOP_PRONOUN, cues.RANGE_JOINER, cues.RESTART),
+    *(cues.DAY_CUE, cues.DAY_BREAK, cues.DATE_BARRIER, cues.STOP_PRONOUN, cues.RANGE_JOINER, cues.RESTART),
 )
 _CUED = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
 
@@ -166,6 +166,14 @@ def other_time(note: Note, slot: Slot) -> str | None:
     beside = [it for it in scene.times[max(0, place - 1) : place + 1] if it.sentence == slot.end.sentence]
     time = min(beside, key=lambda it: max(it.first - slot.last, slot.first - it.last), default=None)
     return time.mention.type if time and not scene.day_of(time) else None
+
+
+@fact("has_value", "flag")
+def has_value(note: Note, slot: Slot) -> bool:
+    """A number that is no time follows it, at most one word on: "sodium was 131"."""
+    tokens, stop = note.tokens, min(slot.last + 2, note.sentences[slot.end.sentence][1])
+    numbers = (at for at in range(slot.last, stop) if tokens.lower[at][0].isdigit())
+    return any(not slot.scene.is_in_time(tokens.starts[at]) for at in numbers)
 
 
 @fact("story_age", "number")

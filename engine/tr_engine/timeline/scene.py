@@ -17,7 +17,7 @@ from tr_engine.times.counts import INFERRED
 from tr_engine.times.expression import Anchor
 from tr_engine.times.key_days import dated_chronicle
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
-from tr_engine.times.reading import NOW
+from tr_engine.times.reading import AFTER, NOW
 
 DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
 BACK_REFERENCE = engine_words("BackReference", "Names that point back to an earlier event, under its type or class.")
@@ -29,7 +29,7 @@ BODY_SIDE = engine_words("SideOfBody", "Words that tell two events apart, howeve
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
 _COUNTED_REACH = 5
 _DATES_AHEAD = 2
-_CLAUSE_REACH = 70
+_DAYS_IN = {"day": 1, "week": 7}
 
 
 def placed_mentions(note: Note) -> list[End]:
@@ -143,7 +143,7 @@ class Scene:
         slot.is_past = slot.end.verb is not None and self.note.parse.verb_form(slot.end.word).tense == context.PAST
         slot.before = self.days[place - 1] if place > opening else None
         slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
-        if slot.after and ";" in self.note.tokens.lower[slot.last : min(slot.after.first, slot.last + _CLAUSE_REACH)]:
+        if slot.after and cues.is_barred(self.note, slot.last, slot.after.first):
             slot.after = None
         if slot.after and self._is_superseded(place, slot):
             slot.after = self.days[place + 1]
@@ -173,7 +173,12 @@ class Scene:
 
     def _follow_arrival(self, slot: Slot, last_told: int) -> None:
         """A sentence that opens "on arrival" or "in the ED" brings the story to the admission, with no date."""
-        if slot.landmark == ADMISSION and not (slot.before or slot.after) and "landmark" in slot.offers:
+        if (
+            slot.landmark == ADMISSION
+            and slot.is_past
+            and not (slot.before or slot.after)
+            and "landmark" in slot.offers
+        ):
             self._arrival = slot
         arrival = self._arrival
         if arrival is None or self.note.sentences[arrival.end.sentence][0] < last_told or slot.moved_on:
@@ -238,6 +243,12 @@ class Scene:
             return None
         if reading.is_count and reading.unit == "day" and reading.amount is not None:
             return Anchor(time, time.first_count - int(reading.amount))
+        # "Today, two weeks after the ablation" tells of one day, not of two.
+        place = bisect_left(self.day_firsts, before.first)
+        named = self.days[place - 1] if place else None
+        if named and lower[named.last : before.first] == [","] and reading.direction == AFTER and reading.amount:
+            same, days = self._expressions.get(named.mention.id), _DAYS_IN.get(reading.unit or "")
+            return Anchor(same, -days * int(reading.amount)) if same and days else None
         return time.anchors.get(time.anchor or "")
 
     def _offer_earlier_events(self) -> None:
