@@ -22,6 +22,13 @@ def values():
         ("A mill burned on Monday. It fell at 4 a.m.", ["2011-05-02", "2011-05-02T04:00"]),
         ("The 1960 U.S. census beat 1951's count.", ["1960", "1951"]),
         ("It closed three years after it opened.", ["P3Y"]),
+        ("Nurses work 12 hours a day, and will for two to three years.", ["PT12H", "P1D", "P2Y", "P3Y"]),
+        ("The mine shut at 6 p.m. on Monday.", ["2011-05-02T18:00", "2011-05-02"]),
+        ("It has been shut for weeks and will stay shut until Tuesday.", ["PXW", "2011-05-10"]),
+        ("Pilots voted on a strike for June, as they did in June.", ["2011-06", "2010-06"]),
+        ("The firm showed on Tuesday the first model.", ["2011-05-03"]),
+        ("She told the Sunday Times and USA Today that the Russell 2000 would fall.", []),
+        ("The ferry runs every Friday.", ["XXXX-WXX-5"]),
     ],
 )
 def test_news_counts_from_the_day_of_writing(values, text, expected):
@@ -39,6 +46,20 @@ def test_news_counts_from_the_day_of_writing(values, text, expected):
             "In March 1936 the troops broke the pact signed in 1919. In July they left. In 1937 all was calm.",
             ["1936-03", "1919", "1936-07", "1937"],
         ),
+        (
+            "They met on 3 May 1700. The duke, who was crowned in 1697, left on 4 June.",
+            ["1700-05-03", "1697", "1700-06-04"],
+        ),
+        (
+            "War came in May 1741. They met on 2 June 1742. Guns fired at 7 p.m. The fort fell in July.",
+            ["1741-05", "1742-06-02", "1742-06-02T19:00", "1742-07"],
+        ),
+        ("They landed in August 1807 and marched in April. Peace came in 1809.", ["1807-08", "1808-04", "1809"]),
+        (
+            "They landed in August 1807. Plans dated from April. It ended in October 1807.",
+            ["1807-08", "1807-04", "1807-10"],
+        ),
+        ("The peace held for two centuries.", ["P2CE"]),
         ("Two days later the town fell.", ["XXXX-XX-XX"]),
     ],
 )

@@ -9,6 +9,7 @@ from tr_engine.language.words import engine_words
 
 TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past or future. A request is future.")
 OUTLOOK_CUE = engine_words("OutlookCue", "Further words that show whether a clause of the news is past or future.")
+OUTLOOK_LEAD = engine_words("OutlookLead", 'Words after which a cue is a noun or a state: "its plans", "stay shut".')
 PLAN_WORD = engine_words("Visit", 'Words for what a plan books, such as "clinic".')
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
@@ -97,15 +98,25 @@ def tense_at(note: Note, first: int, last: int) -> str | None:
     return None if cue in (None, _RESET) else FUTURE if cue == FUTURE else PAST
 
 
-def outlook_at(note: Note, first: int, last: int) -> str | None:
-    """past or future, as `tense_at` has it but with the verbs of the news, and no requests."""
+def outlook_at(note: Note, first: int, last: int) -> tuple[str | None, int | None]:
+    """past or future, as `tense_at` has it but with the verbs of the news and no requests; and how far off its cue is."""
     start, stop = sentence_at(note, first)
     start, stop = max(start, first - _FURTHEST_CUE), min(stop, last + _FURTHEST_CUE)
-    cues = {end: cue for end, cue in _cues(note, start, stop) if cue != _REQUEST}
-    cues.update(_finite(note, note.pack.words(OUTLOOK_CUE).find(note.tokens.lower, start, stop)))
+    words, leads = note.tokens.lower, note.pack.words(OUTLOOK_LEAD)
+    verbs = (
+        (begin, end, cue)
+        for begin, end, cue in note.pack.words(OUTLOOK_CUE).find(words, start, stop)
+        if not (begin and words[end - 1].endswith("s") and leads.get(words[begin - 1]) == "noun")
+    )
+    cues = {end: cue for end, cue in _cues(note, start, stop) if cue != _REQUEST} | dict(_finite(note, verbs))
+    cues = {
+        end: it for end, it in cues.items() if not (it == PAST and end > 1 and leads.get(words[end - 2]) == "state")
+    }
     nearest = max((end for end in cues if end <= first), default=min((end for end in cues if end > last), default=0))
     cue = cues.get(nearest)
-    return None if cue in (None, _RESET) else FUTURE if cue == FUTURE else PAST
+    if cue in (None, _RESET):
+        return None, None
+    return FUTURE if cue == FUTURE else PAST, max(first - nearest, nearest - last - 1)
 
 
 def has_past_verb(note: Note, first: int, last: int) -> bool:

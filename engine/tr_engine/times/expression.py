@@ -42,6 +42,16 @@ class Anchor(NamedTuple):
         return date.plus(self.days, "day") if self.days else date
 
 
+class Bearings(NamedTuple):
+    """How a month in a history lies between the dates round it. The facts of the same names say more."""
+
+    month_step: int | None = None
+    new_year: bool = False
+
+
+_NO_BEARINGS = Bearings()
+
+
 @dataclass(slots=True, eq=False)
 class Expression:
     """Tokens `first` up to `last`. It is the instance that `anchor` and `direction` rules decide."""
@@ -63,6 +73,7 @@ class Expression:
     dates: tuple[str, ...] = ()
     #: The time beside it is another name for it, as in "four days later (18 November)".
     restated: bool = False
+    bearings: Bearings = _NO_BEARINGS
     anchor: str | None = None
     direction: str = EQUAL
     date: PartialDate | None = None

@@ -7,6 +7,7 @@ from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
 from tr_engine.times.context import (
     FUTURE,
     OUTLOOK_CUE,
+    OUTLOOK_LEAD,
     PAST,
     PLAN_WORD,
     TENSE_CUE,
@@ -19,6 +20,7 @@ from tr_engine.times.context import (
 from tr_engine.times.counts import STATES
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import CLOSING, SECTION_PHASE
+from tr_engine.times.history import INSERT_LEAD, PASSING_LEAD
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
@@ -29,6 +31,7 @@ from tr_engine.times.styles import STYLES
 READING, CONTEXT = "reading", "context"
 _LONGEST_BETWEEN = 12
 _VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
+_OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, TENSE_CUE)
 _LAYOUT_WORDS = (
     "Section",
     "SectionPhase",
@@ -116,18 +119,23 @@ def _style(_: Note, t: Expression) -> str | None:
 
 @TIME_FACTS.fact("days_ahead", "number", group=CONTEXT, feature=False)
 def _days_ahead(note: Note, t: Expression) -> int | None:
-    """How far it lies after the document's date: 0 to 6 for a weekday, and within that year for a month or a date."""
+    """Days from the document's date to the next such: 0 to 6 for a weekday, and 0 to 359 in months of 30 days."""
     written, reading = note.document.date, t.reading
     if written and reading.month:
-        return (reading.month - written.month) * 30 + (reading.day - written.day if reading.day else 0)
+        return ((reading.month - written.month) * 30 + (reading.day - written.day if reading.day else 0)) % 360
     return (reading.weekday - written.isoweekday()) % 7 if written and reading.weekday else None
 
 
-@TIME_FACTS.fact("month_step", "number", group=CONTEXT, feature=False)
+@TIME_FACTS.fact("month_step", "number", group=CONTEXT, feature=False, uses=[PASSING_LEAD, INSERT_LEAD])
 def _month_step(_: Note, t: Expression) -> int | None:
-    """Its month's number less that of the `story` time, from -11 to 11."""
-    story = t.anchors[STORY].time.reading.month if STORY in t.anchors else None
-    return t.reading.month - story if story and t.reading.month else None
+    """In a history, its month's number less that of the month that the story has reached, from -11 to 11."""
+    return t.bearings.month_step
+
+
+@TIME_FACTS.fact("new_year", "flag", group=CONTEXT, feature=False, uses=[PASSING_LEAD, INSERT_LEAD])
+def _new_year(_: Note, t: Expression) -> bool:
+    """In a history, its month is earlier than the story's, and the next date with a year shows that the year turned."""
+    return t.bearings.new_year
 
 
 @TIME_FACTS.fact("dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)
@@ -224,12 +232,16 @@ for _label in (PREVIOUS, STORY, NEXT):
     _describe(_label)
 
 
-@DIRECTION_FACTS.fact(
-    "outlook", "label", group=CONTEXT, feature=False, values=(PAST, FUTURE), uses=[OUTLOOK_CUE, TENSE_CUE]
-)
+@DIRECTION_FACTS.fact("outlook", "label", group=CONTEXT, feature=False, values=(PAST, FUTURE), uses=_OUTLOOK_WORDS)
 def _outlook(note: Note, t: Expression) -> str | None:
     """The tense of its clause in the news, where "meets" and "faces" look ahead."""
-    return outlook_at(note, t.first, t.last)
+    return outlook_at(note, t.first, t.last)[0]
+
+
+@DIRECTION_FACTS.fact("outlook_distance", "number", group=CONTEXT, feature=False, uses=_OUTLOOK_WORDS)
+def _outlook_distance(note: Note, t: Expression) -> int | None:
+    """How many tokens lie between it and the word that gives its `outlook`."""
+    return outlook_at(note, t.first, t.last)[1]
 
 
 @DIRECTION_FACTS.fact("anchor", "label", group=CONTEXT, values=ANCHORS)

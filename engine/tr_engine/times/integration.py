@@ -64,11 +64,11 @@ def value_of(time: Expression) -> str:
     if reading.style in styles.REFERENCES:
         return styles.REFERENCES[reading.style]
     if time.time.type == "DURATION":
-        return periods.duration(reading)
+        return styles.length_value(periods.duration(reading), reading.amount, reading.style)
     if time.time.type != "FREQUENCY":
         return styles.date_value(time.date or PartialDate(), reading.style)
     if reading.style:
-        return styles.set_value(reading.unit, periods.duration(reading), reading.style)
+        return styles.set_value(periods.duration(reading), reading.weekday, reading.month, reading.part, reading.style)
     return periods.frequency(reading)
 
 

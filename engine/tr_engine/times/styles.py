@@ -13,7 +13,8 @@ STYLES = (*REFERENCES, "season", "quarter", "half", "weekend", "decade", "centur
 _ERA_SHIFT = 9600
 _FIRST_SHIFTED = 6000
 _SEASONS = ("WI", "SP", "SU", "FA")
-_EACH = {"day": "XXXX-XX-XX", "week": "XXXX-WXX", "month": "XXXX-XX", "year": "XXXX"}
+_EACH = {"P1D": "XXXX-XX-XX", "P1W": "XXXX-WXX", "P1M": "XXXX-XX", "P1Y": "XXXX"}
+_LONG_UNITS = {"decade": "DE", "century": "CE"}
 _MONTH_OF = {"WI": 1, "SP": 4, "SU": 7, "FA": 10, "Q1": 2, "Q2": 5, "Q3": 8, "Q4": 11, "H1": 3, "H2": 9}
 _VALUE = re.compile(rf"(BC)?(\d{{4}})(?:-({'|'.join(_MONTH_OF)})|(.*?)(?:-WE|Z)?)")
 
@@ -50,9 +51,21 @@ def date_value(date: PartialDate, style: str | None) -> str:
     return str(date) if year == date.year else written + str(date)[4:]
 
 
-def set_value(unit: str | None, period: str, style: str) -> str:
-    """A frequency as TimeML writes it: the bare period, or for `each` a date whose parts are all X."""
-    return _EACH.get(unit or "", period) if style == "each" and period.startswith("P1") else period
+def set_value(period: str, weekday: int | None, month: int | None, part: str | None, style: str) -> str:
+    """A frequency as TimeML writes it: the bare period, or for `each` a date with X for all that varies."""
+    if style == "season":
+        return date_value(PartialDate(month=month), style)
+    if style != "each":
+        return period
+    if weekday or part:
+        return (f"XXXX-WXX-{weekday}" if weekday else _EACH["P1D"]) + (f"T{part}" if part else "")
+    return f"XXXX-{month:02}" if month else _EACH.get(period, period)
+
+
+def length_value(period: str, amount: float | None, style: str | None) -> str:
+    """A duration, in decades or centuries where its style asks for TIMEX2's own units."""
+    unit = _LONG_UNITS.get(style or "")
+    return f"P{'X' if amount is None else format(amount, 'g')}{unit}" if unit else period
 
 
 def parse_value(value: str) -> PartialDate | None:
