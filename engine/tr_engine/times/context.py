@@ -99,7 +99,7 @@ def tense_at(note: Note, first: int, last: int) -> str | None:
 
 
 def outlook_at(note: Note, first: int, last: int) -> tuple[str | None, int | None]:
-    """past or future, as `tense_at` has it but with the verbs of the news and no requests; and how far off its cue is."""
+    """past or future, like `tense_at` but with the verbs of the news and no requests; and how far off its cue is."""
     start, stop = sentence_at(note, first)
     start, stop = max(start, first - _FURTHEST_CUE), min(stop, last + _FURTHEST_CUE)
     words, leads = note.tokens.lower, note.pack.words(OUTLOOK_LEAD)

@@ -73,8 +73,8 @@ class TimeTask(SpanTask):
             "label",
             "Writes the value as TimeML does. `present`, `past` and `future` are vague. `season`, `quarter` and `half` "
             "are the one that holds its month; `weekend`, `decade` and `century` likewise. `utc` adds Z. "
-            "A frequency is a bare "
-            "`period`, or with `each` a date of X.",
+            "A frequency is a bare `period`, or with `each` or `season` a date of X. "
+            "A duration may count in `decade` or `century`.",
             STYLES,
         )
         self.capture("mod", "label", "How the value is hedged.", ["APPROX", "MORE", "LESS", "START", "MID", "END"])
