@@ -3,7 +3,7 @@
 It ignores case, spacing and `!`, so it finds too much and never too little. A token costs one dictionary lookup.
 """
 
-from array import array
+import struct
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from tr_engine.language import patterns
 from tr_engine.language.patterns import Part
-from tr_engine.language.symbols import Symbols, Test
+from tr_engine.language.symbols import END, Symbols, Test
 from tr_engine.language.words import Trie
 
 #: The number of a phrase's end, in the states that are that phrase's own.
@@ -115,19 +115,19 @@ class Automaton:
 
     def suspects(self, tokens: Sequence[str]) -> Iterator[tuple[int, frozenset[int]]]:
         """Each token index where some patterns might begin, with their numbers."""
-        symbols, count = list(map(self.symbols.__getitem__, tokens)), len(tokens)
+        symbols, dead = [*map(self.symbols.__getitem__, tokens), END], self.dead
         # Nearly every word can begin some pattern and few can go on, so pairs that never do are passed over at once.
-        rows = np.minimum(np.frombuffer(array("i", symbols), np.intc), _TABLED_SYMBOLS)
-        for first in [*self._may_open[rows[:-1], rows[1:]].nonzero()[0].tolist(), *range(count)[-1:]]:
-            state, finished, index = self._start, self.dead.finished, first
-            while state.tests and index < count:
+        rows = np.minimum(np.frombuffer(struct.pack(f"{len(symbols)}i", *symbols), np.intc), _TABLED_SYMBOLS)
+        for first in self._may_open.take(rows[:-1] * (_TABLED_SYMBOLS + 1) + rows[1:]).nonzero()[0].tolist():
+            state, finished, index = self._start, None, first
+            while state.tests:
                 state = state.after.get(symbols[index]) or state.next(symbols[index])
                 if state.finished:
-                    finished |= state.finished
+                    finished = finished | state.finished if finished else state.finished
                 index += 1
             if finished:
                 yield first, finished
-            elif state is self.dead and first < index <= first + 2:
+            elif state is dead and first < index <= first + 2:
                 self._rule_out(symbols[first:index])
 
     def _rule_out(self, opening: list[int]) -> None:

@@ -104,9 +104,12 @@ class Boundary(Part):
 class Series(Part):
     parts: Sequence[Part]
 
+    def __post_init__(self) -> None:
+        self._later = self.parts[1:]
+
     def match(self, scan: Scan, at: int) -> Ends:
         reached = self.parts[0].match(scan, at)
-        for part in self.parts[1:]:
+        for part in self._later:
             if not reached:
                 break
             further: Ends = {}

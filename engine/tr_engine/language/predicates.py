@@ -126,14 +126,21 @@ def _each_label(values: Sequence[str]) -> Sequence[str]:
 
 
 def _where(fact: Fact, accepts: Callable[..., bool]) -> Predicate:
-    return lambda batch: sum(mask for value, mask in batch.by_value(fact).items() if accepts(value))
+    def where(batch: Batch) -> int:
+        accepted = 0
+        for value, mask in batch.by_value(fact).items():
+            if accepts(value):
+                accepted |= mask
+        return accepted
+
+    return where
 
 
 def _among(wanted: frozenset[object], index_of: Callable[[Batch], dict[object, int]]) -> Predicate:
     def among(batch: Batch) -> int:
         index, mask = index_of(batch), 0
-        for key in wanted if len(wanted) < 8 else wanted.intersection(index):
-            mask |= index.get(key, 0)
+        for key in wanted.intersection(index) if len(index) <= len(wanted) else index.keys() & wanted:
+            mask |= index[key]
         return mask
 
     return among

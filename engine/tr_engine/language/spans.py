@@ -80,7 +80,8 @@ class SpanFinder:
                 kept += spans
                 continue
             for chunk in chunks(spans):
-                kept += (chunk[place] for place in members(rule.holds(Batch(rule.kind.facts, note, chunk))))
+                if holding := rule.holds(batch := Batch(rule.kind.facts, note, chunk)):
+                    kept += chunk if holding == batch.everyone else map(chunk.__getitem__, members(holding))
         return kept
 
     def choose(self, candidates: list[Span]) -> tuple[list[Span], list[Span]]:
@@ -98,8 +99,8 @@ class SpanFinder:
         winners = []
         for span in (span for span in ordered if span.label != NONE):
             covered = range(span.first, span.last)
-            if blocked_by := {blocker for at in covered for blocker in blocking.get(at, ())}:
-                for blocker in blocked_by:
+            if not blocking.keys().isdisjoint(covered):
+                for blocker in {blocker for at in covered for blocker in blocking.get(at, ())}:
                     blocker.rivals.append(span)
             elif holder.keys().isdisjoint(covered):
                 winners.append(span)

@@ -10,6 +10,9 @@ from tr_engine.language.words import Trie
 #: A test of one token: the next in some spelling, or a class such as `Word`.
 Test = Trie | patterns.OneToken
 
+#: The symbol that follows a text's last token, and passes no test.
+END = 0
+
 _REMEMBERED_TOKENS = 100_000
 
 
@@ -18,20 +21,20 @@ class Symbols(dict[str, int]):
 
     def __init__(self, parts: Iterable[Part]) -> None:
         #: The tests that each symbol passes, and one of its tokens.
-        self.passed: dict[int, set[Test]] = {}
+        self.passed: dict[int, set[Test]] = {END: set()}
         self.examples: dict[int, str] = {}
         self._spelt: dict[str, list[Test]] = {}
         #: Tokens that more of some spelling may follow. Each is a symbol of its own.
         self._unfinished: set[str] = set()
         self._classes: list[patterns.OneToken] = []
         self._numbers: dict[str | tuple[Test, ...], int] = {}
-        self._unused = count(1)
+        self._unused = count(END + 1)
         for part in parts:
             if isinstance(part, patterns.Spelt):
                 self._note_spellings(part.words.trie)
             elif isinstance(part, patterns.OneToken):
                 self._classes.append(part)
-        self._of_words = [test for test in self._classes if not test.numeric]
+        self._not_numeric = [test for test in self._classes if not test.numeric]
         self._endings = tuple(ending for test in self._classes for ending in test.endings)
         self._plain_word = 0
 
@@ -46,7 +49,7 @@ class Symbols(dict[str, int]):
         return symbol
 
     def _classify(self, token: str) -> int:
-        classes = self._of_words if token.isalpha() else self._classes
+        classes = self._classes if token[0].isdecimal() else self._not_numeric
         passed = (*self._spelt.get(token, ()), *[test for test in classes if test.accepts(token)])
         key = token if token in self._unfinished else passed
         if key not in self._numbers:
