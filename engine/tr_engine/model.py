@@ -65,6 +65,8 @@ class Design(Struct, frozen=True):
     #: What a rule that is a feature adds to its label's score, times its accuracy, on top of what the SVM learns.
     vote: float = 0.0
     sharing: float = 1.0
+    #: How much of a document's own way of labelling is set aside in fitting.
+    habits: float = 0.0
     balance: float = 0.0
     chi_square: float = 0.0
     #: Whether unproven rules decide. None leaves it to cross-validation.

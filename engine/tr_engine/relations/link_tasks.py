@@ -89,7 +89,9 @@ class Relation(LinkTask):
     """Which relation holds in a pair that is known to be related."""
 
     name = "relation"
-    design = Design(costs=(0.001, 0.003, 0.01), own_costs=(*_OWN_COSTS, ("rules", 0.001)), vote=0.8, balance=0.1)
+    design = Design(
+        costs=(0.001, 0.003, 0.01), own_costs=(*_OWN_COSTS, ("rules", 0.001)), vote=0.8, habits=1.5, balance=0.1
+    )
 
     def labels_in(self, pack: "Pack") -> Sequence[str]:
         return list(pack.settings.relations)

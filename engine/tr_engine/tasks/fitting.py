@@ -107,7 +107,12 @@ def _ranked_cascade(runtime: "Runtime", task: Task, cases: Sequence[Cases], desi
 
 def _fit_svm(samples: Samples, design: Design) -> LinearModel:
     return fit_linear(
-        samples, cost=design.costs[0], sharing=design.sharing, balance=design.balance, chi_square=design.chi_square
+        samples,
+        cost=design.costs[0],
+        sharing=design.sharing,
+        habits=design.habits,
+        balance=design.balance,
+        chi_square=design.chi_square,
     )
 
 
