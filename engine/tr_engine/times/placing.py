@@ -7,6 +7,8 @@ from tr_engine.times.reading import NOW, SIGNS, Reading
 
 #: A date this many days on the unexpected side of its anchor is likelier than the same date a year away.
 _LEEWAY_DAYS = {-1: 31, 0: 0, 1: 92}
+#: A plan whose date is further behind the day of writing than this is for next year.
+_LEEWAY_OF_A_PLAN = 31
 #: A story may glance this many days back, as in "the cultures of the 8th".
 _LEEWAY_IN_A_STORY = 6
 #: A clock time this much on the unexpected side is likelier than the same time a day away.
@@ -109,7 +111,7 @@ def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int, spoken: b
         gap += same_year.day - anchor.day
     strict = same_year.grain != "day" and (spoken or sign < 0)
     margin = _HALF_A_SEASON if reading.style == "season" else 0.1  # "last winter" is never the one that is going on
-    leeway = -margin if stated else 0 if strict else _LEEWAY_DAYS[sign]
+    leeway = -margin if stated else 0 if strict else (_LEEWAY_OF_A_PLAN if spoken and sign > 0 else _LEEWAY_DAYS[sign])
     date = _in_year(reading, anchor.year + _step({it: it * 365 + gap for it in (0, -1, 1)}, sign, leeway))
     # 29 February in a common year means that the year was guessed wrong.
     return _in_year(reading, None) if reading.day and not date.day and _in_year(reading, None).day else date
