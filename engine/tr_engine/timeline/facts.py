@@ -14,7 +14,8 @@ from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.timeline import carrying, cues
 from tr_engine.timeline.date_facts import add_date_facts
 from tr_engine.timeline.graph import is_learnt
-from tr_engine.timeline.scene import BACK_REFERENCE, BODY_SIDE, COUNTED_LEAD, DAY_LANDMARK, NAME_FILLER
+from tr_engine.timeline.likeness import BACK_REFERENCE, BODY_SIDE, NAME_FILLER
+from tr_engine.timeline.scene import COUNTED_LEAD, DAY_LANDMARK
 from tr_engine.timeline.sources import LINKED, SOURCES, Slot
 from tr_engine.timeline.turns import Turns
 from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, TENSE_CUE, in_one_paragraph, is_background

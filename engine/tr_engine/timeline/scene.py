@@ -1,7 +1,6 @@
 """Gathering, for each event of a note, what every source offers it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
@@ -10,6 +9,7 @@ from tr_engine.timeline import cues
 from tr_engine.timeline.calendar import Calendar, day_named
 from tr_engine.timeline.carrying import carries, has_moved_on, is_after_history, is_earlier_section, left_key_days
 from tr_engine.timeline.graph import by_confidence
+from tr_engine.timeline.likeness import offer_earlier_mentions
 from tr_engine.timeline.sources import Offer, Slot
 from tr_engine.timeline.turns import Turns
 from tr_engine.times import context
@@ -20,10 +20,7 @@ from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.reading import AFTER, NOW
 
 DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
-BACK_REFERENCE = engine_words("BackReference", "Names that point back to an earlier event, under its type or class.")
-NAME_FILLER = engine_words("NameFiller", "Words that are ignored when the names of two events are compared.")
 COUNTED_LEAD = engine_words("CountedLead", "Words between a count of days and the event that it is counted from.")
-BODY_SIDE = engine_words("SideOfBody", "Words that tell two events apart, however alike the rest of their names.")
 
 #: The source that a link gives an event, by the relation from the event's side.
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
@@ -76,7 +73,7 @@ class Scene:
         for slot in self.slots:
             self._offer_key_days(slot)
             self._offer_times(slot)
-        self._offer_earlier_events()
+        offer_earlier_mentions(note, self.slots)
         self._offer_links()
 
     def day_of(self, time: End) -> str | None:
@@ -250,43 +247,6 @@ class Scene:
             same, days = self._expressions.get(named.mention.id), _DAYS_IN.get(reading.unit or "")
             return Anchor(same, -days * int(reading.amount)) if same and days else None
         return time.anchors.get(time.anchor or "")
-
-    def _offer_earlier_events(self) -> None:
-        seen: dict[tuple[object, ...], Slot] = {}
-        for slot in self.slots:
-            names = list(self._names(slot))
-            pointed_at = self.note.pack.words(BACK_REFERENCE).get(slot.end.head) if slot.last - slot.first < 3 else None
-            # "The procedure" is the latest procedure, even if an earlier one went by the same word.
-            reference = ("reference", pointed_at)
-            wanted = [reference, *names] if pointed_at == slot.end.kind else [*names, reference]
-            name = next((it for it in wanted if it in seen and self._may_be_one(slot, seen[it])), None)
-            if name and not cues.is_restarted(self.note, slot):
-                earlier, slot.likeness = seen[name], str(name[0])
-                slot.offers["first_mention"] = Offer(earlier.event.id, earlier.guess, earlier)
-            seen |= dict.fromkeys(
-                [*names, ("reference", slot.event.type or ""), ("reference", slot.end.kind or "")], slot
-            )
-
-    def _may_be_one(self, one: Slot, other: Slot) -> bool:
-        """The left knee is never the right knee, nor is back pain chest pain."""
-        sides, lower = self.note.pack.words(BODY_SIDE), self.note.tokens.lower
-        if one.event.type == "PROBLEM":
-            own, others = (set(self._name_words(it)[:-1]) for it in (one, other))
-            if own and others and own.isdisjoint(self._name_words(other)) and others.isdisjoint(self._name_words(one)):
-                return False
-        return len({sides.get(word) for it in (one, other) for word in lower[it.first : it.last]} - {None}) < 2
-
-    def _names(self, slot: Slot) -> Iterator[tuple[object, ...]]:
-        """The keys under which another mention of the same thing would find this one, the surest first."""
-        kind = slot.event.type
-        if words := self._name_words(slot):
-            yield "same", kind, words
-            yield "head", kind, words[-1]
-            yield from (("word", kind, word) for word in words if len(word) > 3)
-
-    def _name_words(self, slot: Slot) -> tuple[str, ...]:
-        fillers, tokens = self.note.pack.words(NAME_FILLER), self.note.tokens.lower[slot.first : slot.last]
-        return tuple(it.removesuffix("s") for it in tokens if it.isalpha() and it not in fillers)
 
     def _offer_links(self) -> None:
         relations, slots = self.note.pack.settings.relations, {slot.event.id: slot for slot in self.slots}
