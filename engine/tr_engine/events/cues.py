@@ -22,8 +22,9 @@ LAST_ITEM = engine_words("LastItem", "Words after which a comma or `and` ends th
 DENIED_OBJECT = engine_words("DeniesObject", "Verbs whose object did not happen if they are denied.")
 DENIED_SUBJECT = engine_words("DeniesSubject", "Participles and adjectives whose subject did not happen if denied.")
 
+FILLER = engine_words("CueFiller", "Adverbs that may stand inside a cue, as in `monitor closely for`.")
 _COMPETING = (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER)
-LISTS = (*_COMPETING, LINKING, AFFIRMING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
+LISTS = (*_COMPETING, FILLER, LINKING, AFFIRMING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
 
 
 class Cue(NamedTuple):
@@ -62,12 +63,30 @@ _table_of = lru_cache(maxsize=4)(_CueTable)
 def find_cues(note: Note) -> dict[int, Cue]:
     """The cues, scope ends and carriers by their first token, in text order. The longest wording wins."""
     table, tokens = _table_of(note.pack), note.tokens
+    fillers = {words[0] for words in note.pack.words(FILLER).spellings}
     return {
-        first: Cue(first, last, table.values[int(number)])
+        first: Cue(first, last, table.values[number])
         for start, stop in note.sentences
-        for first, last, number in table.words.find(tokens.lower, start, stop)
+        for first, last, number in _matches(table, tokens.lower, range(start, stop), fillers)
         if not _is_word_part(note, first, last)
     }
+
+
+def _matches(table: _CueTable, words: list[str], sentence: range, fillers: set[str]) -> list[tuple[int, int, int]]:
+    """The cues of a sentence, with those that an adverb interrupts: "may ultimately need"."""
+    found = [(first, last, int(it)) for first, last, it in table.words.find(words, sentence.start, sentence.stop)]
+    if fillers.isdisjoint(words[sentence.start : sentence.stop]):
+        return found
+    kept = [at for at in sentence if words[at] not in fillers]
+    for first, last, number in table.words.find([words[at] for at in kept], 0, len(kept)):
+        start, stop = kept[first], kept[last - 1] + 1
+        if stop - start > last - first:
+            found.append((start, stop, int(number)))
+    longest: list[tuple[int, int, int]] = []
+    for match in sorted(found, key=lambda it: (it[0], -it[1])):
+        if not longest or longest[-1][1] <= match[0]:
+            longest.append(match)
+    return longest
 
 
 def _is_word_part(note: Note, first: int, last: int) -> bool:

@@ -43,7 +43,7 @@ def trimmed(note: Note, first: int, last: int) -> range:
 
     # "developed pneumonia" is the pneumonia.
     governs = parse.head[last - 1] == first and parse.dep[last - 1] == "obj"
-    tells = parse.pos[first] == "VERB" and type_of(classes[first]) in ("OCCURRENCE", "EVIDENTIAL")
+    tells = _is_verb(note, first) or (parse.pos[first] == "VERB" and type_of(classes[first]) == "OCCURRENCE")
     if (
         (governs or tells)
         and places[first] != "first"
