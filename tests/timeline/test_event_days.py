@@ -280,3 +280,8 @@ def test_a_list_of_medications_is_not_dated_to_the_visit(engine):
 )
 def test_a_date_that_belongs_to_a_neighbour_is_not_taken(engine, text, word, day):
     assert [it.date for it in named(engine.annotate(text, date=datetime.date(2024, 3, 1)), word)] == [day]
+
+
+def test_the_date_of_a_plan_is_not_that_of_the_next_sentence(engine):
+    document = engine.annotate("She is being evaluated for a hysterectomy on 7/20/2007. An MRI was obtained.")
+    assert [it.date for it in named(document, "mri")] == [None]

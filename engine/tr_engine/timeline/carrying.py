@@ -1,8 +1,9 @@
 """How far a day that the note has told still holds."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 
 from tr_engine.analysis.note import Note
+from tr_engine.document import Event
 from tr_engine.language.words import engine_words
 from tr_engine.timeline import cues
 from tr_engine.timeline.sources import Slot
@@ -28,6 +29,8 @@ def carries(note: Note, token: int, day: str | None, slot: Slot) -> bool:
     keys = {name for name in KEY_DAYS if name in slot.offers and slot.offers[name].day == day}
     if note.sentence_of[token] == slot.end.sentence or keys - {ADMISSION} or (keys and slot.landmark):
         return True
+    if not keys and _is_day_of_a_plan(note, token, slot):
+        return False
     if _is_of_one_day(note, slot):
         return bool(keys) or note.section_at(slot.first).first <= token
     turns = note.derived(Turns)
@@ -63,6 +66,15 @@ def _follows_coarse_date(note: Note, token: int, slot: Slot) -> bool:
     firsts = slot.scene.coarse_firsts
     place = bisect_left(firsts, slot.first) - 1
     return place >= 0 and firsts[place] > token and slot.is_past and in_one_paragraph(note, firsts[place], slot.first)
+
+
+def _is_day_of_a_plan(note: Note, token: int, slot: Slot) -> bool:
+    """Whether the date that ends at a token directly follows a step that is only planned."""
+    ends = slot.scene.ends
+    place = bisect_right(ends, token, key=lambda it: it.first) - 2
+    if place < 0 or ends[place].sentence != note.sentence_of[token]:
+        return False
+    return isinstance(step := ends[place].mention, Event) and step.modality == "PLANNED"
 
 
 def _is_overtaken(day: str | None, slot: Slot) -> bool:
