@@ -10,6 +10,51 @@ LAST_VALUE = {
         STAY + "Pain began three days before admission. The gallbladder came out. He ate on POD 1.",
         "2021-05-05",
     ),
+    "a count that would precede the stay runs from its first day": (
+        STAY + "A mole was biopsied on 4/20. The flank was tidied up. He ate on POD 1.",
+        "2021-05-05",
+    ),
+    "a count cannot pass the day of its report": (
+        "Procedure date: 6/10/2021\nIndications: A rod was put in on May 20. It broke on postoperative day 9.",
+        "2021-05-29",
+    ),
+    "a plain verb tells of the operation": (
+        STAY + "The cyst was taken out on 5/6. She walked on 5/7. She ate on POD 2.",
+        "2021-05-08",
+    ),
+    "listed operations start from the first": (
+        STAY + "Ops: 5/5 colectomy; 5/10 washout\n\nHe was slow to wake and needed oxygen. He bled on POD 2.",
+        "2021-05-07",
+    ),
+    "naming a listed operation reaches it": (
+        STAY + "Ops: 5/5 colectomy; 5/10 washout\n\nHe bled on POD 2. The washout went well. He ate on POD 2.",
+        "2021-05-12",
+    ),
+    "a daily note names only its operation's day": ("Date: 5/9/2021\n\nNew liver 5/4. He ate on POD 2.", "2021-05-06"),
+    "a count with nothing done stays unknown": ("Seen on 3/4/2020 for a cough. He ate on POD 2.", "XXXX-XX-XX"),
+    "a row of unknown fields": ("Opened 5/4/2021. Closed 5/14/2021.\n\nHe ate on hospital day 3.", "2021-05-06"),
+    "a visitor's arrival is no admission": (
+        STAY + "Course: He bled on 5/8. Surgery was consulted. He was scoped the next day.",
+        "2021-05-09",
+    ),
+    "a new paragraph ends the history": (
+        STAY + "Radiation ended on March 3.\n\nA stent was the plan, done the same day.",
+        "2021-05-04",
+    ),
+    "a transfer before the rehabilitation stay": (
+        STAY + "He had a fusion on 4/20. He had a fever on POD 3 and a clot two days before transfer.\n\n"
+        "On our unit he worked hard with the therapists, and learned to dress, wash and climb a flight of stairs alone.",
+        "2021-05-02",
+    ),
+    "a title lends its year": ("Warfarin log 2019\nMar 4 INR 3.1. Held it yesterday.\nMar 8 INR 2.2.", "2019-03-08"),
+    "a summary within a progress note": (
+        "Date: 5/9/2021\nAdmit date: 5/4/2021\nInterval: He fell yesterday.\nSummary: Pneumonia.",
+        "2021-05-08",
+    ),
+    "a weekday jotted after the discharge": (
+        "Born 5/4/2021 at term and fed well from the start. No jaundice.\nDischarged 5/7/2021. Midwife Monday.",
+        "2021-05-10",
+    ),
     "a count gives the day of writing": ("POD 3 colectomy (9/13/2010)\nVomited yesterday.", "2010-09-15"),
     "a summary opens with its admission": (
         "Discharge summary\n\nOn October 9, 2004 he collapsed. He woke on the second hospital day.",

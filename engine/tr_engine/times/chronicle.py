@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.times import conventions
-from tr_engine.times.context import FUTURE, is_background, opens_sentence, sentence_number, sentences_apart, tense_at
+from tr_engine.times.context import (
+    FUTURE,
+    is_among_plans,
+    is_background,
+    opens_sentence,
+    sentence_number,
+    sentences_apart,
+    tense_at,
+)
 from tr_engine.times.counts import STATED, Counts, apposed, continue_counts
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
@@ -160,9 +168,9 @@ class Chronicle:
         in_course = frame.is_summary and (token >= frame.course_start or DISCHARGE in time.dates)
         # A letter has no history that was copied from the day of admission, so its "today" is its last day.
         in_letter = frame.is_summary and time.reading.is_today and self.note.section_at(token).name == "none"
-        late = ahead or frame.is_closing(token) or in_course or in_letter
-        side, day = frame.viewpoint(token, ahead)
         admission, discharge = time.anchors.get(ADMISSION), time.anchors.get(DISCHARGE)
+        late = ahead or frame.is_closing(token) or in_course or in_letter or self._is_parting_plan(time, discharge)
+        side, day = frame.viewpoint(token, ahead)
         if side == DISCHARGE and day is not time:
             return DISCHARGE
         if side == ADMISSION and day is not time:
@@ -178,6 +186,12 @@ class Chronicle:
         if discharge and late and (frame.is_summary or self._ends_story(discharge, token)):
             return DISCHARGE
         return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
+
+    def _is_parting_plan(self, time: Expression, discharge: Anchor | None) -> bool:
+        """Whether it is jotted with no verb at the end, after the discharge has been told."""
+        if discharge is None or discharge.time.first > time.first or tense_at(self.note, time.first, time.last):
+            return False
+        return is_among_plans(self.note, time.first)
 
     def _speaks_from(self, admission: Anchor, time: Expression) -> bool:
         """A case report says "ago" of the presentation that it opens with. "Today" is never an earlier stay."""

@@ -213,6 +213,8 @@ def _is_since(landmark: Landmark, count: Expression | None) -> bool:
 
 
 def _goes_on(note: Note, earlier: Expression, time: Expression) -> bool:
+    if is_background(note, earlier.first) and not is_background(note, time.first):
+        return False
     rises = (time.reading.amount or 0) > (earlier.reading.amount or 0)
     return rises or sentences_apart(note, earlier.first, time.first) <= _SENTENCES_SHARING_A_COUNT
 

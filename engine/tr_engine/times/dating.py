@@ -33,6 +33,8 @@ MENTIONS_TRIED = 20
 NEARBY_SENTENCES = 2
 OPERATIONS = (SURGERY, TRANSPLANT, DELIVERY)
 _SENTENCES_IN_AN_EPISODE = 15
+#: "To theatre on arrival" tells of no arrival after the operation.
+_WORDS_OF_ONE_PHRASE = 1
 
 
 class Episode(NamedTuple):
@@ -86,7 +88,8 @@ class Dating:
     def _admission_before(self, landmark: Landmark) -> Expression | None:
         """The start of the stay in which an operation was done, unless the patient arrives only afterwards."""
         arrivals = self.frame.by_kind.get(ADMISSION, [])[-MENTIONS_TRIED:]
-        elsewhere = any(it.first > landmark.first and it.role in (EVENT, HINT) for it in arrivals)
+        later = (it for it in arrivals if it.first > landmark.last + _WORDS_OF_ONE_PHRASE)
+        elsewhere = any(it.role in (EVENT, HINT) for it in later)
         return None if elsewhere or not self.frame.is_summary else self.frame.field(ADMISSION, landmark.first)
 
     def _sentences_trusted(self, landmark: Landmark, told: Expression) -> int:

@@ -1,13 +1,16 @@
 """Which landmark a time counts from, where a note has several of one kind."""
 
+import re
 from bisect import bisect_right
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, groupby
 
 from tr_engine.times.context import is_background, sentence_at, sentences_apart
 from tr_engine.times.dating import MENTIONS_TRIED, OPERATIONS, STAND_IN, Dating, Episode
-from tr_engine.times.expression import SOON, Expression
+from tr_engine.times.expression import SOON, Anchor, Expression
 from tr_engine.times.frame import Frame, days_between
+from tr_engine.times.interventions import done_before
 from tr_engine.times.landmarks import (
     ADMISSION,
     BIRTH,
@@ -15,6 +18,7 @@ from tr_engine.times.landmarks import (
     EVENT,
     LABEL,
     ONSET,
+    PROCEDURE,
     SURGERY,
     TREATMENT,
     WRITING,
@@ -33,6 +37,7 @@ FIRST = "first"
 _CLAUSE = 30
 _PHRASE = 6
 _STEM_LETTERS = 6
+_ENDING = re.compile(r"(?<=\w{4})(?:age|ed|ing|e)$")
 _SENTENCES_BACK = 4
 
 
@@ -81,7 +86,7 @@ class Episodes:
                 if it.time and it.time.reading.timed and (kind == BIRTH or it.time.reading.names_month)
             )
             landmarks = fields if kind in (ADMISSION, DISCHARGE, WRITING) else [next(timed, fields[0])]
-        elif kind == SURGERY and self.frame.has_course:
+        elif kind == SURGERY:
             landmarks = self._as_told(landmarks)
         if kind == SURGERY and (own := self.frame.field(SURGERY, 0)):
             # An operation of the history is told after the header's, and must not displace it.
@@ -112,18 +117,29 @@ class Episodes:
         return looks_back and apart > SENTENCES_IN_A_LOOK_BACK
 
     def _as_told(self, operations: list[Landmark]) -> list[Landmark]:
-        """Of the operations listed above a course that tells of a return to theatre, it starts from the first."""
-        start = self.frame.course_start
-        listed = [it for it in operations if it.first < start and self.note.section_at(it.first).name == "procedure"]
-        later = set([it for it in listed if it.has_day][1:])
-        retold = any(it.first > start and (it.again or it.has_day) for it in operations)
-        return [it for it in operations if it not in later] if retold else operations
+        """Of the operations listed above a story, it starts from the first, and reaches each other on naming it."""
+        listed = self.frame.operations_listed
+        waiting = [
+            it for it in listed if it.time and listed[0].time and days_between(listed[0].time.reading, it.time.reading)
+        ]
+        if not waiting:
+            return operations
+        told = [it for it in operations if it not in waiting]
+        start = max(listed[-1].position, self.frame.course_start if self.frame.has_course else 0)
+        for place, it in enumerate(told):
+            if it.first < start or not waiting or is_background(self.note, it.first):
+                continue
+            named = next((other for other in waiting if other.which == it.which != listed[0].which), None)
+            if reached := named or (waiting[0] if it.again else None):
+                told[place] = replace(it, role=EVENT, again=True, time=it.time or reached.time)
+                waiting = [other for other in waiting if other.time is not reached.time]
+        return told
 
     def _or_stand_in(self, kind: str) -> list[Episode]:
         """In a summary, a count whose landmark is never dated starts where the story stands before it."""
         stand_ins = [text for text, value in self.note.pack.words(STAND_IN).entries if value == kind]
         own = self.distinct(kind)
-        if kind in OPERATIONS and (implied := self._implied(kind, own, stand_ins)):
+        if kind in (*OPERATIONS, PROCEDURE) and (implied := self._implied(kind, own, stand_ins)):
             return implied
         for found in chain([own], (self._standing_in(it, kind) for it in stand_ins)):
             if any(it.anchor for it in found):
@@ -144,24 +160,42 @@ class Episodes:
     def _implied(self, kind: str, own: list[Episode], stand_ins: list[str]) -> list[Episode]:
         """The episodes, if the first "POD 2" of a stay has no operation of its own: one was done shortly before it."""
         frame = self.frame
-        counts = (it for it in self.pairing.points if it.reading.is_count and it.reading.since in (kind, SURGERY))
+        counts = [it for it in self.pairing.points if it.reading.since in (kind, SURGERY) and _runs_forward(it)]
         count = next((it for it in counts if WRITING not in it.dates and not is_background(self.note, it.first)), None)
-        if count is None or not (frame.is_summary or ADMISSION in frame.by_kind):
+        if not counts or any(self._explains(it, count or counts[0]) for it in own):
             return []
-        if any(self._explains(it, count) for it in own):
-            return []
-        later = [it for it in own if it.landmark.position > count.first]
-        for other in stand_ins:
-            if found := [it for it in self.distinct(other) if self._explains(it, count)]:
+        later = [it for it in own if it.landmark.position > (count or counts[0]).first]
+        in_stay = frame.is_summary or ADMISSION in frame.by_kind
+        for other in stand_ins if count and in_stay else ():
+            if found := [it for it in self.distinct(other) if count and self._explains(it, count)]:
                 return self._standing_in(other, kind) if other in OPERATIONS else [found[-1], *later]
+        for first in filter(None, (counts[0], count)):
+            done = done_before(self.pairing, kind, first)
+            if done and done.has_day and self._explains(episode := self.dating.episode(done), first):
+                return [episode, *later]
+        if count is None or not count.reading.is_count:
+            return []
+        if not in_stay:
+            return self._only_day_named(kind, count)
         names = (it for it in reversed(frame.by_kind.get(SURGERY, [])) if it.last <= count.first and not it.time)
         name = next((it for it in names if sentences_apart(self.note, it.first, count.first) <= _SENTENCES_BACK), None)
+        name = name or done_before(self.pairing, kind, count)
         told = (
             name and not is_background(self.note, name.first) and self.note.section_at(name.first).name != "diagnosis"
         )
         token = min(sentence_at(self.note, name.first)[1], count.first) if name and told else count.first
         episode = self.dating.episode(Landmark(kind, token, token))
         return [episode, *later] if episode.has_day and (frame.is_summary or count.follows) else []
+
+    def _only_day_named(self, kind: str, count: Expression) -> list[Episode]:
+        """A daily note that names one recent day before it starts counting has named that of the operation."""
+        today = self.frame.writing(count.first)
+        before = (it for it in self.pairing.points if it.last <= count.first and it is not today)
+        days = [it for it in before if it.reading.form == "date" and not it.dates]
+        gone = days_between(days[0].reading, today.reading) if today and len(days) == 1 else None
+        if gone is None or not (count.reading.amount or 0) <= gone <= SOON:
+            return []
+        return [Episode(Landmark(kind, days[0].first, days[0].last), Anchor(days[0]), False)]
 
     def _explains(self, episode: Episode, count: Expression) -> bool:
         """Whether a count could run from an episode: one that is neither long past nor still to come."""
@@ -172,8 +206,11 @@ class Episodes:
             near = landmark.kind in OPERATIONS or landmark.first - count.last <= _PHRASE
             beside = near and not sentences_apart(self.note, count.first, landmark.first)
             listed = landmark.role == LABEL or self.note.section_at(landmark.first).name == "procedure"
-            return episode.stated and not landmark.again and (beside or listed or not frame.is_summary)
+            told_later = not frame.is_summary and not frame.is_closing(landmark.first)
+            return episode.stated and not landmark.again and (beside or listed or told_later)
         days = frame.days_into_stay(episode.anchor.time)
+        if days is not None and frame.is_summary and count.first > frame.course_start and landmark.kind == PROCEDURE:
+            return days >= 0
         return days is None or days >= -max(SOON, count.reading.amount or 0)
 
     def _named(self, kind: str, which: str) -> list[Episode]:
@@ -189,7 +226,7 @@ class Episodes:
         if not which.isalpha():
             return [self.dating.episode(it) for it in named[:1]]
         episodes = []
-        for token in self._mentions.get(which[:_STEM_LETTERS], [])[:MENTIONS_TRIED]:
+        for token in self._mentions.get(_stem(which), [])[:MENTIONS_TRIED]:
             landmark = Landmark(kind, token, token + 1)
             landmark.time = self.pairing.time_of(landmark)
             retold = landmark.time is not None and landmark.time.reading.which is not None
@@ -206,7 +243,7 @@ class Episodes:
         places: dict[str, list[int]] = {}
         for token, word in enumerate(self.note.tokens.lower):
             if token not in taken:
-                places.setdefault(word[:_STEM_LETTERS], []).append(token)
+                places.setdefault(_stem(word), []).append(token)
         return places
 
 
@@ -218,3 +255,13 @@ def _is_plan(landmark: Landmark) -> bool:
     """Whether it is like the "repeat endoscopy" of "in eight weeks"."""
     reading = landmark.time.reading if landmark.time else Reading()
     return reading.since == NOW and reading.direction == AFTER and reading.unit != "day"
+
+
+def _runs_forward(time: Expression) -> bool:
+    """Whether it is like "POD 2" or "the morning after surgery"."""
+    return time.reading.is_count or (time.reading.direction == AFTER and time.reading.unit == "day")
+
+
+def _stem(word: str) -> str:
+    """What "drained" shares with "drainage"."""
+    return (_ENDING.sub("", word) or word)[:_STEM_LETTERS]

@@ -1,11 +1,12 @@
 """The days that frame a note, and which of them each part of the note speaks from."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import is_background, sentences_apart
+from tr_engine.times.context import in_one_paragraph, is_background, is_labelled, sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
@@ -24,15 +25,18 @@ from tr_engine.times.landmarks import (
     latest,
 )
 from tr_engine.times.partial_date import PartialDate
-from tr_engine.times.reading import AFTER, NOW, Reading
+from tr_engine.times.reading import AFTER, BEFORE, NOW, Reading
 
 SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
 OWN_STAY = engine_words("OwnStay", "Words that make a stay the writer's own.")
 ONE_DAY_COURSE = engine_words("OneDayCourse", 'Words that open the heading of a course that is no stay: "ED course".')
+RECORD_NAME = engine_words("RecordName", 'What a title calls the note, so that its year is that of the entries: "log".')
 COURSE, CLOSING = "course", "closing"
 
 _LATER_VISIT = "later_visit"
 _OPENING_SENTENCES = 3
+_SENTENCES_AT_THE_TOP = 7
+_MOST_LISTED = _LONGEST_TITLE = 12
 _ENDS = (ADMISSION, DISCHARGE)
 _UNHEADED = ("none", "other", "history")
 _MONTH, _YEAR = 30.4, 365
@@ -50,6 +54,8 @@ class Frame:
         self._twins: dict[tuple[str, str | None], Expression | None] = {}
         for landmark in landmarks:
             self._file(landmark)
+        #: The year that ends a title such as "Clinic log, 2022".
+        self.title_year = next((it for it in points[:1] if _ends_title(note, it) and not it.dates), None)
         #: Whether it uses words such as "today".
         self.says_today = any(_is_spoken_day(it.reading) for it in points)
         #: Whether it speaks from a day of its own, named or not.
@@ -58,6 +64,8 @@ class Frame:
         )
         course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
         heading = next((it for it in course if note.tokens.lower[it] not in note.pack.words(ONE_DAY_COURSE)), None)
+        if heading and DISCHARGE not in self.fields and SUMMARY not in self.by_kind and self._is_daily(heading):
+            heading = None
         #: Whether a heading opens the account of the stay.
         self.has_course = heading is not None
         #: Whether the note looks back over a stay.
@@ -138,6 +146,31 @@ class Frame:
             return None
         return self.field(landmark.kind, landmark.first) or self._twins.get((landmark.kind, None))
 
+    def listed(self, operation: Landmark) -> Expression | None:
+        """The date that the header, or a list of operations above the story, gives to an operation of this name."""
+        namesakes = (it.time for it in self.operations_listed if it.which == operation.which)
+        return next(namesakes, None) or self.field(SURGERY, operation.first)
+
+    @cached_property
+    def operations_listed(self) -> list[Landmark]:
+        """The operations of a summary that are named and dated at its top, with no verb or under a heading."""
+        dated = (it for it in self.by_kind.get(SURGERY, [])[:_MOST_LISTED] if it.which and self._is_listed(it))
+        return list(dated) if self.is_summary else []
+
+    def _is_listed(self, operation: Landmark) -> bool:
+        time, token = operation.time, operation.first
+        if not (time and time.reading.month and time.reading.day) or self.days_outside_stay(time):
+            return False
+        at_top = sentences_apart(self.note, 0, token) <= _SENTENCES_AT_THE_TOP
+        jotted = at_top and operation.role == MENTION and is_labelled(self.note, token)
+        return jotted or self.note.section_at(token).name == "procedure"
+
+    def _is_daily(self, token: int) -> bool:
+        """Whether today's count or the night's events come before a token, as they do in a progress note."""
+        counts = (it for it in self.by_kind.get(WRITING, []) if it.time and it.time.reading.is_count)
+        interval = (it for it in self.note.sections if it.name == "subjective")
+        return any(it.first < token for it in counts) or any(it.first < token for it in interval)
+
     def _tells_stay(self) -> bool:
         """Whether the opening dates both ends of a stay, and the note is not of some later day."""
         start, end = (next((it for it in self.by_kind.get(kind, []) if it.has_day), None) for kind in _ENDS)
@@ -189,10 +222,26 @@ class Frame:
         operations = (it for it in self.by_kind.get(SURGERY, []) if it.role == EVENT and it.first > header)
         places += [min(it.first, it.time.first) for it in operations if it.time and it.time.reading.form == "weekday"]
         places += [it.first for it in self.by_kind.get(COURSE, [])]
-        places += [it.first for it in points if it.reading.is_count and not it.dates and it.reading.since != ONSET]
+        places += [it.first for it in points if self._numbers_stay(it)]
         later = (it for it in points if it.first > header and self.note.section_at(it.first).name in _UNHEADED)
+        later = (it for it in later if all(it is not listed.time for listed in self.operations_listed))
         places += [it.first for it in later if self.days_into_stay(it) and self.days_outside_stay(it) == 0]
-        return min([*places, (header + len(self.note.tokens)) // 2])
+        middle = (header + len(self.note.tokens)) // 2
+        # What led up to the stay is told before it, unless that is only a glance back from its course.
+        led_up = (it for it in points if it.reading.since == ADMISSION and it.reading.direction == BEFORE)
+        history = max((it.last for it in led_up if in_one_paragraph(self.note, told, it.first)), default=0)
+        return min([*(it for it in places if it >= history or history > middle), middle])
+
+    def _numbers_stay(self, time: Expression) -> bool:
+        """Whether it is a count of this stay's days, and not of an illness or an operation that came before it."""
+        reading = time.reading
+        if not reading.is_count or time.dates or reading.since == ONSET:
+            return False
+        start = latest(self.by_kind.get(reading.since or "", []), time.first)
+        told = start.time if start and start.position <= time.first else None
+        while told and not told.reading.names_month and told.follows and not told.has_landmark:
+            told = told.follows if not sentences_apart(self.note, told.follows.first, told.first) else None
+        return not (told and (self.days_into_stay(told) or 0) + (reading.amount or 0) < 0)
 
     def _file(self, landmark: Landmark) -> None:
         kind, time = landmark.kind, landmark.time
@@ -218,6 +267,14 @@ def days_between(start: Reading, end: Reading) -> int | None:
     if end.year and start.year:
         return days + (end.year - start.year) * _YEAR
     return (days + _YEAR // 2) % _YEAR - _YEAR // 2
+
+
+def _ends_title(note: Note, time: Expression) -> bool:
+    tokens = note.tokens
+    if not time.reading.year or time.reading.day or time.last >= min(len(tokens), _LONGEST_TITLE):
+        return False
+    first_line = tokens.starts_line(time.last) and not any(map(tokens.starts_line, range(1, time.last)))
+    return first_line and any(word in note.pack.words(RECORD_NAME) for word in tokens.lower[: time.first])
 
 
 def _is_spoken_day(reading: Reading) -> bool:

@@ -12,14 +12,17 @@ from tr_engine.times.landmarks import (
     DISCHARGE,
     HEADING,
     HINT,
+    ICTUS,
     LABEL,
     ONSET,
+    PROCEDURE,
     STAY,
     SUMMARY,
     TREATMENT,
     WRITING,
     Landmark,
 )
+from tr_engine.times.reading import Reading
 
 _LONGEST_LABEL_GAP = 30
 _WORDS_AFTER_A_LABEL = 2
@@ -49,23 +52,28 @@ def split_stays(landmarks: list[Landmark], points: Sequence[Expression]) -> None
 
 
 def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
-    """Of two dates side by side in a heading, the second ends the stay. One by itself is the day of writing."""
+    """Of two dates side by side in a heading, the second ends the stay. One by itself is the day of writing.
+
+    One between the two ends is the day of whatever was done.
+    """
     known = [it for it in landmarks if it.kind != HEADING]
     claimed = {it.time for it in known if it.kind != TREATMENT and not (it.kind == ONSET and _is_field(note, it))}
     loose = [it for it in landmarks if it.kind == HEADING and it.time and it.time not in claimed]
     fields = {it.kind: it for it in reversed(known) if it.role == LABEL and it.time}
     dated = [it for it in known if it.kind in (ADMISSION, DISCHARGE) and it.time]
     for one, other in pairwise(dated[:2]):
-        if (one.kind, other.kind, other.role) == (ADMISSION, DISCHARGE, LABEL) and _is_next_field(one, other):
+        if (one.kind, other.kind, other.role) == (ADMISSION, DISCHARGE, LABEL) and _is_next_field(note, one, other):
             one.role, fields[ADMISSION] = LABEL, one
     for place, landmark in enumerate(loose):
-        after = next((it for it in [*loose[place + 1 : place + 2], *dated] if _is_next_field(landmark, it)), None)
-        before = next((it for it in dated if _is_next_field(it, landmark)), None)
+        after = next((it for it in [*loose[place + 1 : place + 2], *dated] if _is_next_field(note, landmark, it)), None)
+        before = next((it for it in dated if _is_next_field(note, it, landmark)), None)
         if before and before.kind == ADMISSION and DISCHARGE not in fields and WRITING not in fields:
             landmark.kind, landmark.role, before.role = DISCHARGE, LABEL, LABEL
-        elif after and after.kind != ADMISSION and ADMISSION not in fields and WRITING not in fields:
+        elif after and _may_end(landmark, after) and ADMISSION not in fields and WRITING not in fields:
             landmark.kind, landmark.role = ADMISSION, LABEL
             dated.append(landmark)
+        elif _lies_in_stay(landmark, fields):
+            landmark.kind, landmark.role = PROCEDURE, LABEL
         elif not (note.document.date or WRITING in fields or (DISCHARGE in fields and _lacks_year(landmark))):
             landmark.kind, landmark.role = WRITING, HINT
         else:
@@ -80,7 +88,7 @@ def guess_admission(note: Note, landmarks: Sequence[Landmark], points: Sequence[
     summary = any(it.kind == SUMMARY or (it.kind == DISCHARGE and it.role == LABEL and it.time) for it in landmarks)
     if not summary or any(it.kind == ADMISSION and it.time for it in landmarks):
         return []
-    claimed = {it.time for it in landmarks if it.kind != TREATMENT}
+    claimed = {it.time for it in landmarks if it.kind not in (TREATMENT, ICTUS)}
     first = next((it for it in points if it not in claimed), None)
     if first is None or not (first.reading.month and first.reading.day) or is_background(note, first.first):
         return []
@@ -99,8 +107,24 @@ def _is_field(note: Note, landmark: Landmark) -> bool:
     return note.tokens.lower[landmark.last : landmark.last + 1] == [":"]
 
 
-def _is_next_field(one: Landmark, other: Landmark) -> bool:
-    return other.position > one.position and min(other.first, other.position) - one.position <= _LONGEST_FIELD
+def _is_next_field(note: Note, one: Landmark, other: Landmark) -> bool:
+    """Whether little but a label lies between them. A row of dots counts for nothing."""
+    between = note.tokens.lower[one.position : min(other.first, other.position, one.position + _LONGEST_LABEL_GAP * 2)]
+    return other.position > one.position and sum(word.isalnum() for word in between) <= _LONGEST_FIELD
+
+
+def _may_end(start: Landmark, end: Landmark) -> bool:
+    """Whether one date could end a stay that began on another. Their numbers may yet turn out to stand day first."""
+    one, other = (it.time.reading if it.time else Reading() for it in (start, end))
+    ways = [((one.month, one.day), (other.month, other.day)), ((one.day, one.month), (other.day, other.month))]
+    backwards = all(None not in (*a, *b) and b < a for a, b in ways[: 2 if one.order and other.order else 1])
+    return end.kind != ADMISSION and not (backwards and one.year is not None and one.year == other.year)
+
+
+def _lies_in_stay(landmark: Landmark, fields: dict[str, Landmark]) -> bool:
+    """Whether it stands between the fields for the two ends of the stay."""
+    start, end = fields.get(ADMISSION), fields.get(DISCHARGE)
+    return start is not None and end is not None and start.position < landmark.position < end.position
 
 
 def _date_run(note: Note, labels: list[Landmark], row: Sequence[Expression]) -> None:

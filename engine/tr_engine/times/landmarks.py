@@ -10,8 +10,12 @@ from tr_engine.times.expression import Expression
 ADMISSION, DISCHARGE, WRITING, BIRTH, SURGERY = "admission", "discharge", "writing", "birth", "surgery"
 #: Days after these are counted like days after surgery.
 TRANSPLANT, DELIVERY = "transplant", "delivery"
+#: One that is done outside the operating room, or that no rule can name.
+PROCEDURE = "procedure"
 #: The start of a course of drugs, and of the illness.
 TREATMENT, ONSET = "treatment", "onset"
+#: A stroke, an arrest or the like.
+ICTUS = "ictus"
 #: What the days of a dosing schedule count from. They say nothing of where a story stands.
 REGIMEN = "regimen"
 #: A range of dates that gives both admission and discharge; a date of dictation or signing; a summary's title.

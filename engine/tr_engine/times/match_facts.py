@@ -9,6 +9,7 @@ from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
 from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
 from tr_engine.times.context import PAST_ENDING, TENSE_CUE, in_one_paragraph, sentence_number, tense_at
+from tr_engine.times.heading import heading_lines
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading
 
@@ -22,10 +23,11 @@ _NUMERIC_DATE = re.compile(r"(?<![\d/.])(\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(\d\d?
 _ISO_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/]?(\d\d)[-/]?(\d\d)(?!\d)")
 _YEAR = re.compile(r"(?:\d/\d\d?/(?:19|20)?|, (?:19|20))(\d\d)(?!\d)")
 _LOG_LINE = re.compile(r"^(?:0\d|1[0-8]|2[1-3])[0-5]\d[ :-]", re.MULTILINE)
-_LINE = re.compile(r"\S[^\r\n]*")
-_HEADING_LINES = 12
+_EARLY_CLOCK = re.compile(r" 0\d[0-5]\d\b")
+_DAY_NUMBER = re.compile(r"\d\d?|st|nd|rd|th")
+_LATEST_SHORT_YEAR = 40
+_DAYS_NEARBY = 45
 _LONGEST_LINE = 80
-_LONGEST_HEADING = 90
 
 
 @MATCH_FACTS.fact("lead", "word", uses=[LEAD_FILLER])
@@ -87,7 +89,7 @@ def given(note: Note, span: Span) -> bool:
 @MATCH_FACTS.fact("in_heading", "flag")
 def in_heading(note: Note, span: Span) -> bool:
     """It lies in the short lines at the top of the note, before any sentence or any section that the pack lists."""
-    lines = note.derived(_heading_lines)
+    lines = note.derived(heading_lines)
     place = bisect_right(lines, (span.start, len(note.tokens.text)))
     return place > 0 and span.end <= lines[place - 1][1]
 
@@ -108,6 +110,18 @@ def years_from_dates(note: Note, span: Span) -> int | None:
     """How many years its two-digit year lies from that of the document's date, or of a full date in the note."""
     gaps = (((Reading.of(span.captures).year or 0) - other) % 100 for other in note.derived(_sure_years))
     return min((min(gap, 100 - gap) for gap in gaps), default=None)
+
+
+@MATCH_FACTS.fact("years_back", "number")
+def years_back(note: Note, span: Span) -> int | None:
+    """How many years its two-digit year lies before the note's latest. None if, as a day, it is near a full date."""
+    reading, written = Reading.of(span.captures), note.document.date
+    days = note.derived(_full_days) | ({_day_of_year(written.month, written.day)} if written else set())
+    own = _day_of_year(reading.month or 0, reading.year or 0)
+    if any(min((own - it) % 365, (it - own) % 365) <= _DAYS_NEARBY for it in days):
+        return None
+    latest = max((it % 100 for it in note.derived(_sure_years) if it % 100 < _LATEST_SHORT_YEAR), default=None)
+    return None if latest is None else latest - (reading.year or 0)
 
 
 @MATCH_FACTS.fact("sentence_number", "number")
@@ -145,9 +159,19 @@ def _has_log(note: Note) -> bool:
     return _LOG_LINE.search(note.tokens.text) is not None
 
 
+@MATCH_FACTS.fact("military_note", "flag")
+def military_note(note: Note, _: Span) -> bool:
+    """Somewhere the note writes a clock time as four digits with a leading zero."""
+    return note.derived(_has_military_clock)
+
+
+def _has_military_clock(note: Note) -> bool:
+    return _EARLY_CLOCK.search(note.tokens.text) is not None
+
+
 @MATCH_FACTS.fact("day_first_note", "flag")
 def day_first_note(note: Note, _: Span) -> bool:
-    """Some full numeric date in the note can only be read with its day first."""
+    """Some numeric date in the note can only be read with its day first."""
     return note.derived(_sure_dates)[1]
 
 
@@ -155,23 +179,12 @@ def _given_starts(note: Note) -> frozenset[int]:
     return frozenset(time.start for time in note.document.times if not time.value)
 
 
-def _heading_lines(note: Note) -> list[tuple[int, int]]:
-    lines = [line for _, line in zip(range(_HEADING_LINES), _LINE.finditer(note.tokens.text), strict=False)]
-    listed = (it.first for it in note.sections if it.name not in ("none", "other") and it.first)
-    body = min((note.tokens.starts[first] for first in listed), default=len(note.tokens.text))
-    lines = [it for it in lines if it.start() < body]
-    prose = (place for place, it in enumerate(lines) if len(it[0]) > _LONGEST_HEADING or _is_sentence(it[0].rstrip()))
-    return [line.span() for line in lines[: next(prose, len(lines))]]
-
-
-def _is_sentence(line: str) -> bool:
-    return (
-        re.search(r"[^\W\d_]{5}\. |\w\w\.$|\d\. [^\W\d_]", line.removeprefix("1. ")) is not None and line.count(" ") > 2
-    )
-
-
 def _day_of_year(month: int, day: int) -> int:
     return round((month - 1) * 30.4) + day
+
+
+def _full_days(note: Note) -> set[int]:
+    return {_day_of_year(int(it[1]), int(it[2])) for it in _NUMERIC_DATE.finditer(note.tokens.text) if it[3]}
 
 
 def _sure_years(note: Note) -> set[int]:
@@ -184,13 +197,16 @@ def _sure_dates(note: Note) -> tuple[set[int], bool]:
     written = note.document.date
     dates = {(written.month, written.day)} if written else set()
     numeric = [(int(it[1]), int(it[2]), it[3]) for it in _NUMERIC_DATE.finditer(note.tokens.text)]
-    day_first = any(year and 12 < first <= 31 and second <= 12 for first, second, year in numeric)
+    words = note.tokens.lower
+    months = list(note.pack.words(MONTH).find(words, 0, len(words)))
+    # With no year, "22/4" shows the order only beside a date such as "10 April".
+    worded = {month for first, _, month in months if first and _DAY_NUMBER.fullmatch(words[first - 1])}
+    day_first = any((year or second in worded) and 12 < first <= 31 and second <= 12 for first, second, year in numeric)
     for first, second, year in numeric:
         if year or 12 < (first if day_first else second) <= 31:
             dates.add((second, first) if day_first else (first, second))
     dates.update((int(month), int(day)) for month, day in _ISO_DATE.findall(note.tokens.text))
-    words = note.tokens.lower
-    for first, last, month in note.pack.words(MONTH).find(words, 0, len(words)):
+    for first, last, month in months:
         beside = (word for word in words[max(0, first - 2) : last + 2] if len(word) <= 2 and word.isdecimal())
         dates.update((month, int(day)) for day in beside if isinstance(month, int))
     return {_day_of_year(month, day) for month, day in dates if month <= 12}, day_first

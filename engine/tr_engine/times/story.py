@@ -50,7 +50,8 @@ class Story(Storyline):
         if not goes_on and self.frame.is_summary and token >= self.frame.course_start and self.at(token).flashback:
             return moment_at(self._present, token).time
         passing = self._passing(token, lambda it: is_day(it) or goes_on, 1 if goes_on else 0)
-        stays = reading.direction == EQUAL and token < self.frame.course_start
+        unbroken = not self.frame.is_summary or context.in_one_paragraph(self.note, self.at(token).token - 1, token)
+        stays = reading.direction == EQUAL and token < self.frame.course_start and unbroken
         resumes = (reading.precision == "day" and not stays) or self._has_left_look_back(token)
         moment = passing or (self.resumed(token) if resumes else self.at(token))
         if reading.direction == EQUAL and reading.precision == "day" and self._only_dates_a_fact(moment, token):
@@ -61,7 +62,9 @@ class Story(Storyline):
 
     def _only_dates_a_fact(self, moment: Moment, token: int) -> bool:
         """ "She quit in April" sets no scene, so "that afternoon" in a later sentence is not of April."""
-        if not (moment.time and moment.flashback) or is_day(moment) or moment.time.reading.year:
+        if not (moment.time and moment.flashback) or is_day(moment):
+            return False
+        if moment.time.reading.year and not is_day(self.present(token)):
             return False
         told = moment.time.first
         return sentences_apart(self.note, told, token) > 0 and not context.opens_sentence(self.note, told)
@@ -70,6 +73,8 @@ class Story(Storyline):
         """Writers leave out the year of the present, so in a dated note only a date close by lends another."""
         note, token = self.note, time.first
         framed = self.frame.viewpoint(token)[1] not in (None, time)
+        if (title := self.frame.title_year) and time in (self.frame.field(it, 0) for it in (WRITING, ADMISSION)):
+            return title
         if WRITING in time.dates and reading_of(moment_at(self._calendar, token)).precision == "year":
             return None  # "gout in 2015" does not say which year it is now
         opens_stay = ADMISSION in time.dates and self._first_admission() is time
@@ -130,7 +135,13 @@ class Story(Storyline):
             apart_from_it = (
                 self._is_log_entry(time) or context.aside_lead(note, token) or context.is_labelled(note, token)
             )
-            goes_on = apart == 1 and scene and not apart_from_it
+            last_told = moment_at(self._all, token)
+            goes_on = (
+                apart == 1
+                and scene
+                and not apart_from_it
+                and not (last_told is not moment and is_spoken_day(last_told))
+            )
             if same_clause or (goes_on and _may_follow(moment, time)):
                 return moment.time
         logged = moment_at(self._clocks, token).time

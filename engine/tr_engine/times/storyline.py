@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import islice
 
 from tr_engine.times import context
 from tr_engine.times.context import sentences_apart
@@ -12,6 +11,7 @@ from tr_engine.times.landmarks import (
     ADMISSION,
     BEDSIDE,
     BIRTH,
+    DISCHARGE,
     LABEL,
     MENTION,
     REGIMEN,
@@ -47,9 +47,11 @@ class Storyline:
         hours = (it for it in points if it.reading.form == "clock" and ADMISSION in it.dates)
         self._arrival = None if frame.is_summary else next(hours, None)
         fields = {it.time for it in landmarks if it.role == LABEL and it.kind not in (ADMISSION, WRITING)}
+        fields |= {it.time for it in frame.operations_listed}
         marks: list[tuple[int, int, Landmark | Expression | None]] = [(it.first, 0, None) for it in self.note.sections]
         marks += [(it.last, 1, it) for it in landmarks if not it.time and it.role != MENTION]
-        marks += [(it.last, 1, it) for it in islice(filter(self._reports_operation, landmarks), 1)]
+        reported = {frame.listed(it): it for it in reversed(landmarks) if self._reports_operation(it)}
+        marks += [(it.last, 1, it) for it in reported.values()]
         marks += [(it.last, 2, it) for it in points if it not in fields]
         for token, _, mark in sorted(marks, key=lambda it: it[:2]):
             if isinstance(mark, Expression):
@@ -70,7 +72,9 @@ class Storyline:
         moment, present = self.at(token), self.present(token)
         apart = sentences_apart(self.note, moment.token - 1, token)
         parted = self.frame.is_summary and not context.in_one_paragraph(self.note, moment.token - 1, token)
-        left_behind = apart > 1 if parted else apart > SENTENCES_IN_A_FLASHBACK and not is_day(moment)
+        # A new paragraph goes on with a flashback only if it opens with the time: "The next day, ...".
+        carried = int(context.opens_sentence(self.note, token))
+        left_behind = apart > carried if parted else apart > SENTENCES_IN_A_FLASHBACK and not is_day(moment)
         left_behind = (left_behind and not self._flashback_goes_on(token)) or self._has_left_look_back(token)
         return present if moment.flashback and left_behind and present.time else moment
 
@@ -107,19 +111,24 @@ class Storyline:
         return self._arrival is not None and self._arrival.first <= time.first
 
     def _reports_operation(self, landmark: Landmark) -> bool:
-        """Whether the bare name of the operation that the header dates opens a line of the story."""
-        named = landmark.kind == SURGERY and landmark.role == MENTION and not landmark.time and landmark.first > 0
-        if not (named and self.note.tokens.starts_line(landmark.first) and self.frame.is_summary):
+        """Whether the story names an operation that is dated above it, as in "He tolerated the lobectomy well"."""
+        note, token = self.note, landmark.first
+        named = landmark.kind == SURGERY and landmark.role == MENTION and not landmark.time and token > 0
+        if not (named and self.frame.is_summary and note.section_at(token).name in ("none", "other", "course")):
             return False
-        return self.note.section_at(landmark.first).name in ("none", "course") and SURGERY in self.frame.fields
+        listed = self.frame.listed(landmark)
+        if listed is None or listed.first > token or context.is_background(note, token):
+            return False
+        return note.tokens.starts_line(token) or token >= self.frame.course_start or context.opens_sentence(note, token)
 
     def _resumed_at(self, landmark: Landmark) -> Expression | None:
         """An undated landmark moves the story to its date elsewhere. Coming to hospital ends a flashback."""
         if landmark.role == MENTION:
-            return self.frame.field(landmark.kind, landmark.first)
+            return self.frame.listed(landmark)
         if landmark.kind == BEDSIDE:
             last = self._main[-1]
             over = last.flashback and sentences_apart(self.note, last.token - 1, landmark.first) > 0
+            over = over and not context.stays_elsewhere(self.note, last.token - 1, landmark.first)
             return (
                 self._admitted if over and self.frame.is_summary and self._present[-1].time is self._admitted else None
             )
@@ -154,11 +163,16 @@ class Storyline:
     def _moment_of(self, time: Expression) -> Moment:
         reading, main = time.reading, self._main[-1]
         framed = self.frame.viewpoint(time.first)[1] is not None
-        in_stay = framed or (
-            self._admitted is not None and self._admitted.reading.precision == "day" and reading.form == "month"
-        )
+        admitted = self._admitted.reading if self._admitted else None
+        # Beside an admission on a day of no known year, any year is history.
+        coarse = reading.form == "month" or (reading.form == "full" and self._year is None)
+        in_stay = framed or (admitted is not None and admitted.precision == "day" and coarse)
         earlier_year = reading.year is not None and reading.year < (self._year or 0)
-        looks_back = reading.direction == BEFORE or (reading.since == BIRTH and self._birth_precedes(main))
+        # "The day before discharge" is a day of the stay like any other.
+        nears_end = reading.since == DISCHARGE and self.frame.viewpoint(time.first)[0] == DISCHARGE
+        looks_back = (reading.direction == BEFORE and not nears_end) or (
+            reading.since == BIRTH and self._birth_precedes(main)
+        )
         flashback = (
             looks_back or earlier_year or self._is_earlier_that_year(time) or (in_stay and reading.precision != "day")
         )
@@ -206,7 +220,7 @@ class Storyline:
         if reading.since == REGIMEN:
             return 0
         if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
-            return int(opens)
+            return int(opens or self.frame.is_closing(token) or context.is_among_plans(note, token))
         if context.aside_lead(note, token) == "aside" and ADMISSION not in time.dates:
             return _NOWHERE if reading.year else 0
         if context.is_background(note, token):

@@ -1,0 +1,81 @@
+"""A day that has been lived through lies within its stay. A count that falls outside it ran from the wrong day."""
+
+from collections.abc import Iterator
+
+from tr_engine.times.chronicle import LANDMARK, Chronicle
+from tr_engine.times.context import FUTURE, PAST, is_among_plans, is_background, tense_at
+from tr_engine.times.counts import COUNTED, STATED
+from tr_engine.times.dating import MENTIONS_TRIED
+from tr_engine.times.expression import Anchor, Expression
+from tr_engine.times.integration import date_from
+from tr_engine.times.interventions import done_before
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.reading import BEFORE
+
+_BEFORE_OPERATING = ("complaint", "history")
+
+
+def recount(chronicle: Chronicle) -> list[Expression]:
+    """Give each count that falls outside the stay an operation that puts it inside, and give those counts."""
+    moved = []
+    for time in filter(_counts_from_surgery, chronicle.open):
+        start, end = _first_day(chronicle, time), _last_day(chronicle, time)
+        if time.date is None or _lies_within(time.date, start, end):
+            continue
+        wrong = time.anchors[LANDMARK]
+        for anchor in _other_days(chronicle, time):
+            time.anchors[LANDMARK] = anchor
+            if (date := date_from(time, LANDMARK, time.direction)).is_day and _lies_within(date, start, end):
+                moved.append(time)
+                break
+        else:
+            time.anchors[LANDMARK] = wrong
+    return moved
+
+
+def _counts_from_surgery(time: Expression) -> bool:
+    reading = time.reading
+    counts = reading.since == SURGERY and reading.unit == "day" and reading.direction != BEFORE
+    unsure = not time.time.value and time.landmark_state != COUNTED
+    return counts and unsure and time.anchor == LANDMARK and LANDMARK in time.anchors
+
+
+def _first_day(chronicle: Chronicle, count: Expression) -> PartialDate | None:
+    """The day of admission, unless the count may tell of an earlier stay."""
+    frame, note, token = chronicle.frame, chronicle.note, count.first
+    admission = frame.field(ADMISSION, token)
+    if not (admission and frame.is_summary) or is_background(note, token) or token < frame.course_start:
+        return None
+    return admission.date if frame.has_course or count.landmark_state != STATED else None
+
+
+def _last_day(chronicle: Chronicle, count: Expression) -> PartialDate | None:
+    """The day of discharge, or that of writing in a note that is no summary, unless the count is a plan."""
+    frame, token = chronicle.frame, count.first
+    tense = tense_at(chronicle.note, token, count.last)
+    in_course = frame.is_summary and tense != FUTURE and not is_among_plans(chronicle.note, token)
+    last = frame.field(DISCHARGE, token) if frame.is_summary else frame.writing(token)
+    if last and SURGERY in last.dates and chronicle.note.section_at(token).name not in _BEFORE_OPERATING:
+        return None  # an operative report may go on to the days that followed
+    return last.date if last and (tense == PAST or in_course) and not frame.is_closing(token) else None
+
+
+def _lies_within(date: PartialDate, start: PartialDate | None, end: PartialDate | None) -> bool:
+    early = start is not None and (start.days_until(date) or 0) < 0
+    return not early and not (end is not None and (end.days_until(date) or 0) > 0)
+
+
+def _other_days(chronicle: Chronicle, count: Expression) -> Iterator[Anchor]:
+    """The days that a count may run from instead, the likeliest first."""
+    episodes, frame = chronicle.episodes, chronicle.frame
+    for episode in reversed(episodes.of(SURGERY)[:MENTIONS_TRIED]):
+        landmark = episode.landmark
+        if episode.anchor and landmark.position <= count.first and not is_background(chronicle.note, landmark.first):
+            yield episode.anchor
+    if (done := done_before(episodes.pairing, SURGERY, count)) and done.time:
+        yield Anchor(done.time)
+    # An operation that has no date of its own, and cannot have preceded the stay, opened it.
+    admission = frame.field(ADMISSION, count.first)
+    if admission and count.landmark_state != STATED:
+        yield Anchor(admission)
