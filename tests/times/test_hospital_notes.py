@@ -43,7 +43,7 @@ LAST_VALUE = {
     ),
     "a transfer before the rehabilitation stay": (
         STAY + "He had a fusion on 4/20. He had a fever on POD 3 and a clot two days before transfer.\n\n"
-        "On our unit he worked hard with the therapists, and learned to dress, wash and climb a flight of stairs alone.",
+        "On our unit he worked hard with the therapists, and learned to dress, wash and climb a flight of stairs.",
         "2021-05-02",
     ),
     "a title lends its year": ("Warfarin log 2019\nMar 4 INR 3.1. Held it yesterday.\nMar 8 INR 2.2.", "2019-03-08"),

@@ -12,6 +12,7 @@ from tr_engine.times.context import (
     FUTURE,
     is_among_plans,
     is_background,
+    is_pluperfect,
     opens_sentence,
     sentence_number,
     sentences_apart,
@@ -165,7 +166,9 @@ class Chronicle:
         """The day that "yesterday" would be counted from here. With no header, a stay that the prose dates serves."""
         frame, token, direction = self.frame, time.first, time.reading.direction
         ahead = direction == AFTER or (direction is None and tense_at(self.note, token, time.last) == FUTURE)
-        in_course = frame.is_summary and (token >= frame.course_start or DISCHARGE in time.dates)
+        in_course = frame.is_summary and (
+            token >= frame.course_start or DISCHARGE in time.dates or self._has_moved_on(time)
+        )
         # A letter has no history that was copied from the day of admission, so its "today" is its last day.
         in_letter = frame.is_summary and time.reading.is_today and self.note.section_at(token).name == "none"
         admission, discharge = time.anchors.get(ADMISSION), time.anchors.get(DISCHARGE)
@@ -186,6 +189,13 @@ class Chronicle:
         if discharge and late and (frame.is_summary or self._ends_story(discharge, token)):
             return DISCHARGE
         return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
+
+    def _has_moved_on(self, time: Expression) -> bool:
+        """Whether a weekday follows on a day that the story has counted forward from the admission."""
+        moment = self.story.at(time.first)
+        forward = moment.time is not None and moment.time.reading.direction == AFTER and not moment.flashback
+        bare = time.reading.form == "weekday" and not (time.reading.since or is_pluperfect(self.note, time.first))
+        return forward and bare and not self.frame.has_course
 
     def _is_parting_plan(self, time: Expression, discharge: Anchor | None) -> bool:
         """Whether it is jotted with no verb at the end, after the discharge has been told."""

@@ -75,6 +75,13 @@ def in_one_paragraph(note: Note, earlier: int, later: int) -> bool:
     return bisect_right(starts, earlier) == bisect_right(starts, later)
 
 
+def next_paragraph(note: Note, token: int) -> int:
+    """The first token of the paragraph after a token's, or the last of the note."""
+    starts = note.derived(_paragraph_starts)
+    place, last = bisect_right(starts, token), max(0, len(note.tokens) - 1)
+    return min(starts[place], last) if place < len(starts) else last
+
+
 def is_among_plans(note: Note, token: int) -> bool:
     """Whether a token lies late in the last paragraph, and, if that is most of the note, at its end or near a plan."""
     last = len(note.tokens) - 1

@@ -37,7 +37,7 @@ FIRST = "first"
 _CLAUSE = 30
 _PHRASE = 6
 _STEM_LETTERS = 6
-_ENDING = re.compile(r"(?<=\w{4})(?:age|ed|ing|e)$")
+_ENDING = re.compile(r"(?<=\w{4})(?:e?ment|age|ion|al|ed|ing|e)$")
 _SENTENCES_BACK = 4
 
 
@@ -204,6 +204,7 @@ class Episodes:
             return False
         if landmark.first > count.first:
             near = landmark.kind in OPERATIONS or landmark.first - count.last <= _PHRASE
+            near = near and episode.anchor.time.reading.direction != AFTER
             beside = near and not sentences_apart(self.note, count.first, landmark.first)
             listed = landmark.role == LABEL or self.note.section_at(landmark.first).name == "procedure"
             told_later = not frame.is_summary and not frame.is_closing(landmark.first)

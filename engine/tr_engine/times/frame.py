@@ -6,17 +6,16 @@ from functools import cached_property
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import in_one_paragraph, is_background, is_labelled, sentences_apart
+from tr_engine.times.context import is_background, is_labelled, sentences_apart
+from tr_engine.times.course_start import OPENING_SENTENCES, guess_course_start
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
-    BEDSIDE,
+    COURSE,
     DISCHARGE,
-    EVENT,
     HINT,
     LABEL,
     MENTION,
-    ONSET,
     SIGNATURE,
     SUMMARY,
     SURGERY,
@@ -25,20 +24,18 @@ from tr_engine.times.landmarks import (
     latest,
 )
 from tr_engine.times.partial_date import PartialDate
-from tr_engine.times.reading import AFTER, BEFORE, NOW, Reading
+from tr_engine.times.reading import AFTER, NOW, Reading
 
 SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
 OWN_STAY = engine_words("OwnStay", "Words that make a stay the writer's own.")
 ONE_DAY_COURSE = engine_words("OneDayCourse", 'Words that open the heading of a course that is no stay: "ED course".')
 RECORD_NAME = engine_words("RecordName", 'What a title calls the note, so that its year is that of the entries: "log".')
-COURSE, CLOSING = "course", "closing"
+CLOSING = "closing"
 
 _LATER_VISIT = "later_visit"
-_OPENING_SENTENCES = 3
 _SENTENCES_AT_THE_TOP = 7
 _MOST_LISTED = _LONGEST_TITLE = 12
 _ENDS = (ADMISSION, DISCHARGE)
-_UNHEADED = ("none", "other", "history")
 _MONTH, _YEAR = 30.4, 365
 
 
@@ -73,7 +70,7 @@ class Frame:
         if self.is_summary:
             self._promote_opening()
         #: Where the stay itself is first told of.
-        self.course_start = heading or self._guess_course_start(points)
+        self.course_start = heading or guess_course_start(self, points)
 
     @property
     def is_narrative(self) -> bool:
@@ -186,7 +183,7 @@ class Frame:
         return not self.says_today or self._is_ours(start) or any(it.reading.since == NOW for it in leaving)
 
     def _is_in_opening(self, landmark: Landmark) -> bool:
-        return sentences_apart(self.note, 0, landmark.first) <= _OPENING_SENTENCES
+        return sentences_apart(self.note, 0, landmark.first) <= OPENING_SENTENCES
 
     def _is_ours(self, stay: Landmark) -> bool:
         """Whether the writer speaks of the stay as their own: "under our care"."""
@@ -201,47 +198,10 @@ class Frame:
             if not (first.time.reading.names_month or ADMISSION in self.fields):
                 continue
             start = self.fields[ADMISSION][0].first if kind == DISCHARGE and ADMISSION in self.fields else 0
-            reach = 1 if kind == DISCHARGE else _OPENING_SENTENCES
+            reach = 1 if kind == DISCHARGE else OPENING_SENTENCES
             if sentences_apart(self.note, start, first.first) <= reach and not is_background(self.note, first.first):
                 first.role = LABEL
                 self.fields[kind] = [first]
-
-    def _guess_course_start(self, points: Sequence[Expression]) -> int:
-        """With no heading for it: where care begins, a day is numbered, or the patient arrives after the opening."""
-        header = max((it[0].position for kind, it in self.fields.items() if kind in _ENDS), default=0)
-        arrivals = (it for it in self.by_kind.get(ADMISSION, []) if not it.time and it.role != MENTION)
-        told = next((it.first for it in points if it.first > header and not it.dates), len(self.note.tokens))
-        places = [
-            it.first
-            for it in arrivals
-            if it.first > told or sentences_apart(self.note, header, it.first) > _OPENING_SENTENCES
-        ]
-        same_day = (it for it in points if it.reading.since == ADMISSION and it.reading.amount == 0 and it.first > told)
-        places += [it.last for it in same_day]
-        places += [it.first for it in self.by_kind.get(BEDSIDE, []) if it.first > told]
-        operations = (it for it in self.by_kind.get(SURGERY, []) if it.role == EVENT and it.first > header)
-        places += [min(it.first, it.time.first) for it in operations if it.time and it.time.reading.form == "weekday"]
-        places += [it.first for it in self.by_kind.get(COURSE, [])]
-        places += [it.first for it in points if self._numbers_stay(it)]
-        later = (it for it in points if it.first > header and self.note.section_at(it.first).name in _UNHEADED)
-        later = (it for it in later if all(it is not listed.time for listed in self.operations_listed))
-        places += [it.first for it in later if self.days_into_stay(it) and self.days_outside_stay(it) == 0]
-        middle = (header + len(self.note.tokens)) // 2
-        # What led up to the stay is told before it, unless that is only a glance back from its course.
-        led_up = (it for it in points if it.reading.since == ADMISSION and it.reading.direction == BEFORE)
-        history = max((it.last for it in led_up if in_one_paragraph(self.note, told, it.first)), default=0)
-        return min([*(it for it in places if it >= history or history > middle), middle])
-
-    def _numbers_stay(self, time: Expression) -> bool:
-        """Whether it is a count of this stay's days, and not of an illness or an operation that came before it."""
-        reading = time.reading
-        if not reading.is_count or time.dates or reading.since == ONSET:
-            return False
-        start = latest(self.by_kind.get(reading.since or "", []), time.first)
-        told = start.time if start and start.position <= time.first else None
-        while told and not told.reading.names_month and told.follows and not told.has_landmark:
-            told = told.follows if not sentences_apart(self.note, told.follows.first, told.first) else None
-        return not (told and (self.days_into_stay(told) or 0) + (reading.amount or 0) < 0)
 
     def _file(self, landmark: Landmark) -> None:
         kind, time = landmark.kind, landmark.time

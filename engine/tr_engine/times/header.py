@@ -13,6 +13,7 @@ from tr_engine.times.landmarks import (
     HEADING,
     HINT,
     ICTUS,
+    ICU,
     LABEL,
     ONSET,
     PROCEDURE,
@@ -51,6 +52,13 @@ def split_stays(landmarks: list[Landmark], points: Sequence[Expression]) -> None
             landmarks.append(Landmark(DISCHARGE, stay.first, stay.last, stay.role, span=stay.span, time=points[place]))
 
 
+def admit_to_unit(landmarks: Sequence[Landmark]) -> None:
+    """Where a header dates only the arrival in intensive care, the stay begins with that."""
+    fields = {it.kind: it for it in reversed(landmarks) if it.role == LABEL and it.time}
+    if ICU in fields and ADMISSION not in fields:
+        fields[ICU].kind = ADMISSION
+
+
 def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
     """Of two dates side by side in a heading, the second ends the stay. One by itself is the day of writing.
 
@@ -84,9 +92,11 @@ def read_unlabelled(note: Note, landmarks: list[Landmark]) -> list[Landmark]:
 
 
 def guess_admission(note: Note, landmarks: Sequence[Landmark], points: Sequence[Expression]) -> list[Landmark]:
-    """A summary that dates no admission begins its stay on the first date of its opening, if nothing else claims it."""
+    """A stay with no dated admission begins on the first date of the note's opening, if nothing else claims it."""
     summary = any(it.kind == SUMMARY or (it.kind == DISCHARGE and it.role == LABEL and it.time) for it in landmarks)
-    if not summary or any(it.kind == ADMISSION and it.time for it in landmarks):
+    undated = not note.document.date and all(it.kind != WRITING for it in landmarks)
+    counted = any(it.reading.is_count and it.span and it.span.captures.get("since") == ADMISSION for it in points)
+    if not (summary or (undated and counted)) or any(it.kind == ADMISSION and it.time for it in landmarks):
         return []
     claimed = {it.time for it in landmarks if it.kind not in (TREATMENT, ICTUS)}
     first = next((it for it in points if it not in claimed), None)

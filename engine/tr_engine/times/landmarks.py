@@ -14,14 +14,16 @@ TRANSPLANT, DELIVERY = "transplant", "delivery"
 PROCEDURE = "procedure"
 #: The start of a course of drugs, and of the illness.
 TREATMENT, ONSET = "treatment", "onset"
-#: A stroke, an arrest or the like.
-ICTUS = "ictus"
+#: A stroke, an arrest or the like; the start of intensive care.
+ICTUS, ICU = "ictus", "icu"
 #: What the days of a dosing schedule count from. They say nothing of where a story stands.
 REGIMEN = "regimen"
 #: A range of dates that gives both admission and discharge; a date of dictation or signing; a summary's title.
 STAY, SIGNATURE, SUMMARY = "stay", "signature", "summary"
 #: Findings at the bedside, which show that the history is over.
 BEDSIDE = "bedside"
+#: The account of the stay, or a word that opens it.
+COURSE = "course"
 #: A date in the heading, which is the day of writing or an end of the stay.
 HEADING = "heading"
 #: What a landmark's words do. The `role` capture of `tr_engine.times.span_tasks` describes each.

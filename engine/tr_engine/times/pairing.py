@@ -46,6 +46,7 @@ class Pairing:
         for landmark in (it for it in found if it.role not in (LABEL, CUE)):
             landmark.time = self.time_of(landmark)
         header.split_stays(found, self.points)
+        header.admit_to_unit(found)
         found = header.read_unlabelled(self.note, found)
         found += header.guess_admission(self.note, found, self.points)
         claimed = {it.time for it in found if it.kind not in (WRITING, TREATMENT)}

@@ -16,13 +16,13 @@ from tr_engine.times.integration import date_from, integrate, rings, take_given_
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.reading import AFTER, EQUAL, NOW, Reading
 from tr_engine.times.span_tasks import LANDMARKS, TIME
-from tr_engine.times.stay_check import recount
+from tr_engine.times.stay_check import pull_back, recount
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 _DEFAULT, _BACKDATED = "default", "counted back from a later date"
-_RECOUNTED = "kept within the stay"
+_IN_STAY = "kept within the stay"
 
 
 class Resolution(NamedTuple):
@@ -47,7 +47,7 @@ def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = Non
     sources |= dict.fromkeys(_open_rings(unvalued), (_DEFAULT, _DEFAULT))
     take_given_values(chronicle.times)
     integrate(chronicle.times)
-    for correct, source in ((backdate, _BACKDATED), (recount, _RECOUNTED)):
+    for correct, source in ((backdate, _BACKDATED), (pull_back, _IN_STAY), (recount, _IN_STAY)):
         if moved := correct(chronicle):
             sources |= dict.fromkeys(moved, (source, source))
             for time in chronicle.open:

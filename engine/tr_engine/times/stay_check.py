@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
-from tr_engine.times.chronicle import LANDMARK, Chronicle
-from tr_engine.times.context import FUTURE, PAST, is_among_plans, is_background, tense_at
+from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
+from tr_engine.times.context import FUTURE, PAST, aside_lead, is_among_plans, is_background, tense_at
 from tr_engine.times.counts import COUNTED, STATED
 from tr_engine.times.dating import MENTIONS_TRIED
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.integration import date_from
 from tr_engine.times.interventions import done_before
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY, WRITING
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import BEFORE
 
+_DAYS_BOOKED_AHEAD = 180
 _BEFORE_OPERATING = ("complaint", "history")
 
 
@@ -31,6 +32,22 @@ def recount(chronicle: Chronicle) -> list[Expression]:
                 break
         else:
             time.anchors[LANDMARK] = wrong
+    return moved
+
+
+def pull_back(chronicle: Chronicle) -> list[Expression]:
+    """Move each past date that the story has put months after the note's last day to the year before."""
+    moved = []
+    for time in chronicle.open:
+        if time.anchor == STORY and time.reading.names_month and time.date and not time.time.value:
+            side, end = (DISCHARGE if chronicle.frame.is_summary else WRITING), _last_day(chronicle, time)
+            past = (
+                tense_at(chronicle.note, time.first, time.last) == PAST
+                and aside_lead(chronicle.note, time.first) != "end"
+            )
+            if past and end and side in time.anchors and (end.days_until(time.date) or 0) > _DAYS_BOOKED_AHEAD:
+                time.anchor, time.direction = side, BEFORE
+                moved.append(time)
     return moved
 
 

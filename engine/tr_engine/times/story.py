@@ -42,6 +42,9 @@ class Story(Storyline):
         if reading.since == NOW and reading.unit in ("hour", "minute") and (now := moment_at(self._clocks, token).time):
             return now
         if reading.direction == BEFORE:
+            last = moment_at(self._all, token)
+            if reading_of(last).form == "date" and not sentences_apart(self.note, last.token - 1, token):
+                return last.time
             return (
                 self._passing(token, lambda it: not it.flashback or is_spoken_day(it), 0)
                 or moment_at(self._present, token)
@@ -122,6 +125,8 @@ class Story(Storyline):
         if (field := self._field_for(time)) and not (beside and beside.reading.names_month):
             return field
         side, today = self.frame.viewpoint(token)
+        if side == ADMISSION and not beside and _is_eve_of_stay(moment) and (time.reading.clock or _NOON) < _DAWN:
+            return today
         if today is None and self._is_of_unknown_today(moment, time):
             return None
         if today is None or today.first > token or (side == DISCHARGE and is_day(moment)):
@@ -208,3 +213,8 @@ def _next_item(between: Sequence[str]) -> bool:
 def _may_follow(moment: Moment, time: Expression) -> bool:
     """An hour of the morning does not follow an afternoon on the same day."""
     return reading_of(moment).part not in ("AF", "EV") or (time.reading.clock or _NOON) >= _NOON
+
+
+def _is_eve_of_stay(moment: Moment) -> bool:
+    reading = reading_of(moment)
+    return (reading.since, reading.direction, reading.amount, reading.unit) == (ADMISSION, BEFORE, 1, "day")

@@ -20,11 +20,12 @@ from tr_engine.times.landmarks import (
     Landmark,
     latest,
 )
-from tr_engine.times.moments import Moment, fixes_calendar, is_day, moment_at, reading_of
+from tr_engine.times.moments import Moment, fixes_calendar, is_day, is_spoken_day, moment_at, reading_of
 from tr_engine.times.reading import BEFORE
 
 #: The reach of a time that moves nothing, as in "since 2010".
 _NOWHERE = -1
+_NEW_PARAGRAPH = "new paragraph"
 SENTENCES_IN_A_FLASHBACK = 2
 SENTENCES_IN_A_LOOK_BACK = 3
 #: In the course of a stay, a date this long before it, or any after it, is only mentioned in passing.
@@ -53,6 +54,7 @@ class Storyline:
         reported = {frame.listed(it): it for it in reversed(landmarks) if self._reports_operation(it)}
         marks += [(it.last, 1, it) for it in reported.values()]
         marks += [(it.last, 2, it) for it in points if it not in fields]
+        marks += [(it.last, 1, it) for it in self._unheaded_course(points)]
         for token, _, mark in sorted(marks, key=lambda it: it[:2]):
             if isinstance(mark, Expression):
                 self._add(self._moment_of(mark))
@@ -110,6 +112,16 @@ class Storyline:
             return True
         return self._arrival is not None and self._arrival.first <= time.first
 
+    def _unheaded_course(self, points: Sequence[Expression]) -> list[Landmark]:
+        """The paragraph that opens the account of the stay, unless its first time carries on from the one before."""
+        note, start = self.note, self.frame.course_start
+        first = next((it for it in points if it.first >= start), None)
+        carries_on = (
+            first and not sentences_apart(note, start, first.first) and context.opens_sentence(note, first.first)
+        )
+        opens = self.frame.is_summary and not context.in_one_paragraph(note, start - 1, start)
+        return [Landmark(_NEW_PARAGRAPH, start, start)] if opens and not carries_on else []
+
     def _reports_operation(self, landmark: Landmark) -> bool:
         """Whether the story names an operation that is dated above it, as in "He tolerated the lobectomy well"."""
         note, token = self.note, landmark.first
@@ -125,6 +137,8 @@ class Storyline:
         """An undated landmark moves the story to its date elsewhere. Coming to hospital ends a flashback."""
         if landmark.role == MENTION:
             return self.frame.listed(landmark)
+        if landmark.kind == _NEW_PARAGRAPH:
+            return self._admitted if self._main[-1].flashback else None
         if landmark.kind == BEDSIDE:
             last = self._main[-1]
             over = last.flashback and sentences_apart(self.note, last.token - 1, landmark.first) > 0
@@ -168,8 +182,9 @@ class Storyline:
         coarse = reading.form == "month" or (reading.form == "full" and self._year is None)
         in_stay = framed or (admitted is not None and admitted.precision == "day" and coarse)
         earlier_year = reading.year is not None and reading.year < (self._year or 0)
-        # "The day before discharge" is a day of the stay like any other.
-        nears_end = reading.since == DISCHARGE and self.frame.viewpoint(time.first)[0] == DISCHARGE
+        # "The day before discharge" and "yesterday" are days of the stay like any other.
+        from_end = reading.since == DISCHARGE or is_spoken_day(Moment(time.last, time))
+        nears_end = from_end and self.frame.viewpoint(time.first)[0] == DISCHARGE
         looks_back = (reading.direction == BEFORE and not nears_end) or (
             reading.since == BIRTH and self._birth_precedes(main)
         )
