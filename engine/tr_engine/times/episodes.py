@@ -10,7 +10,7 @@ from tr_engine.times.context import is_background, sentence_at, sentences_apart
 from tr_engine.times.dating import MENTIONS_TRIED, OPERATIONS, STAND_IN, Dating, Episode
 from tr_engine.times.expression import SOON, Anchor, Expression
 from tr_engine.times.frame import Frame, days_between
-from tr_engine.times.interventions import done_before
+from tr_engine.times.interventions import done_before, restarts
 from tr_engine.times.landmarks import (
     ADMISSION,
     BIRTH,
@@ -53,6 +53,8 @@ class Episodes:
         """The episodes of a kind or of its stand-in, or those that a word or number picks out."""
         if (kind, which) not in self._of_kind:
             self._of_kind[kind, which] = self._named(kind, which) if which else self._or_stand_in(kind)
+            if kind == SURGERY and not which:
+                self._of_kind[kind, which] = self._with_restarts(self._of_kind[kind, which])
         return self._of_kind[kind, which]
 
     def at(self, kind: str, token: int, which: str | None = None) -> Episode | None:
@@ -151,6 +153,15 @@ class Episodes:
         if stand_ins and self.frame.is_summary and (count := next(counts, None)):
             return [self.dating.episode(Landmark(kind, count.first, count.first))]
         return own
+
+    def _with_restarts(self, known: list[Episode]) -> list[Episode]:
+        """The operations, and a further one wherever something is done and the count starts again."""
+        episodes = list(known)
+        for done in restarts(self.pairing):
+            place = bisect_right(episodes, done.position, key=lambda it: it.landmark.position)
+            if place and all(it.landmark.time is not done.time for it in episodes[place - 1 : place + 1]):
+                episodes.insert(place, self.dating.episode(done))
+        return episodes
 
     def _standing_in(self, other: str, kind: str) -> list[Episode]:
         """The episodes of another kind. An operation that is called a transplant stands in for one before any other."""

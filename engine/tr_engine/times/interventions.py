@@ -1,9 +1,12 @@
 """The operation that a count implies where no rule names one: whatever was last done to the patient."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import FUTURE, sentence_number, tense_at
+from tr_engine.times.context import FUTURE, in_one_paragraph, sentence_number, tense_at
 from tr_engine.times.expression import Expression
-from tr_engine.times.landmarks import Landmark
+from tr_engine.times.landmarks import SURGERY, Landmark
 from tr_engine.times.pairing import Pairing
 
 INTERVENTION = engine_words(
@@ -28,3 +31,14 @@ def done_before(pairing: Pairing, kind: str, count: Expression) -> Landmark | No
             landmark.time = pairing.time_of(landmark)
             return landmark
     return None
+
+
+def restarts(pairing: Pairing) -> Iterator[Landmark]:
+    """Each such verb with a day of its own that stands between two counts of a paragraph, where the count drops."""
+    counts = (it for it in pairing.points if it.reading.since == SURGERY and it.reading.is_count)
+    for earlier, later in pairwise(counts):
+        drops = (later.reading.amount or 0) < (earlier.reading.amount or 0)
+        if drops and in_one_paragraph(pairing.note, earlier.first, later.first):
+            done = done_before(pairing, SURGERY, later)
+            if done and done.time and done.has_day and done.time.first > earlier.first:
+                yield done

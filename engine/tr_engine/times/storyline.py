@@ -11,6 +11,7 @@ from tr_engine.times.landmarks import (
     ADMISSION,
     BEDSIDE,
     BIRTH,
+    COURSE,
     DISCHARGE,
     LABEL,
     MENTION,
@@ -139,7 +140,7 @@ class Storyline:
             return self.frame.listed(landmark)
         if landmark.kind == _NEW_PARAGRAPH:
             return self._admitted if self._main[-1].flashback else None
-        if landmark.kind == BEDSIDE:
+        if landmark.kind in (BEDSIDE, COURSE):
             last = self._main[-1]
             over = last.flashback and sentences_apart(self.note, last.token - 1, landmark.first) > 0
             over = over and not context.stays_elsewhere(self.note, last.token - 1, landmark.first)
