@@ -53,6 +53,8 @@ def _moved(reading: Reading, anchor: PartialDate, sign: int, first_count: int) -
         if unit == "hour" and anchor.part and anchor.clock is None and reading.amount >= 24:
             start = anchor._replace(part=None, clock=_HOUR_OF_PART[anchor.part] * 60)
             return start.plus(sign * reading.amount, unit).at_grain("day")
+        if unit == "hour" and reading.since == NOW and reading.amount >= 24 and not reading.amount % 24:
+            return anchor.at_grain("day").plus(sign * reading.amount / 24, "day")  # "in 48 hours" fixes no minute
         counted = first_count if reading.is_count else 0
         return anchor.plus(sign * (reading.amount - counted), unit)
     near, far = anchor.plus(sign, unit), anchor.plus(sign * _SEVERAL, unit)
