@@ -84,6 +84,16 @@ def test_sections(read):
     assert note.section_at(note.tokens.lower.index("wife")).name == "course"
 
 
+def test_a_heading_with_no_colon_opens_a_section_where_commas_stand_for_line_breaks(read):
+    note = read("ALLERGIES: , Latex.,CURRENT MEDICATIONS,1. Aspirin.,PLAN,Rest.")
+    assert [section.name for section in note.sections] == ["allergies", "medications", "plan"]
+
+
+def test_an_abbreviation_in_capitals_among_small_letters_ends_its_sentence(read):
+    expected = "She walked with PT. |Heparin was stopped for pt. Jones."
+    assert marked(read(expected.replace("|", ""))) == expected
+
+
 def test_a_heading_word_in_prose_opens_nothing(read):
     note = read("We discussed the\nplan\nwith her. She has a family history: her aunt had gout.")
     assert [section.name for section in note.sections] == ["none"]

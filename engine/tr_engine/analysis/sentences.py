@@ -144,9 +144,17 @@ class _Splitter:
 
     def at_comma(self, comma: int) -> None:
         if comma + 1 < self.count:
-            offset = self.tokens.starts[comma + 1]
-            if _LABEL.match(self.tokens.text, offset) or self.starts_item(comma + 1, after_comma=True):
+            first, offset = self.starts[-1], self.tokens.starts[comma + 1]
+            if self.is_line_in_capitals(first, comma) and (name := self.section_name(first, comma)):
+                self.headings.append(Heading(first, comma, name))
                 self.start(comma + 1, new_line=True)
+            elif _LABEL.match(self.tokens.text, offset) or self.starts_item(comma + 1, after_comma=True):
+                self.start(comma + 1, new_line=True)
+
+    def is_line_in_capitals(self, first: int, last: int) -> bool:
+        starts_line = first in (0, *self.breaks[-1:])
+        short = last - first <= _LONGEST_HEADING
+        return starts_line and short and len(self.lower[first]) > 2 and self.tokens.written(first, last).isupper()
 
     def at_colon(self, colon: int) -> None:
         lower, first = self.lower, self.starts[-1]

@@ -67,7 +67,8 @@ class Stops:
             return lower[following][0].isalpha()
         if len(lower[following]) > 1 and self.tokens.written(following, following + 1).isupper():
             return self._ends_in_capitals(first, stop, following, kind)
-        if kind == "closing":
+        # In capitals among small letters it is another word: "PT." is a therapy, and "pt." the patient.
+        if kind == "closing" or (len(lower[stop - 1]) > 1 and self.tokens.written(stop - 1, stop).isupper()):
             return self.opens(following) or self.is_title_case(following)
         return self.opens(following)
 
