@@ -21,7 +21,6 @@ SOURCES = {
     "discharge": "the day of discharge",
     "writing": "the day of writing",
     "first_mention": "an earlier mention of the same thing",
-    "previous_event": "nothing: the shipped model still names it",
     "stop_time": "the date of its stopping",
     "linked_time": "a date to which it is linked",
     "linked_event": "an event to which it is linked",
