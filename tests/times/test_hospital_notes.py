@@ -55,6 +55,17 @@ LAST_VALUE = {
         "Born 5/4/2021 at term and fed well from the start. No jaundice.\nDischarged 5/7/2021. Midwife Monday.",
         "2021-05-10",
     ),
+    "a count that drops starts from what was done": (
+        STAY + "Colectomy on 5/5. He bled on POD 3. A pump was implanted on 5/10. He ate on POD 1.",
+        "2021-05-11",
+    ),
+    "an operation on two days": (STAY + "He was debrided on 5/5 and 5/7. He ate on POD 2.", "2021-05-09"),
+    "intensive care starts only its own count": (
+        "Admit date: 5/4/2021\nICU admit date: 5/8/2021\nDischarge date: 5/14/2021\n\nHe ate on hospital day 2.",
+        "2021-05-05",
+    ),
+    "a log of time stamps": ("5/4/2021 2300 Resting well.\n5/5/2021 0615 He fell yesterday.", "2021-05-04"),
+    "a past date is not months ahead": ("Date: 8/6/2021\n\nAdmitted 7/27. Thin since April 4.", "2021-04-04"),
     "a count gives the day of writing": ("POD 3 colectomy (9/13/2010)\nVomited yesterday.", "2010-09-15"),
     "a summary opens with its admission": (
         "Discharge summary\n\nOn October 9, 2004 he collapsed. He woke on the second hospital day.",

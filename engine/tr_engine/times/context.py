@@ -18,6 +18,7 @@ CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from 
 SOURCE_LEAD = engine_words("SourceLead", "Words before a date that only tells which thing is meant.")
 ASIDE_LEAD = engine_words("AsideLead", 'Words before a time that show it is not when the sentence happens: "since".')
 LATER_CUE = engine_words("LaterCue", 'Words that move a story on to a day that it does not name: "eventually".')
+SCENE_LEAD = engine_words("SceneLead", 'Words that lead in the time of a whole sentence: "on", "then".')
 ELSEWHERE = engine_words("Elsewhere", 'Words for another place of care: "outside", "GP".')
 BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a clause old history: "history of".')
 BACKGROUND_END = engine_words("BackgroundEnd", 'Main verbs, at which "a man with a history of gout" has ended.')
@@ -26,8 +27,6 @@ BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are
 PAST, FUTURE, PLUPERFECT = "past", "future", "pluperfect"
 _REQUEST, _RESET = "request", "reset"
 _NEAR_REQUEST = 3
-#: "On", "then" and "around" lead a time in. A longer word is what it dates.
-_LONGEST_LEAD = 6
 _SENTENCES_OF_A_PLAN = 2
 _FURTHEST_CUE = 30
 _FURTHEST_BACKGROUND_CUE = 12
@@ -59,7 +58,7 @@ def opens_sentence(note: Note, token: int) -> bool:
 def sets_scene(note: Note, token: int) -> bool:
     """Whether a time opens its sentence, and is not merely the date of a short subject: "IV placed 3/11"."""
     lead = note.tokens.lower[token - 1] if token > sentence_at(note, token)[0] else ""
-    bare_subject = len(lead) > _LONGEST_LEAD and lead not in note.pack.words(LATER_CUE)
+    bare_subject = lead.isalpha() and lead not in note.pack.words(SCENE_LEAD)
     return opens_sentence(note, token) and not (bare_subject or _cues(note, sentence_at(note, token)[0], token))
 
 

@@ -46,6 +46,7 @@ _LAYOUT_WORDS = (
     "LapseLead",
     "LaterCue",
     "OwnStay",
+    "SceneLead",
     "Elsewhere",
     "RecordName",
     "OneDayCourse",

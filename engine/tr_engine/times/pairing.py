@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
@@ -45,6 +46,7 @@ class Pairing:
         header.date_labels(self.note, [it for it in found if it.role == LABEL], self.points)
         for landmark in (it for it in found if it.role not in (LABEL, CUE)):
             landmark.time = self.time_of(landmark)
+        found += self._repeats(found)
         header.split_stays(found, self.points)
         header.admit_to_unit(found)
         found = header.read_unlabelled(self.note, found)
@@ -88,6 +90,25 @@ class Pairing:
         leans_back = following is not None and following.reading.direction == BEFORE
         return preceding or (following if ahead != "hard" and not leans_back else None)
 
+    def _repeats(self, landmarks: Sequence[Landmark]) -> list[Landmark]:
+        """An operation "on 2/25 and 2/27" was done again on the second of them."""
+        repeats = []
+        for landmark in (it for it in landmarks if it.kind == SURGERY and it.role != LABEL):
+            place = bisect_left(self._firsts, landmark.position)
+            if landmark.time and landmark.time.first >= landmark.last and place < len(self.points):
+                later, alike = (
+                    self.points[place],
+                    self.points[place].reading.form == landmark.time.reading.form == "date",
+                )
+                joined = self.note.tokens.lower[landmark.position : min(later.first, landmark.position + 2)] == ["and"]
+                if (
+                    alike
+                    and joined
+                    and self.note.tokens.lower[later.last : later.last + 1] in ([], ["."], [","], [";"])
+                ):
+                    repeats.append(replace(landmark, again=True, time=later))
+        return repeats
+
     def _heads_item(self, time: Expression, sentence_start: int) -> bool:
         """Whether a time opens its sentence, or an item of a list such as "Operations: 3/4 washout; 3/6 closure"."""
         return time.first <= sentence_start + 1 or self.note.tokens.lower[time.first - 1] in (":", ";")
@@ -98,6 +119,7 @@ class Pairing:
         new_clause = "," in between[:-1] or (
             landmark.kind == ADMISSION and has_past_verb(self.note, landmark.last, time.first)
         )
+        new_clause = new_clause or (landmark.kind == ADMISSION and landmark.role == HINT and "and" in between)
         return time.reading.direction == AFTER and time.reading.since is None and new_clause
 
     def _is_jotted(self, landmark: Landmark, time: Expression) -> bool:

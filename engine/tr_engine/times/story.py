@@ -16,7 +16,7 @@ from tr_engine.times.landmarks import (
     latest,
 )
 from tr_engine.times.moments import Moment, fixes_calendar, is_day, is_spoken_day, moment_at, reading_of
-from tr_engine.times.reading import BEFORE, EQUAL, NOW
+from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
 from tr_engine.times.storyline import SENTENCES_IN_A_FLASHBACK, Storyline
 
 _SHIFT = "shift"
@@ -57,11 +57,20 @@ class Story(Storyline):
         stays = reading.direction == EQUAL and token < self.frame.course_start and unbroken
         resumes = (reading.precision == "day" and not stays) or self._has_left_look_back(token)
         moment = passing or (self.resumed(token) if resumes else self.at(token))
+        if reading.direction == AFTER and (told := self._told_in_history(moment, token)):
+            return told
         if reading.direction == EQUAL and reading.precision == "day" and self._only_dates_a_fact(moment, token):
             return self.present(token).time
         if moment.time is None and reading.precision == "year" and self.frame.is_narrative:
             return moment_at(self._years, token).time
         return moment.time
+
+    def _told_in_history(self, moment: Moment, token: int) -> Expression | None:
+        """A history cannot go on from the admission that it leads up to, so it goes on from the day just told."""
+        frame, last = self.frame, moment_at(self._all, token)
+        at_admission = frame.is_summary and token < frame.course_start and moment.time is frame.field(ADMISSION, token)
+        just_told = last.flashback and is_day(last) and sentences_apart(self.note, last.token - 1, token) <= 1
+        return last.time if at_admission and just_told else None
 
     def _only_dates_a_fact(self, moment: Moment, token: int) -> bool:
         """ "She quit in April" sets no scene, so "that afternoon" in a later sentence is not of April."""
