@@ -15,7 +15,7 @@ def standing(engine, text, word, date=None):
     ("text", "word", "expected"),
     [
         ("Pt denies chest pain, palpitations, or syncope but endorses fatigue.", "syncope", "NEG"),
-        ("CONSTITUTIONAL: No history of fever, rigors, or chills.", "rigors", "NEG"),
+        ("CONSTITUTIONAL: No history of sweats, rigors, or fatigue.", "rigors", "NEG"),
         ("Negative for fever, chills, night sweats.", "sweats", "NEG"),
         ("Pulmonary embolism was ruled out.", "embolism", "NEG"),
         ("He remains free of angina.", "angina", "NEG"),
@@ -45,7 +45,7 @@ def standing(engine, text, word, date=None):
         ("Dialysis was considered, but her kidneys recovered.", "Dialysis", "HYPOTHETICAL"),
         ("She has one brother. He has epilepsy.", "epilepsy", "FAMILY"),
         ("Her mother died at 61. She had breast cancer.", "cancer", "FAMILY"),
-        ("She lives with her husband. She has asthma.", "asthma", "FACTUAL"),
+        ("She farms with her husband. She has asthma.", "asthma", "FACTUAL"),
         ("Her mother had gout. She has asthma.", "asthma", "FACTUAL"),
         ("The surgeons recommended a colectomy.", "colectomy", "PLANNED"),
         ("Options such as observation or lithotripsy were discussed.", "lithotripsy", "HYPOTHETICAL"),

@@ -45,7 +45,7 @@ def test_the_tagger_knows_unlisted_words_by_their_endings(events_engine):
     "text",
     [
         "Admission Date: 3/4/2019\nDISCHARGE MEDICATIONS:\nComplications: none.",
-        "Blood pressure is 118/68. Lungs are clear to auscultation.",
+        "Blood pressure is 118/68. Both bases are clear to auscultation.",
         "The gentleman parked his car by the road.",
         "The right femur and the hypoglossal nerve were intact.",
         "",
@@ -131,7 +131,7 @@ def test_a_tagger_of_other_types_than_the_packs_says_so(write_pack, caplog):
 def test_the_instruments_and_routine_steps_of_an_operation_are_no_treatments(events_engine):
     text = (
         "She was prepped and draped, and cefazolin was given. Sharp dissection and Bovie cautery were used. "
-        "An appendectomy was performed. The wound was irrigated and closed with nylon sutures."
+        "An appendectomy was performed. The incision was irrigated, then closed with nylon sutures."
     )
     events = events_engine.annotate(text).events
     assert [it.text for it in events if it.type == "TREATMENT"] == ["cefazolin", "appendectomy"]

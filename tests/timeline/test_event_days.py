@@ -196,7 +196,7 @@ def test_an_item_of_the_history_is_not_bounded_by_its_neighbour(engine):
 def test_an_operation_takes_no_day_from_the_history_that_led_to_it(engine):
     document = engine.annotate(
         "History: She presented on 7/23/2003. A drain was placed on 8/8/2003.\n"
-        "Procedure: She was brought to the operating room and given cefazolin."
+        "Procedure: She was brought to the operating room awake and given cefazolin."
     )
     assert [it.date for word in ("brought", "cefazolin") for it in named(document, word)] == [None, None]
 

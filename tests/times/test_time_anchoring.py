@@ -54,8 +54,8 @@ def test_a_dated_count_dates_its_landmark_backwards(values):
 
 
 def test_a_restated_offset_dates_the_one_before(values):
-    found = values("Two days later he bled. Four days later (November 18, 2015) he came to us.")
-    assert found["Two days later"] == "2015-11-14"
+    found = values("Two days later he bled. Six days later (March 22, 2013) he came to us.")
+    assert found["Two days later"] == "2013-03-16"
 
 
 def test_the_count_in_a_daily_note_is_today(values):
