@@ -13,7 +13,7 @@ from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
-from tr_engine.formats.dates import is_blank, parse_date
+from tr_engine.formats.dates import is_blank, is_placeholder, parse_date
 from tr_engine.formats.ids import fill_ids
 from tr_engine.garbage import rarely_collected
 from tr_engine.model import ARCHITECTURES, Model
@@ -177,7 +177,8 @@ class Engine:
         if day is not None and not (isinstance(day, datetime.date) and day == day):
             where = document.origin or f"document {document.id}"
             day = None if is_blank(str(day)) else parse_date(str(day), where, order=self.read_options.date_order)
-        document.date = day.date() if isinstance(day, datetime.datetime) else day
+        day = day.date() if isinstance(day, datetime.datetime) else day
+        document.date = None if day is None or is_placeholder(day) else day
         return self.runtime.note(self._validated(document))
 
     def _annotate_once(self, note: Note) -> Document:

@@ -35,6 +35,17 @@ def test_a_stay_crosses_new_year(values):
     assert list(found.values())[1:] == ["2023-12-30", "2023-12-31", "2024-01-02"]
 
 
+def test_a_stay_with_no_discharge_lends_its_year_near_new_year(values):
+    found = values("Admission Date: 12/29/2023\nHOSPITAL COURSE:\nColectomy on 12/30.")
+    assert found["12/30"] == "2023-12-30"
+
+
+@pytest.mark.parametrize("placeholder", ["9999-12-31", "0001-01-01"])
+def test_a_placeholder_for_an_unknown_date_dates_nothing(timer, placeholder):
+    note = timer.annotate("She fell yesterday. X-ray on 3/14/21.", placeholder)
+    assert [time.value for time in note.times] == ["XXXX-XX-XX", "2021-03-14"]
+
+
 def test_a_second_operation_restarts_the_count(values):
     found = values(
         "He underwent CABG on 3/2/2020. On POD 2 he bled and returned to the operating room. Extubated on POD 1."

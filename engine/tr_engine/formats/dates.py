@@ -52,6 +52,11 @@ def is_blank(written: str) -> bool:
     return written.strip().upper() in _NO_VALUE
 
 
+def is_placeholder(day: datetime.date) -> bool:
+    """Whether a day lies in the calendar's first or last year, as databases write a date that is not known."""
+    return day.year in (datetime.MINYEAR, datetime.MAXYEAR)
+
+
 def orders_of(written: str) -> dict[str, datetime.date]:
     """The days that a date such as 3/4/2019 can be, by order."""
     if not (found := _YEAR_LAST.fullmatch(_without_clock(written))):

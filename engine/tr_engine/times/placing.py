@@ -102,6 +102,10 @@ def _nearest(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> 
 
 
 def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> PartialDate:
+    if anchor.window and not anchor.year:
+        # An anchor somewhere round New Year still fixes the year, if both its ends give the same one.
+        early, late = (_in_nearest_year(reading, PartialDate.of(day), sign, spoken) for day in anchor.window)
+        return early if early == late else _in_year(reading, None)
     same_year = _in_year(reading, anchor.year)
     if not anchor.year or not same_year.month:
         return same_year
