@@ -45,8 +45,9 @@ class Story(Storyline):
             last = moment_at(self._all, token)
             if reading_of(last).form == "date" and not sentences_apart(self.note, last.token - 1, token):
                 return last.time
+            planned = context.tense_at(self.note, token, time.last) == context.FUTURE
             return (
-                self._passing(token, lambda it: not it.flashback or is_spoken_day(it), 0)
+                self._passing(token, lambda it: not it.flashback or is_spoken_day(it), int(planned))
                 or moment_at(self._present, token)
             ).time
         goes_on = reading.direction is not None

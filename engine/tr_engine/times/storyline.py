@@ -238,7 +238,7 @@ class Storyline:
         if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
             return int(opens or self.frame.is_closing(token) or context.is_among_plans(note, token))
         if context.aside_lead(note, token) == "aside" and ADMISSION not in time.dates:
-            return _NOWHERE if reading.year else 0
+            return _NOWHERE if reading.year else int(reading.form == "weekday")
         if context.is_background(note, token):
             return 1
         if opens or ADMISSION in time.dates or WRITING in time.dates:
