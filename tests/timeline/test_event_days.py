@@ -51,6 +51,12 @@ def test_a_stop_date_is_no_start_date(engine):
     assert (drug.date, drug.end_date, drug.latest) == (None, "2019-03-09", "2019-03-09")
 
 
+def test_complaints_of_some_days_are_bounded_alike_and_not_dated(engine):
+    note = engine.annotate("Admission date: 3/4/2019\nShe presented with three days of RUQ pain and fevers.")
+    complaints = [*named(note, "pain"), *named(note, "fevers")]
+    assert [dates_of(event) for event in complaints] == [(None, None, None, "2019-03-04")] * 2
+
+
 def test_history_is_not_dated_to_the_admission(stay):
     assert [event.date for event in named(stay, "asthma")] == [None]
 

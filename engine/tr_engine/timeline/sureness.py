@@ -1,6 +1,6 @@
 """Which of the links that the engine found are sure enough to bound an event."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from operator import attrgetter
 
 from tr_engine.analysis.note import Note
@@ -24,6 +24,12 @@ _SURE_IN_A_SENTENCE, _SURE_ACROSS_SENTENCES = 0.7, 0.9
 def sure_links(note: Note, links: Iterable[Link]) -> Iterator[Link]:
     """The found links that bounds may rest on. The others are still kept, if they fit."""
     ends = {it.mention.id: it for it in note.derived(placed_mentions)}
+    links = list(links)
+    # Like links to the items of one list, as to "pain and fevers", are as sure as the surest of them.
+    surest: dict[tuple[object, ...], float] = {}
+    for link in links:
+        key = _shared(link, ends)
+        surest[key] = max(surest.get(key, 0), link.confidence or 0)
     for link in links:
         one, other = ends.get(link.from_id), ends.get(link.to_id)
         if one and other and is_learnt(link) and (_are_listed(note, one, other) or _holds_a_plan(one, other)):
@@ -31,10 +37,16 @@ def sure_links(note: Note, links: Iterable[Link]) -> Iterator[Link]:
         if one and other and (_dates_the_planning(note, one, other) or _dates_the_planning(note, other, one)):
             continue
         if (one and one.sentence) == (other and other.sentence):
-            if (link.confidence or 0) >= _SURE_IN_A_SENTENCE:
+            if surest[_shared(link, ends)] >= _SURE_IN_A_SENTENCE:
                 yield link
         elif (link.confidence or 0) >= _SURE_ACROSS_SENTENCES and link.type != "SIMULTANEOUS":
             yield link
+
+
+def _shared(link: Link, ends: Mapping[str, End]) -> tuple[object, ...]:
+    """A link's type and ends, with one name for all the events of a list."""
+    pair = ((name, ends.get(name)) for name in (link.from_id, link.to_id))
+    return link.type, *(end.conjunct if end and not end.is_time else name for name, end in pair)
 
 
 def _is_planned(end: End) -> bool:
@@ -63,7 +75,9 @@ def _are_listed(note: Note, one: End, other: End) -> bool:
     one, other = sorted((one, other), key=attrgetter("first"))
     if one.sentence != other.sentence:
         return is_background(note, one.first) or is_background(note, other.first)
-    if not clause_breaks(note, one.last, other.first):
+    # In "presented with pain and fevers" the "and" parts the fevers from the pain, and not from the verb.
+    shares_verb = one.word == other.verb and other.conjunct != other.word
+    if shares_verb or not clause_breaks(note, one.last, other.first):
         return False
     if one.is_time or other.is_time:
         return is_background(note, one.first)
