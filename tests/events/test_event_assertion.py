@@ -54,6 +54,12 @@ def standing(engine, text, word, date=None):
         ("We will obtain an echocardiogram.", "echocardiogram", "PLANNED"),
         ("Her mother and sister both had breast cancer.", "cancer", "FAMILY"),
         ("FAMILY HISTORY: Diabetes and stroke.", "stroke", "FAMILY"),
+        ("We do not believe that the scan shows an abscess.", "abscess", "NEG"),
+        ("Craniotomy was thought to be too hazardous.", "Craniotomy", "NEG"),
+        ("It may be prudent to add an antibiotic.", "antibiotic", "HYPOTHETICAL"),
+        ("A requisition was written for a mammogram.", "mammogram", "PLANNED"),
+        ("Phone us if you notice:\n- a rash\n- vomiting", "vomiting", "HYPOTHETICAL"),
+        ("The donor had hepatitis.", "hepatitis", "FAMILY"),
     ],
 )
 def test_what_did_not_happen_to_the_patient_is_marked(events_engine, text, word, expected):
@@ -81,6 +87,10 @@ def test_what_did_not_happen_to_the_patient_is_marked(events_engine, text, word,
         ("Brother died of colon cancer, so she had a colonoscopy.", "colonoscopy"),
         ("We will start metoprolol for her atrial fibrillation.", "fibrillation"),
         ("She will continue lisinopril.", "lisinopril"),
+        ("There is no doubt that she has pneumonia.", "pneumonia"),
+        ("He was able to undergo dialysis.", "dialysis"),
+        ("I do not think her anemia is new.", "anemia"),
+        ("She has donor site pain.", "pain"),
     ],
 )
 def test_what_happened_is_not_lost_to_a_nearby_cue(events_engine, text, word):

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT, VerbForm
 from tr_engine.document import Event
-from tr_engine.events import cues, outlook, pronouns
+from tr_engine.events import cues, governors, outlook, pronouns
+from tr_engine.events.lead_ins import lead_ins
 from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import TERM_LISTS, word_of_token
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS])
 
 _SCOPED: dict[str, Any] = {"layer": "parse", "uses": (*cues.LISTS, *TERM_LISTS.values())}
+_GOVERNED: dict[str, Any] = {"layer": "parse", "uses": (*governors.LISTS, *_SCOPED["uses"]), "feature": False}
 _OUTLOOK: dict[str, Any] = {"layer": "parse", "uses": outlook.LISTS}
 _PRONOUN: dict[str, Any] = {"layer": "parse", "uses": pronouns.LISTS, "feature": False}
 _NEAR = 70
@@ -91,6 +93,34 @@ def subject_cue(note: Note, it: Placed) -> tuple[str, ...]:
         return ()
     token = note.tokens.covering(parse.start[subject], parse.end[subject])[0]
     return tuple(sorted(set(note.derived(Scopes).before.get(token, ()))))
+
+
+def _governor_kinds(pack: "Pack") -> Iterable[str]:
+    listed = (value for name in (governors.GOVERNOR, governors.MARKER) for value in pack.words(name).values)
+    return dict.fromkeys([ABSENT, governors.MODAL, governors.INFINITIVE, *map(str, listed), "none"])
+
+
+@EVENT_FACTS.fact("governor", "labels", values=_governor_kinds, **_GOVERNED)
+def governor(note: Note, it: Placed) -> tuple[str, ...]:
+    """What the words above it in the parse say of it: their kinds in `Governor`, and `absent`, `modal` or `infinitive`
+    if one of them is denied, has a modal verb or is an infinitive that claims nothing."""
+    return tuple(sorted(note.derived(governors.Governors).kinds(it.head)))
+
+
+@EVENT_FACTS.fact("determiner", "word", layer="parse", feature=False)
+def determiner(note: Note, it: Placed) -> str | None:
+    """Its article or possessive, or that of the first in its list. A possessive noun gives "'s"."""
+    parse = note.parse
+    for holder in (it.head, parse.first_conjunct(it.head)):
+        if (word := parse.child(holder, "det", "nmod:poss")) is not None:
+            return parse.lower[word] if parse.tag[word] in ("DT", "PRP$") else "'s"
+    return None
+
+
+@EVENT_FACTS.fact("lead_in", "words", feature=False)
+def lead_in(note: Note, it: Placed) -> tuple[str, ...]:
+    """If it is in an item of a bulleted or numbered list, the tokens of the line that opens the list with a colon."""
+    return note.derived(lead_ins).get(note.sentence_of[it.first], ())
 
 
 @EVENT_FACTS.fact("is_verb", "flag", layer="parse")

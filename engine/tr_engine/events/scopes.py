@@ -51,7 +51,7 @@ class Scopes:
             _mark(self.before, self._clause(cue.last, stop, kind), kind)
         reached: list[int] = []
         if kind := cue.values.get(cues.PHRASE):
-            reached = self._phrase(cue.last, stop, kind)
+            reached = self.phrase(cue.last, stop, kind)
             _mark(self.before, reached, kind)
         # "denied pain" looks forwards, and "pain was denied" back.
         if (kind := cue.values.get(cues.SUBJECT)) and not any(map(self._type, reached)):
@@ -62,7 +62,7 @@ class Scopes:
     def _clause(self, first: int, stop: int, kind: str) -> range:
         return range(first, next((at for at in range(first, stop) if self._ends(at, "all", kind)), stop))
 
-    def _phrase(self, first: int, stop: int, kind: str) -> list[int]:
+    def phrase(self, first: int, stop: int, kind: str) -> list[int]:
         """The tokens of the list that begins at `first`. After a comma or "and", only an item like the first counts."""
         items = self._items(first + (first < stop and self._lower[first] in ':-"'), stop, kind)
         closed = max((place for place, item in enumerate(items) if item.link == "closing"), default=0)
@@ -137,12 +137,12 @@ class Scopes:
         if denies_subject and (any(map(self._type, subject)) or not passing):
             _mark(self.after, subject, ABSENT)
         elif passing:
-            _mark(self.before, self._phrase(passing[-1][0], stop, ABSENT), ABSENT)
+            _mark(self.before, self.phrase(passing[-1][0], stop, ABSENT), ABSENT)
         elif parse.pos[word] != "VERB" and self._tag(at) not in ("IN", "TO"):
             items = self._items(at, stop, ABSENT)
             # "not febrile or hypotensive", but "not distended, tender on the right".
             closed = any(item.link == "closing" for item in items) or self._tag(at) == "DT"
-            _mark(self.before, self._phrase(at, stop, ABSENT) if closed else items[0].tokens, ABSENT)
+            _mark(self.before, self.phrase(at, stop, ABSENT) if closed else items[0].tokens, ABSENT)
 
     def _subject(self, first: int, predicate: int) -> Iterator[int]:
         """The tokens of a predicate's subject, without what prepositions add to it."""
@@ -159,9 +159,9 @@ class Scopes:
             carries = (cue := self.cues.get(tokens[-1])) and cues.CARRIER in cue.values
             deps = ("conj", "appos", "nmod") if carries else ("conj", "appos")
             waiting += [it for it in parse.children[head] if parse.dep[it] in deps and it < self._word_of[first]]
-        yield from self._just_before(first)
+        yield from self.just_before(first)
 
-    def _just_before(self, at: int) -> range:
+    def just_before(self, at: int) -> range:
         """The phrase that ends at a cue or its auxiliaries, unless a preposition governs it."""
         start = max(self._note.sentences[self._note.sentence_of[at]][0], at - 12)
         while at > start and (self._is_auxiliary(at - 1) or self._lower[at - 1] in ":-"):

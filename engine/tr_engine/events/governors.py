@@ -1,0 +1,205 @@
+"""What the words above an event in the parse say of it: "not" and "think" in "I do not think that he has gout"."""
+
+from collections.abc import Iterable, Iterator
+
+from tr_engine.analysis.note import Note
+from tr_engine.analysis.parse import ROOT
+from tr_engine.events import cues
+from tr_engine.events.scopes import ABSENT, Scopes
+from tr_engine.language.words import engine_words
+
+GOVERNOR = engine_words("Governor", "Words under what they say of their complement. Those under `passes` say nothing.")
+MARKER = engine_words("GoverningMarker", "Prepositions and subordinators, under what they say of their phrase.")
+NEGATIVE = engine_words("NegativeWord", "Words that deny the word on which they depend.")
+LISTS = (GOVERNOR, MARKER, NEGATIVE)
+
+#: The kinds that come from grammar, and not from a list.
+MODAL, INFINITIVE = "modal", "infinitive"
+_PASSES, _ENTAILS, _PRESUPPOSES, _COMPLEMENT = "passes", "entails", "presupposes", "complement"
+_SILENT = (None, _PASSES, _ENTAILS, _PRESUPPOSES)
+# Denied, these cancel out: "did not refuse".
+_UNDOING = ("rejected", "averted")
+
+_SUBJECTS = ("nsubj", "nsubj:pass")
+_NO_OBJECT = ("PUNCT", "CCONJ", "ADV")
+_CLAUSES = ("xcomp", "ccomp", "acl", "acl:relcl", "advcl", "csubj")
+# The parser's attachments are not to be trusted any further.
+_STEPS, _WORDS = 7, 14
+
+
+class Governors:
+    """Climbs from a word for as long as each head merely passes on what is said of it."""
+
+    def __init__(self, note: Note) -> None:
+        self._parse = note.parse
+        self._governors, self._markers, self._negatives = map(note.pack.words, LISTS)
+        self._note, self._scopes = note, note.derived(Scopes)
+        false = (cue for cue in self._scopes.cues.values() if cues.FALSE in cue.values)
+        spans = ((note.tokens.starts[cue.first], note.tokens.starts[cue.last - 1] + 1) for cue in false)
+        #: The words of "no doubt" and "not only", which say nothing.
+        self._mute = {word for span in spans for word in self._parse.covering(*span)}
+        self._beside: dict[int, set[str]] = {}
+        openers = {spelling[0] for spelling in self._governors.spellings}
+        for word, (lower, lemma) in enumerate(zip(self._parse.lower, self._parse.lemma, strict=True)):
+            if lemma in openers or lower in openers:
+                self._reach_beside(word)
+
+    def kinds(self, word: int) -> set[str]:
+        """All that is said of a word on the way up, or by a governor beside it."""
+        return {*self._climb(word), *self._beside.get(self._token(word), ())}
+
+    def _reach_beside(self, word: int) -> None:
+        """Terse notes defeat the parser, so a governor also reaches the list after its preposition, or its subject."""
+        parse, scopes, note = self._parse, self._scopes, self._note
+        stop = note.sentences[parse.sentence[word]][1]
+        following = word + 1 if self._token(word) + 1 < stop and word + 1 < len(parse) else word
+        marker, kind = parse.lower[following], self._listed(word)
+        reached: Iterable[int] = ()
+        if own := self._listed(word, marker):
+            kind = own
+        if kind in _SILENT or (kind in _UNDOING and self._is_denied(word)):
+            return
+        if own or self._markers.get(marker) == _COMPLEMENT or (marker == "for" and parse.pos[word] == "NOUN"):
+            reached = scopes.phrase(self._token(following) + 1, stop, kind)
+        elif parse.tag[word] in ("VBN", "VBD", "JJ") and (following == word or parse.pos[following] in _NO_OBJECT):
+            first = word - (word > 0 and parse.lower[word - 1] == "considered")
+            reached = scopes.just_before(self._token(first))
+        for token in reached:
+            self._beside.setdefault(token, set()).add(kind)
+
+    def _token(self, word: int) -> int:
+        return self._note.tokens.covering(self._parse.start[word], self._parse.end[word])[0]
+
+    def _climb(self, word: int) -> Iterator[str]:
+        parse = self._parse
+        if parse.is_predicate(word):
+            yield from self._operators(word)
+        for _ in range(_STEPS):
+            word = self._first_of_list(word)
+            head, dep, marker = parse.head[word], parse.dep[word], parse.marker(word)
+            said = self._markers.get(marker) if marker else None
+            if said and said != _COMPLEMENT and (said != ABSENT or parse.is_predicate(word)):
+                yield str(said)
+                return
+            if kind := self._equated(word):
+                yield kind
+                return
+            if head == ROOT or abs(head - word) > _WORDS:
+                return
+            if dep in _SUBJECTS:
+                if (predicate := self._predicate_of(word)) is None:
+                    return
+                head = predicate
+            kind = self._kind(head, word, marker)
+            if marker == "to" and dep in _CLAUSES and parse.tag[word] == "VB":
+                yield from self._infinitive(head, word, kind)
+            if kind in (None, _PRESUPPOSES):
+                return
+            if kind and kind not in _SILENT:
+                if kind not in _UNDOING or not self._is_denied(head):
+                    yield kind
+                return
+            # How far "no evidence of" reaches along a list is better told by its tokens.
+            if parse.is_predicate(head) or dep in _CLAUSES:
+                yield from self._operators(head)
+            word = head
+
+    def _equated(self, word: int) -> str | None:
+        """What the subject says of the noun after "be": "the hazards are bleeding and infection"."""
+        parse = self._parse
+        subject = parse.child(word, "nsubj")
+        if subject is None or parse.child(word, "cop") is None or parse.child(word, "case") is not None:
+            return None
+        kind = self._listed(subject) if parse.child(subject, "nmod:poss") is None else None
+        return None if kind in _SILENT else kind
+
+    def _first_of_list(self, word: int) -> int:
+        """The first of the items that share a head. A verb, or an item with its own preposition, shares none."""
+        parse = self._parse
+        while parse.dep[word] == "conj" and word - (head := parse.head[word]) < _WORDS:
+            if parse.is_predicate(word) or parse.pos[head] == "VERB" or parse.child(word, "case") is not None:
+                break
+            if "but" in parse.lower[head:word]:
+                break
+            word = head
+        return word
+
+    def _predicate_of(self, subject: int) -> int | None:
+        """What is said of a subject: "risky" in "surgery was felt to be risky". None if the subject acts."""
+        parse = self._parse
+        word = parse.head[subject]
+        while (inner := parse.child(word, "xcomp")) is not None:
+            if self._listed(word) != _PASSES and parse.lemma[word] != "consider":
+                break
+            word = inner
+        if parse.child(word, "obj", "ccomp", "xcomp") is not None:
+            return None
+        undergoes = parse.tag[word] in ("VBN", "VBD") or parse.pos[word] != "VERB"
+        return word if undergoes else None
+
+    def _kind(self, head: int, word: int, marker: str | None) -> str | None:
+        """What a head says of this dependent. None if it is no complement of it, or the head is not listed."""
+        parse, dep = self._parse, self._parse.dep[word]
+        if dep in _SUBJECTS:
+            kind = self._listed(head)
+            return None if kind == "feared" and parse.pos[head] != "VERB" else kind
+        if marker and (kind := self._listed(head, marker)):
+            return kind
+        is_noun = parse.pos[head] in ("NOUN", "PROPN")
+        if dep in _CLAUSES:
+            is_complement = marker in ("to", "of", "about") or dep in ("xcomp", "ccomp") or marker == "that"
+            return self._listed(head) if is_complement and (dep, marker) != ("advcl", "that") else None
+        if dep == "compound":
+            return kind if (kind := self._listed(head)) == "feared" else None
+        if dep == "obj" or (marker and (self._markers.get(marker) == _COMPLEMENT or (marker == "for" and is_noun))):
+            return self._listed(head)
+        if marker == "for" and (noun := parse.child(head, "obj", *_SUBJECTS)) is not None:
+            # "A referral was made for surgery" is a referral for surgery.
+            return "wanted" if self._listed(noun) == "wanted" and parse.pos[noun] != "VERB" else None
+        return None
+
+    def _listed(self, word: int, marker: str | None = None) -> str | None:
+        parse = self._parse
+        if marker in ("for", "to") and parse.pos[word] == "ADJ" and parse.lower[word - 1 : word] == ["too"]:
+            return "rejected"
+        particle = parse.child(word, "compound:prt")
+        rest = "".join(f" {part}" for part in (particle and parse.lower[particle], marker) if part)
+        names = [parse.lower[word], parse.lemma[word]]
+        if word and parse.dep[word - 1] == "compound":
+            names.insert(0, f"{parse.lower[word - 1]} {parse.lemma[word]}")
+        kind = next(filter(None, (self._governors.get(name + rest) for name in names)), None)
+        return str(kind) if kind and word not in self._mute else None
+
+    def _infinitive(self, head: int, word: int, kind: str | None) -> Iterator[str]:
+        """An infinitive claims nothing, unless its head entails it or tells what was done to that end."""
+        parse = self._parse
+        is_argument = parse.dep[head] in ("obj", *_SUBJECTS)
+        if self._is_denied(head) or (is_argument and self._is_denied(parse.head[head])):
+            if kind not in _UNDOING and (parse.dep[word] != "advcl" or parse.pos[head] != "VERB"):
+                yield ABSENT
+        elif kind not in (_ENTAILS, _PRESUPPOSES):
+            form = parse.verb_form(head)
+            if form.tense not in ("past", "participle") and "perfect" not in form.aspect:
+                yield INFINITIVE
+
+    def _operators(self, word: int) -> Iterator[str]:
+        parse = self._parse
+        # In "did not cough or have a fever" the second verb shares the auxiliaries of the first.
+        is_bare = parse.tag[word] == "VB" and parse.child(word, *_SUBJECTS, "aux") is None
+        if is_bare and parse.dep[word] == "conj" and parse.lower[word - 1] in ("or", "nor"):
+            word = parse.head[word]
+        if self._is_denied(word):
+            yield ABSENT
+        if any(parse.tag[child] == "MD" and child not in self._mute for child in parse.children[word]):
+            yield MODAL
+
+    def _is_denied(self, word: int) -> bool:
+        """Whether a negative word depends on it, is its subject, or opens its clause ("at no time did")."""
+        parse = self._parse
+        for child in parse.children[word]:
+            if parse.lower[child] in self._negatives and parse.dep[child] in ("advmod", "det", *_SUBJECTS):
+                return child not in self._mute
+            fronted = parse.dep[child] == "obl" and parse.dep[child + 1 : child + 2] in (["aux"], ["cop"])
+            if fronted and parse.lower[child - 1] in self._negatives:
+                return True
+        return parse.lower[word] in self._negatives
