@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from peers import REQUIREMENTS, peer_command
 
@@ -20,6 +21,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 #: A run is repeated until it has had this many seconds, since short ones are the noisy ones.
 _ENOUGH_SECONDS = 20
+_ROUNDS_A_REPEAT, _ENOUGH_FOR_ROUNDS = 3, 120
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,24 @@ class Bench:
 
     def net(self, program: str, texts: Sequence[str]) -> Cost:
         """The cost with start-up time subtracted. Memory is the whole peak."""
-        start, whole = self.cost(program), self.cost(program, texts)
-        return Cost(max(whole.wall - start.wall, 0.01), max(whole.cpu - start.cpu, 0.01), whole.memory)
+        start = self.cost(program)
+        return _less(self.cost(program, texts), start)
+
+    def net_in_turns(self, programs: Sequence[str], texts: Sequence[str]) -> list[Cost]:
+        """Like `net` for each program, from the medians of runs in turn. A virtual machine's speed drifts."""
+        starts = [self._command(program, [SHORT_NOTE]) for program in programs]
+        wholes = [self._command(program, texts) for program in programs]
+        for command in starts:
+            self.run(command, quiet=False)
+        rounds: list[list[Cost]] = []
+        began = time.perf_counter()
+        while len(rounds) < _ROUNDS_A_REPEAT * self.repeats and time.perf_counter() - began < _ENOUGH_FOR_ROUNDS:
+            pairs = ((self.run(start), self.run(whole)) for start, whole in zip(starts, wholes, strict=True))
+            rounds.append([_less(whole, start) for start, whole in pairs])
+        return [
+            Cost(median(it.wall for it in runs), median(it.cpu for it in runs), max(it.memory for it in runs))
+            for runs in zip(*rounds, strict=True)
+        ]
 
     def first_start(self, program: str) -> Cost:
         """The start-up of a program that has never run: its cache is empty."""
@@ -88,13 +106,17 @@ class Bench:
         return Cost(min(it.wall for it in runs), min(it.cpu for it in runs), max(it.memory for it in runs))
 
     def _command(self, program: str, texts: Sequence[str]) -> list[str]:
-        notes = self.folder / "notes.jsonl"
+        notes = self.folder / f"notes{hash(tuple(texts))}.jsonl"
         with notes.open("w", encoding="utf-8") as file:
             file.writelines(json.dumps({"id": str(at), "text": text}) + "\n" for at, text in enumerate(texts))
         if program in REQUIREMENTS:
             return peer_command(program, self.environments.get(program), notes)
         output = self.folder / f"{program}.jsonl"
         return our_command("annotate", notes, "--date", "2024-03-01", "-o", output, *PROGRAMS[program])
+
+
+def _less(whole: Cost, start: Cost) -> Cost:
+    return Cost(max(whole.wall - start.wall, 0.01), max(whole.cpu - start.cpu, 0.01), whole.memory)
 
 
 def our_command(*arguments: str | Path) -> list[str]:

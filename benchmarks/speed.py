@@ -85,7 +85,7 @@ class Rows:
         yield _comparison("training on ten times as much", "within 4 GB", self._train(documents, 10), once)
 
     def _speeds(self, program: str, peer: str, target: str) -> Row:
-        ours, theirs = self.bench.net(program, self.notes), self.bench.net(peer, self.notes)
+        ours, theirs = self.bench.net_in_turns([program, peer], self.notes)
         words = sum(len(text.split()) for text in self.notes)
         rates = f"{words / ours.wall:,.0f} words a second against {words / theirs.wall:,.0f}"
         measure = f"speed of {NAMES[program]} against {NAMES.get(peer, peer)}"
