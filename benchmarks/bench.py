@@ -58,10 +58,10 @@ class Bench:
         start = self.cost(program)
         return _less(self.cost(program, texts), start)
 
-    def net_in_turns(self, programs: Sequence[str], texts: Sequence[str]) -> list[Cost]:
-        """Like `net` for each program, from the medians of runs in turn. A virtual machine's speed drifts."""
-        starts = [self._command(program, [SHORT_NOTE]) for program in programs]
-        wholes = [self._command(program, texts) for program in programs]
+    def net_in_turns(self, *jobs: tuple[str, Sequence[str]]) -> list[Cost]:
+        """Like `net` for each program and its texts, but run in turns, since the speed of a machine drifts."""
+        starts = [self._command(program, [SHORT_NOTE]) for program, _ in jobs]
+        wholes = [self._command(program, texts) for program, texts in jobs]
         for command in starts:
             self.run(command, quiet=False)
         rounds: list[list[Cost]] = []

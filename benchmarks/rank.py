@@ -32,6 +32,7 @@ OTHER_EDITS = {
     "an event rule": 'event timed_event -> TEST\n  match "bedside" "scan"\n',
     "an anchor rule": "anchor timed_anchor -> previous\n  when t.unit is week\n",
     "a time rule": 'time timed_time -> DURATION\n  match "a" "good" "week" -> amount=1, unit=week\n',
+    "a time rule that matches": 'time timed_match -> DURATION\n  match "two" "weeks" -> amount=2, unit=week\n',
     "a section_time rule": 'section_time timed_section -> BEFORE\n  when e.sentence has "ago"\n',
 }
 

@@ -63,7 +63,7 @@ class Rows:
 
     def many(self) -> Iterator[Row]:
         for program, few, many in (("times", self.notes, self.notes * 10), ("whole", self.notes[::10], self.notes)):
-            small, large = self.bench.net(program, few), self.bench.net(program, many)
+            small, large = self.bench.net_in_turns((program, few), (program, many))
             measure = f"{len(many):,} notes against {len(few):,}, {NAMES[program]}"
             yield _comparison(measure, "memory flat, under 1 GB", large, small)
 
@@ -85,14 +85,14 @@ class Rows:
         yield _comparison("training on ten times as much", "within 4 GB", self._train(documents, 10), once)
 
     def _speeds(self, program: str, peer: str, target: str) -> Row:
-        ours, theirs = self.bench.net_in_turns([program, peer], self.notes)
+        ours, theirs = self.bench.net_in_turns((program, self.notes), (peer, self.notes))
         words = sum(len(text.split()) for text in self.notes)
         rates = f"{words / ours.wall:,.0f} words a second against {words / theirs.wall:,.0f}"
         measure = f"speed of {NAMES[program]} against {NAMES.get(peer, peer)}"
         return measure, target, *_ratios(theirs, ours), f"{rates}; {_memories(ours, theirs)}"
 
     def _growth(self, what: str, program: str, short: str, long: str) -> Row:
-        small, large = self.bench.net(program, [short]), self.bench.net(program, [long])
+        small, large = self.bench.net_in_turns((program, [short]), (program, [long]))
         return _comparison(f"{what} against a tenth of it, {NAMES[program]}", "12 or less", large, small)
 
     def _train(self, documents: Sequence[dict[str, Any]], copies: int) -> Cost:
