@@ -12,7 +12,7 @@ from tr_engine.events import cues, governors, outlook, pronouns
 from tr_engine.events.lead_ins import lead_ins
 from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
-from tr_engine.events.terms import TERM_LISTS, word_of_token
+from tr_engine.events.terms import TERM_LISTS, token_of_word, word_of_token
 from tr_engine.language.facts import Vocabulary
 from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
 
@@ -70,7 +70,7 @@ def cue(note: Note, it: Placed) -> tuple[str, ...]:
 def cue_after(note: Note, it: Placed) -> tuple[str, ...]:
     """The kinds of cue whose subject it is: `absent` in "MRI was not done"."""
     after = note.derived(Scopes).after
-    head = note.tokens.covering(note.parse.start[it.head], note.parse.end[it.head])[0]
+    head = token_of_word(note, it.head)
     return tuple(sorted({*after.get(it.last - 1, ()), *after.get(head, ())}))
 
 
@@ -88,10 +88,9 @@ def next_cue(note: Note, it: Placed) -> str | None:
 @EVENT_FACTS.fact("subject_cue", "labels", values=_kinds, **_SCOPED)
 def subject_cue(note: Note, it: Placed) -> tuple[str, ...]:
     """The kinds of cue that reach the subject of its clause: `absent` for the verb of "no mass was found"."""
-    parse = note.parse
     if (subject := note.derived(_subjects)[it.head]) is None:
         return ()
-    token = note.tokens.covering(parse.start[subject], parse.end[subject])[0]
+    token = token_of_word(note, subject)
     return tuple(sorted(set(note.derived(Scopes).before.get(token, ()))))
 
 

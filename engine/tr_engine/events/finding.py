@@ -8,7 +8,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.document import Event, Mention
 from tr_engine.events.phrases import has_term, joined, names_something, trimmed
 from tr_engine.events.tagger import PART, Tagger, teaches
-from tr_engine.events.terms import TERM_LISTS, term_classes
+from tr_engine.events.terms import TERM_LISTS, term_classes, token_of_word
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
 from tr_engine.tasks.span_task import SpanTask
@@ -159,8 +159,7 @@ def _tagged_events(note: Note, tagger: Tagger, taken: bytearray, cores: list[Spa
 
 def _may_be_unlisted_term(note: Note, words: range) -> bool:
     """In the account of an operation, the words that no list knows are nearly all instruments and anatomy."""
-    token = note.tokens.covering(note.parse.start[words[0]], note.parse.end[words[0]])[0]
-    return names_something(note, words) and not _is_in_technique(note, token)
+    return names_something(note, words) and not _is_in_technique(note, token_of_word(note, words[0]))
 
 
 def _is_left_over(note: Note, event: Event, blocked: bytearray) -> bool:

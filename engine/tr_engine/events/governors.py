@@ -6,6 +6,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
 from tr_engine.events import cues
 from tr_engine.events.scopes import ABSENT, Scopes
+from tr_engine.events.terms import token_of_word
 from tr_engine.language.words import engine_words
 
 GOVERNOR = engine_words("Governor", "Words under what they say of their complement. Those under `passes` say nothing.")
@@ -68,7 +69,7 @@ class Governors:
             self._beside.setdefault(token, set()).add(kind)
 
     def _token(self, word: int) -> int:
-        return self._note.tokens.covering(self._parse.start[word], self._parse.end[word])[0]
+        return token_of_word(self._note, word)
 
     def _climb(self, word: int) -> Iterator[str]:
         parse = self._parse

@@ -51,6 +51,11 @@ class Lexicon:
 lexicon_of = lru_cache(maxsize=4)(Lexicon)
 
 
+def token_of_word(note: Note, word: int) -> int:
+    """The token in which a word of the parse begins."""
+    return note.tokens.covering(note.parse.start[word], note.parse.end[word])[0]
+
+
 def word_of_token(note: Note) -> list[int]:
     """For each token, the word of the parse that it begins in."""
     starts = note.parse.start

@@ -246,7 +246,7 @@ class Scene:
         if named and lower[named.last : before.first] == [","] and reading.direction == AFTER and reading.amount:
             same, days = self._expressions.get(named.mention.id), _DAYS_IN.get(reading.unit or "")
             return Anchor(same, -days * int(reading.amount)) if same and days else None
-        return time.anchors.get(time.anchor or "")
+        return time.chosen_anchor
 
     def _offer_links(self) -> None:
         relations, slots = self.note.pack.settings.relations, {slot.event.id: slot for slot in self.slots}

@@ -16,7 +16,7 @@ def backdate(chronicle: Chronicle) -> list[Expression]:
     for time, anchor in _clues(chronicle):
         while _lacks_day(time) and not time.restated and anchor.date.is_day:
             moved.append(time)
-            earlier, days = time.anchors.get(time.anchor or ""), _days_from_anchor(time)
+            earlier, days = time.chosen_anchor, _days_from_anchor(time)
             time.anchors[NEXT], time.anchor, time.direction, time.restated = anchor, NEXT, EQUAL, True
             if earlier is None or days is None or earlier.slack or earlier.months:
                 break

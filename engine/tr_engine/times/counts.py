@@ -225,7 +225,7 @@ def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expres
     twins: dict[Expression, Expression] = {}
     listed = {one for one, other in pairwise(points) if _are_listed(note, one, other)}
     for one, other in pairwise(points):
-        between = tuple(note.tokens.lower[one.last : min(other.first, one.last + _LONGEST_APPOSITION)])
+        between = _between(note, one, other)
         if one.reading.since == NAMED_EVENT and one.last + len(between) == other.first and between[-1:] == ("(",):
             between = ("(",)  # "five days after fasting (23 November)"
         if (between and between not in joiners) or (note.tokens.starts_line(other.first) and not between):
@@ -241,9 +241,14 @@ def apposed(note: Note, points: Sequence[Expression]) -> dict[Expression, Expres
     return twins
 
 
+def _between(note: Note, one: Expression, other: Expression) -> tuple[str, ...]:
+    return tuple(note.tokens.lower[one.last : min(other.first, one.last + _LONGEST_APPOSITION)])
+
+
 def _are_listed(note: Note, one: Expression, other: Expression) -> bool:
-    between = tuple(note.tokens.lower[one.last : min(other.first, one.last + _LONGEST_APPOSITION)])
-    return one.reading.form == other.reading.form and between in note.pack.words(LIST_JOINER).spellings
+    return (
+        one.reading.form == other.reading.form and _between(note, one, other) in note.pack.words(LIST_JOINER).spellings
+    )
 
 
 def _names_period_of(named: Expression, offset: Expression) -> bool:

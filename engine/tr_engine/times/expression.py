@@ -89,6 +89,11 @@ class Expression:
         return self.time.end
 
     @property
+    def chosen_anchor(self) -> Anchor | None:
+        """What its anchor label means here, once it has one."""
+        return self.anchors.get(self.anchor or "")
+
+    @property
     def is_point(self) -> bool:
         """Whether it is a DATE or a TIME that lies on the calendar, as "recently" does not."""
         return self.time.type in POINT_TYPES and self.reading.style not in REFERENCES

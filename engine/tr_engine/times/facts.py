@@ -258,12 +258,12 @@ def _anchor(_: Note, t: Expression) -> str | None:
 @DIRECTION_FACTS.fact("anchor_dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)
 def _anchor_dates(_: Note, t: Expression) -> tuple[str, ...]:
     """The kinds of landmark that the chosen anchor is the date of. The document's own date is `writing`."""
-    anchor = t.anchors.get(t.anchor or "")
+    anchor = t.chosen_anchor
     return anchor.time.dates if anchor else ()
 
 
 @DIRECTION_FACTS.fact("anchor_timed", "flag", group=CONTEXT)
 def _anchor_timed(_: Note, t: Expression) -> bool:
     """The chosen anchor has a time of day."""
-    anchor = t.anchors.get(t.anchor or "")
+    anchor = t.chosen_anchor
     return anchor is not None and anchor.time.time.type == "TIME"

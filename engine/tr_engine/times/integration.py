@@ -37,7 +37,7 @@ def integrate(times: Iterable[Expression]) -> None:
         waiting: Expression | None = time
         while waiting and waiting.is_point and waiting.date is None and waiting not in chain:
             chain[waiting] = None
-            anchor = waiting.anchors.get(waiting.anchor or "")
+            anchor = waiting.chosen_anchor
             waiting = anchor.time if anchor else None
         for link in reversed(chain):
             link.date = date_from(link, link.anchor, link.direction)
@@ -52,7 +52,7 @@ def rings(times: Iterable[Expression]) -> Iterator[list[Expression]]:
         while link and link not in seen:
             seen.add(link)
             chain.append(link)
-            anchor = link.anchors.get(link.anchor or "")
+            anchor = link.chosen_anchor
             link = anchor.time if anchor else None
         if link and link in chain:
             yield chain[chain.index(link) :]

@@ -68,7 +68,7 @@ def _fill(mention: Time, time: Expression, sources: tuple[str, str] | None) -> N
     if time.is_point:
         mention.kind = mention.kind or time.reading.kind
     if sources:
-        anchor = time.anchors.get(time.anchor or "")
+        anchor = time.chosen_anchor
         mention.anchor = time.reading.since if time.anchor == LANDMARK else time.anchor
         mention.anchor_id = anchor.time.time.id if anchor else None
         mention.direction = _true_direction(time)
@@ -77,6 +77,6 @@ def _fill(mention: Time, time: Expression, sources: tuple[str, str] | None) -> N
 
 def _true_direction(time: Expression) -> str:
     """The side of its anchor on which a time fell, since the nearest 3/14 may lie on either."""
-    anchor = time.anchors.get(time.anchor or "")
+    anchor = time.chosen_anchor
     days = anchor.date.days_until(time.date) if anchor and time.date and time.reading.names_calendar else None
     return time.direction if days is None else EQUAL if days == 0 else AFTER if days > 0 else BEFORE
