@@ -11,7 +11,8 @@ from tr_learners.ranking import Gate
 
 _LONGEST = 3
 _BEAM = 6
-_RULES_PER_LABEL = 6
+#: Most finds fail on the held-out documents, so the search goes on well past the number of rules wanted.
+_RULES_PER_LABEL = 12
 #: A further clause must raise the score by more than a tenth.
 _SHORTER_IS_BETTER = 0.9
 #: Wrong cases that every rule is taken to have besides its own, so that few cases count for little.

@@ -22,7 +22,7 @@ def rule_file(ranking: Ranking, suggestions: Sequence[Suggestion], examples: boo
     opening = (
         f"{counted(len(blocks), 'rule')} suggested from {counted(len(ranking.documents), 'document')}. "
         "Keep those that state something true of the language, and give them better names. Held-out cases are in "
-        "documents that a rule was found without; since rules were kept for them, those figures flatter a little."
+        "documents that a rule was found without; since rules were kept for them, those figures flatter too."
     )
     if examples:
         opening += " The examples quote the corpus, so this file is as private as its notes."
