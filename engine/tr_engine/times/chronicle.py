@@ -26,6 +26,11 @@ from tr_engine.times.history import History
 from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, SURGERY, WRITING, Landmark
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
+from tr_engine.times.phases import (
+    EXAMINATION,
+    UNHEADED,
+    phase_at,
+)
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
 from tr_engine.times.story import Story
 
@@ -64,7 +69,9 @@ class Chronicle:
         self._counted_from = {one: other for one, other in pairwise(self.points) if _leans_on(one, other)}
         self.counts = Counts(self.frame, self.open, self.episodes, self._twins)
         self._teller = History(note, self.points) if options.profile in note.pack.settings.histories else self.story
-        self._last_examination = max((it.first for it in note.sections if it.name == "exam"), default=0)
+        self._last_examination = max(
+            (it.first for it in note.sections if phase_at(note, it.first) == EXAMINATION), default=0
+        )
         self._offer_anchors()
 
     def _offer_anchors(self) -> None:
@@ -170,7 +177,7 @@ class Chronicle:
             token >= frame.course_start or DISCHARGE in time.dates or self._has_moved_on(time)
         )
         # A letter has no history that was copied from the day of admission, so its "today" is its last day.
-        in_letter = frame.is_summary and time.reading.is_today and self.note.section_at(token).name == "none"
+        in_letter = frame.is_summary and time.reading.is_today and phase_at(self.note, token) == UNHEADED
         admission, discharge = time.anchors.get(ADMISSION), time.anchors.get(DISCHARGE)
         late = ahead or frame.is_closing(token) or in_course or in_letter or self._is_parting_plan(time, discharge)
         side, day = frame.viewpoint(token, ahead)

@@ -12,6 +12,7 @@ OUTLOOK_CUE = engine_words("OutlookCue", "Further words that show whether a clau
 OUTLOOK_LEAD = engine_words("OutlookLead", 'Words after which a cue is a noun or a state: "its plans", "stay shut".')
 PLAN_WORD = engine_words("Visit", 'Words for what a plan books, such as "clinic".')
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
+PLURAL_ENDING = engine_words("PluralEnding", 'Endings of a cue that may be a noun: "plans".')
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
 INFINITIVE_LEAD = engine_words("InfinitiveLead", 'Words after which a listed past form shows no tense: "be held".')
 CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from the date after it: hard or soft.")
@@ -117,7 +118,7 @@ def outlook_at(note: Note, first: int, last: int) -> tuple[str | None, int | Non
     verbs = (
         (begin, end, cue)
         for begin, end, cue in note.pack.words(OUTLOOK_CUE).find(words, start, stop)
-        if not (begin and words[end - 1].endswith("s") and leads.get(words[begin - 1]) == "noun")
+        if not (begin and has_ending(note, end - 1, PLURAL_ENDING) and leads.get(words[begin - 1]) == "noun")
     )
     cues = {end: cue for end, cue in _cues(note, start, stop) if cue != _REQUEST} | dict(_finite(note, verbs))
     cues = {
@@ -128,6 +129,11 @@ def outlook_at(note: Note, first: int, last: int) -> tuple[str | None, int | Non
     if cue in (None, _RESET):
         return None, None
     return FUTURE if cue == FUTURE else PAST, max(first - nearest, nearest - last - 1)
+
+
+def has_ending(note: Note, token: int, endings: str) -> bool:
+    """Whether a token ends with one of a list's spellings."""
+    return note.tokens.lower[token].endswith(tuple(text for text, _ in note.pack.words(endings).entries))
 
 
 def has_past_verb(note: Note, first: int, last: int) -> bool:

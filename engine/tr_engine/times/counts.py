@@ -23,6 +23,10 @@ from tr_engine.times.landmarks import (
     Landmark,
     latest,
 )
+from tr_engine.times.phases import (
+    LEAD_UP,
+    phase_at,
+)
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW, Reading
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
@@ -155,7 +159,7 @@ class Counts:
         if count.reading.direction == BEFORE and ADMISSION in count.dates:
             return None  # coming to the door the day before is no admission
         # A discharge in the history ended an earlier stay.
-        ends = (ADMISSION,) if frame.note.section_at(token).name == "history" and frame.has_course else _ENDS
+        ends = (ADMISSION,) if phase_at(frame.note, token) == LEAD_UP and frame.has_course else _ENDS
         for kind in (it for it in ends if it in count.dates and it != count.reading.since):
             named = (it.time for it in frame.by_kind[kind][:5] if it.time and it.time.reading.names_month)
             if time := frame.field(kind, token) or next(named, frame.written if frame.is_summary else None):

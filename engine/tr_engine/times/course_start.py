@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING
 from tr_engine.times.context import in_one_paragraph, next_paragraph, sentences_apart
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import ADMISSION, BEDSIDE, COURSE, DISCHARGE, MENTION, ONSET, SURGERY, latest
+from tr_engine.times.phases import (
+    LEAD_UP,
+    PLAIN,
+    phase_at,
+)
 from tr_engine.times.reading import BEFORE, NOW
 
 if TYPE_CHECKING:
     from tr_engine.times.frame import Frame
 
 OPENING_SENTENCES = 3
-_UNHEADED = ("none", "other", "history")
 
 
 def guess_course_start(frame: "Frame", points: Sequence[Expression]) -> int:
@@ -27,7 +31,7 @@ def guess_course_start(frame: "Frame", points: Sequence[Expression]) -> int:
     signs = [*_signs_in_words(frame, header, told), *_signs_in_times(frame, body, told)]
     second = next_paragraph(note, told)
     later = (it for it in body if in_one_paragraph(note, second, it.first))
-    if frame.is_summary and note.section_at(second).name in ("none", "other"):
+    if frame.is_summary and phase_at(note, second) in PLAIN:
         signs += [] if any(_leads_up(it) or _precedes_stay(frame, it) for it in later) else [second]
     return min([*(it for it in signs if it >= history or history > middle), middle])
 
@@ -52,7 +56,7 @@ def _signs_in_times(frame: "Frame", times: Sequence[Expression], told: int) -> I
         if it.reading.since == ADMISSION and it.reading.amount == 0 and it.first > told:
             yield it.last
         named = frame.days_into_stay(it) and frame.days_outside_stay(it) == 0 and it not in listed
-        if _numbers_stay(frame, it) or (named and frame.note.section_at(it.first).name in _UNHEADED):
+        if _numbers_stay(frame, it) or (named and phase_at(frame.note, it.first) in (*PLAIN, LEAD_UP)):
             yield it.first
 
 

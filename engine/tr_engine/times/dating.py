@@ -22,6 +22,10 @@ from tr_engine.times.landmarks import (
 )
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN, PartialDate
+from tr_engine.times.phases import (
+    OPERATING,
+    phase_at,
+)
 from tr_engine.times.reading import BEFORE
 from tr_engine.times.storyline import Storyline
 
@@ -68,7 +72,7 @@ class Dating:
         if moment.time and moment.time.reading.since == landmark.kind and moment.time.reading.direction == BEFORE:
             moment = self.story.present(landmark.first)
         # The day of writing says nothing of when something undated took place.
-        operating = self.note.section_at(landmark.first).name == "procedure" and not self.frame.is_summary
+        operating = phase_at(self.note, landmark.first) == OPERATING and not self.frame.is_summary
         unrelated = landmark.kind == BIRTH and not self.frame.is_summary
         if moment.time is None or unrelated or (WRITING in moment.time.dates and not operating):
             return Episode(landmark, None, False)

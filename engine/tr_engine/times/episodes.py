@@ -1,11 +1,11 @@
 """Which landmark a time counts from, where a note has several of one kind."""
 
-import re
 from bisect import bisect_right
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, groupby
 
+from tr_engine.language.words import engine_words
 from tr_engine.times.context import is_background, sentence_at, sentences_apart
 from tr_engine.times.dating import MENTIONS_TRIED, OPERATIONS, STAND_IN, Dating, Episode
 from tr_engine.times.expression import SOON, Anchor, Expression
@@ -27,17 +27,19 @@ from tr_engine.times.landmarks import (
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
 from tr_engine.times.partial_date import DAYS_IN
+from tr_engine.times.phases import NAMING, OPERATING, phase_at
 from tr_engine.times.reading import AFTER, BEFORE, NOW, Reading
 from tr_engine.times.retellings import Retellings
 from tr_engine.times.storyline import SENTENCES_IN_A_LOOK_BACK, Storyline
+
+STEM_ENDING = engine_words("StemEnding", 'Endings that are cut off so that "after drainage" finds "drained".')
 
 #: The `which` of "the first operation".
 FIRST = "first"
 #: A start that is told this many tokens after a count may still be the one that it counts from.
 _CLAUSE = 30
 _PHRASE = 6
-_STEM_LETTERS = 6
-_ENDING = re.compile(r"(?<=\w{4})(?:e?ment|age|ion|al|ed|ing|e)$")
+_SHORTEST_STEM, _STEM_LETTERS = 4, 6
 _SENTENCES_BACK = 4
 
 
@@ -73,7 +75,7 @@ class Episodes:
             return None
         if kind == SURGERY and self.frame.is_closing(token) and not self.frame.is_summary:
             first = episodes[0].landmark  # the plans of an operative report count from its own operation
-            if first.role == LABEL or self.note.section_at(first.first).name == "procedure":
+            if first.role == LABEL or phase_at(self.note, first.first) == OPERATING:
                 return episodes[0]
         return episodes[max(0, place - 1)]
 
@@ -191,9 +193,7 @@ class Episodes:
         names = (it for it in reversed(frame.by_kind.get(SURGERY, [])) if it.last <= count.first and not it.time)
         name = next((it for it in names if sentences_apart(self.note, it.first, count.first) <= _SENTENCES_BACK), None)
         name = name or done_before(self.pairing, kind, count)
-        told = (
-            name and not is_background(self.note, name.first) and self.note.section_at(name.first).name != "diagnosis"
-        )
+        told = name and not is_background(self.note, name.first) and phase_at(self.note, name.first) != NAMING
         token = min(sentence_at(self.note, name.first)[1], count.first) if name and told else count.first
         episode = self.dating.episode(Landmark(kind, token, token))
         return [episode, *later] if episode.has_day and (frame.is_summary or count.follows) else []
@@ -217,7 +217,7 @@ class Episodes:
             near = landmark.kind in OPERATIONS or landmark.first - count.last <= _PHRASE
             near = near and episode.anchor.time.reading.direction != AFTER
             beside = near and not sentences_apart(self.note, count.first, landmark.first)
-            listed = landmark.role == LABEL or self.note.section_at(landmark.first).name == "procedure"
+            listed = landmark.role == LABEL or phase_at(self.note, landmark.first) == OPERATING
             told_later = not frame.is_summary and not frame.is_closing(landmark.first)
             return episode.stated and not landmark.again and (beside or listed or told_later)
         days = frame.days_into_stay(episode.anchor.time)
@@ -238,14 +238,18 @@ class Episodes:
         if not which.isalpha():
             return [self.dating.episode(it) for it in named[:1]]
         episodes = []
-        for token in self._mentions.get(_stem(which), [])[:MENTIONS_TRIED]:
+        for token in self._mentions.get(_stem(which, self._endings), [])[:MENTIONS_TRIED]:
             landmark = Landmark(kind, token, token + 1)
             landmark.time = self.pairing.time_of(landmark)
             retold = landmark.time is not None and landmark.time.reading.which is not None
-            if not retold and self.note.section_at(token).name != "diagnosis" and not is_background(self.note, token):
+            if not retold and phase_at(self.note, token) != NAMING and not is_background(self.note, token):
                 episodes.append(self.dating.episode(landmark))
         # A course of treatment counts from its first mention, and anything else from its latest.
         return (episodes[:1] if kind == TREATMENT else episodes) or self.of(kind)
+
+    @cached_property
+    def _endings(self) -> tuple[str, ...]:
+        return tuple(sorted((text for text, _ in self.note.pack.words(STEM_ENDING).entries), key=len, reverse=True))
 
     @cached_property
     def _mentions(self) -> dict[str, list[int]]:
@@ -255,7 +259,7 @@ class Episodes:
         places: dict[str, list[int]] = {}
         for token, word in enumerate(self.note.tokens.lower):
             if token not in taken:
-                places.setdefault(_stem(word), []).append(token)
+                places.setdefault(_stem(word, self._endings), []).append(token)
         return places
 
 
@@ -274,6 +278,9 @@ def _runs_forward(time: Expression) -> bool:
     return time.reading.is_count or (time.reading.direction == AFTER and time.reading.unit == "day")
 
 
-def _stem(word: str) -> str:
+def _stem(word: str, endings: tuple[str, ...]) -> str:
     """What "drained" shares with "drainage"."""
-    return (_ENDING.sub("", word) or word)[:_STEM_LETTERS]
+    if word.endswith(endings):
+        stems = (word.removesuffix(it) for it in endings if word.endswith(it))
+        word = next((it for it in stems if len(it) >= _SHORTEST_STEM), word)
+    return word[:_STEM_LETTERS]

@@ -10,6 +10,7 @@ from tr_engine.times.context import (
     OUTLOOK_LEAD,
     PAST,
     PLAN_WORD,
+    PLURAL_ENDING,
     TENSE_CUE,
     is_among_plans,
     is_background,
@@ -19,11 +20,11 @@ from tr_engine.times.context import (
 )
 from tr_engine.times.counts import STATES
 from tr_engine.times.expression import Expression
-from tr_engine.times.frame import CLOSING, SECTION_PHASE
 from tr_engine.times.history import INSERT_LEAD, PASSING_LEAD
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
+from tr_engine.times.phases import CLOSING, SECTION_PHASE, phase_at
 from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
 from tr_engine.times.styles import STYLES
 
@@ -31,10 +32,10 @@ from tr_engine.times.styles import STYLES
 READING, CONTEXT = "reading", "context"
 _LONGEST_BETWEEN = 12
 _VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
-_OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, TENSE_CUE)
+_OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, PLURAL_ENDING, TENSE_CUE)
 _LAYOUT_WORDS = (
     "Section",
-    "SectionPhase",
+    SECTION_PHASE,
     "StandIn",
     "Intervention",
     "BedsideThing",
@@ -52,6 +53,8 @@ _LAYOUT_WORDS = (
     "OneDayCourse",
     "EndsAStretch",
     "TimeClauseBreak",
+    "StemEnding",
+    "Conjunction",
 )
 
 TIME_FACTS = Vocabulary("time expression", extends=[SPAN_FACTS])
@@ -164,8 +167,7 @@ def _background(note: Note, t: Expression) -> bool:
 @TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=[*_LAYOUT_WORDS, PLAN_WORD, TENSE_CUE])
 def _closing(note: Note, t: Expression) -> bool:
     """It lies among the plans: in a `closing` section of `SectionPhase`, or late in the last paragraph."""
-    planning = note.pack.words(SECTION_PHASE).get(note.section_at(t.first).name) == CLOSING
-    return planning or is_among_plans(note, t.first)
+    return phase_at(note, t.first) == CLOSING or is_among_plans(note, t.first)
 
 
 @TIME_FACTS.fact("restated", "flag", group=CONTEXT, uses=["Apposition"])

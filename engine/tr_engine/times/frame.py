@@ -11,7 +11,6 @@ from tr_engine.times.course_start import OPENING_SENTENCES, guess_course_start
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
-    COURSE,
     DISCHARGE,
     HINT,
     LABEL,
@@ -24,13 +23,19 @@ from tr_engine.times.landmarks import (
     latest,
 )
 from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.phases import (
+    CLOSING,
+    IN_STAY,
+    INTERVAL,
+    OPERATING,
+    UNLISTED,
+    phase_at,
+)
 from tr_engine.times.reading import AFTER, NOW, Reading
 
-SECTION_PHASE = engine_words("SectionPhase", "Sections that tell of the stay itself (`course`) or its end (`closing`).")
 OWN_STAY = engine_words("OwnStay", "Words that make a stay the writer's own.")
 ONE_DAY_COURSE = engine_words("OneDayCourse", 'Words that open the heading of a course that is no stay: "ED course".')
 RECORD_NAME = engine_words("RecordName", 'What a title calls the note, so that its year is that of the entries: "log".')
-CLOSING = "closing"
 
 _LATER_VISIT = "later_visit"
 _SENTENCES_AT_THE_TOP = 7
@@ -59,7 +64,7 @@ class Frame:
         self.is_visit = _LATER_VISIT in self.by_kind or any(
             _is_spoken_day(it.reading) and it.reading.direction != AFTER for it in points
         )
-        course = (it.first for it in note.sections if self._phase_of(it.name) == COURSE)
+        course = (it.first for it in note.sections if phase_at(note, it.first) == IN_STAY)
         heading = next((it for it in course if note.tokens.lower[it] not in note.pack.words(ONE_DAY_COURSE)), None)
         if heading and DISCHARGE not in self.fields and SUMMARY not in self.by_kind and self._is_daily(heading):
             heading = None
@@ -95,7 +100,7 @@ class Frame:
 
     def is_closing(self, token: int) -> bool:
         """Whether a token lies in a section of plans or of discharge."""
-        return self._phase_of(self.note.section_at(token).name) == CLOSING
+        return phase_at(self.note, token) == CLOSING
 
     def viewpoint(self, token: int, ahead: bool = False) -> tuple[str, Expression | None]:
         """The day that the note speaks from at a token. `ahead` is for a time that lies in the future."""
@@ -122,12 +127,12 @@ class Frame:
 
     def opening(self, token: int) -> Expression | None:
         """The time at which the story stands when a section opens."""
-        name = self.note.section_at(token).name
-        if self._phase_of(name) == COURSE:
+        phase = phase_at(self.note, token)
+        if phase == IN_STAY:
             prose = (it.time for it in self.by_kind.get(ADMISSION, [])[:5] if it.has_day and it.first < token)
             return self.field(ADMISSION, token) or next(prose, None)
         if token and (
-            name == "other" or (self.is_summary and token > self.course_start and not self.is_closing(token))
+            phase == UNLISTED or (self.is_summary and token > self.course_start and not self.is_closing(token))
         ):
             return None
         side, time = self.viewpoint(token)
@@ -160,12 +165,12 @@ class Frame:
             return False
         at_top = sentences_apart(self.note, 0, token) <= _SENTENCES_AT_THE_TOP
         jotted = at_top and operation.role == MENTION and is_labelled(self.note, token)
-        return jotted or self.note.section_at(token).name == "procedure"
+        return jotted or phase_at(self.note, token) == OPERATING
 
     def _is_daily(self, token: int) -> bool:
         """Whether today's count or the night's events come before a token, as they do in a progress note."""
         counts = (it for it in self.by_kind.get(WRITING, []) if it.time and it.time.reading.is_count)
-        interval = (it for it in self.note.sections if it.name == "subjective")
+        interval = (it for it in self.note.sections if phase_at(self.note, it.first) == INTERVAL)
         return any(it.first < token for it in counts) or any(it.first < token for it in interval)
 
     def _tells_stay(self) -> bool:
@@ -212,11 +217,8 @@ class Frame:
             self.fields.setdefault(kind, []).append(landmark)
         if landmark.has_day and landmark.which:
             self._twins.setdefault((kind, landmark.which), time)
-        if landmark.has_day and self.note.section_at(landmark.first).name == "procedure":
+        if landmark.has_day and phase_at(self.note, landmark.first) == OPERATING:
             self._twins.setdefault((kind, None), time)
-
-    def _phase_of(self, section: str) -> object:
-        return self.note.pack.words(SECTION_PHASE).get(section)
 
 
 def days_between(start: Reading, end: Reading) -> int | None:

@@ -23,6 +23,10 @@ from tr_engine.times.landmarks import (
     WRITING,
     Landmark,
 )
+from tr_engine.times.phases import (
+    PLAIN,
+    phase_at,
+)
 from tr_engine.times.reading import Reading
 
 _LONGEST_LABEL_GAP = 30
@@ -103,7 +107,7 @@ def guess_admission(note: Note, landmarks: Sequence[Landmark], points: Sequence[
     if first is None or not (first.reading.month and first.reading.day) or is_background(note, first.first):
         return []
     opens = sentence_number(note, first.first) <= _OPENING_SENTENCES and not aside_lead(note, first.first)
-    if not opens or note.section_at(first.first).name not in ("none", "other"):
+    if not opens or phase_at(note, first.first) not in PLAIN:
         return []
     return [Landmark(ADMISSION, first.first, first.last, HINT, time=first)]
 

@@ -5,7 +5,7 @@ from statistics import median_low
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import is_pluperfect, sentence_at, sentences_apart
+from tr_engine.times.context import PAST_ENDING, has_ending, is_pluperfect, sentence_at, sentences_apart
 from tr_engine.times.expression import Bearings, Expression
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.placing import place
@@ -96,7 +96,7 @@ class History:
         comma = next((it for it in range(time.first - 1, start, -1) if words[it] == ","), None)
         if comma is None:
             return False
-        return words[comma + 1] in note.pack.words(INSERT_LEAD) or words[comma + 1].endswith("ed")
+        return words[comma + 1] in note.pack.words(INSERT_LEAD) or has_ending(note, comma + 1, PAST_ENDING)
 
     def _leaves_the_line(self, time: Expression, story: PartialDate, coming: Sequence[Reading]) -> bool:
         """Whether a time names another year than the story's, and the story does not follow it there."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
+from tr_engine.language.words import engine_words
 from tr_engine.times import header
 from tr_engine.times.context import aside_lead, has_past_verb, is_background, parting, sentence_at, tense_at
 from tr_engine.times.expression import Expression
@@ -26,6 +27,8 @@ from tr_engine.times.landmarks import (
     Landmark,
 )
 from tr_engine.times.reading import AFTER, BEFORE
+
+CONJUNCTION = engine_words("Conjunction", 'Words that add a further date or clause: "and".')
 
 _LONGEST_MENTION_GAP = 8
 _LONGEST_TITLE = 10
@@ -100,7 +103,7 @@ class Pairing:
                     self.points[place],
                     self.points[place].reading.form == landmark.time.reading.form == "date",
                 )
-                joined = self.note.tokens.lower[landmark.position : min(later.first, landmark.position + 2)] == ["and"]
+                joined = later.first == landmark.position + 1 and self._has_conjunction(landmark.position, later.first)
                 if (
                     alike
                     and joined
@@ -108,6 +111,9 @@ class Pairing:
                 ):
                     repeats.append(replace(landmark, again=True, time=later))
         return repeats
+
+    def _has_conjunction(self, first: int, last: int) -> bool:
+        return any(self.note.pack.words(CONJUNCTION).find(self.note.tokens.lower, first, last))
 
     def _heads_item(self, time: Expression, sentence_start: int) -> bool:
         """Whether a time opens its sentence, or an item of a list such as "Operations: 3/4 washout; 3/6 closure"."""
@@ -119,7 +125,8 @@ class Pairing:
         new_clause = "," in between[:-1] or (
             landmark.kind == ADMISSION and has_past_verb(self.note, landmark.last, time.first)
         )
-        new_clause = new_clause or (landmark.kind == ADMISSION and landmark.role == HINT and "and" in between)
+        arrives = landmark.kind == ADMISSION and landmark.role == HINT
+        new_clause = new_clause or (arrives and self._has_conjunction(landmark.last, time.first))
         return time.reading.direction == AFTER and time.reading.since is None and new_clause
 
     def _is_jotted(self, landmark: Landmark, time: Expression) -> bool:

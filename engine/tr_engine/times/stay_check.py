@@ -11,10 +11,14 @@ from tr_engine.times.integration import date_from
 from tr_engine.times.interventions import done_before
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY, WRITING
 from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.phases import (
+    LEAD_UP,
+    REASON,
+    phase_at,
+)
 from tr_engine.times.reading import BEFORE
 
 _DAYS_BOOKED_AHEAD = 180
-_BEFORE_OPERATING = ("complaint", "history")
 
 
 def recount(chronicle: Chronicle) -> list[Expression]:
@@ -73,7 +77,7 @@ def _last_day(chronicle: Chronicle, count: Expression) -> PartialDate | None:
     tense = tense_at(chronicle.note, token, count.last)
     in_course = frame.is_summary and tense != FUTURE and not is_among_plans(chronicle.note, token)
     last = frame.field(DISCHARGE, token) if frame.is_summary else frame.writing(token)
-    if last and SURGERY in last.dates and chronicle.note.section_at(token).name not in _BEFORE_OPERATING:
+    if last and SURGERY in last.dates and phase_at(chronicle.note, token) not in (REASON, LEAD_UP):
         return None  # an operative report may go on to the days that followed
     return last.date if last and (tense == PAST or in_course) and not frame.is_closing(token) else None
 

@@ -22,6 +22,11 @@ from tr_engine.times.landmarks import (
     latest,
 )
 from tr_engine.times.moments import Moment, fixes_calendar, is_day, is_spoken_day, moment_at, reading_of
+from tr_engine.times.phases import (
+    IN_STAY,
+    PLAIN,
+    phase_at,
+)
 from tr_engine.times.reading import BEFORE
 
 #: The reach of a time that moves nothing, as in "since 2010".
@@ -127,7 +132,7 @@ class Storyline:
         """Whether the story names an operation that is dated above it, as in "He tolerated the lobectomy well"."""
         note, token = self.note, landmark.first
         named = landmark.kind == SURGERY and landmark.role == MENTION and not landmark.time and token > 0
-        if not (named and self.frame.is_summary and note.section_at(token).name in ("none", "other", "course")):
+        if not (named and self.frame.is_summary and phase_at(note, token) in (*PLAIN, IN_STAY)):
             return False
         listed = self.frame.listed(landmark)
         if listed is None or listed.first > token or context.is_background(note, token):
