@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
+from tr_engine.language.words import engine_words
 from tr_engine.times import conventions
 from tr_engine.times.context import (
     FUTURE,
+    in_one_paragraph,
     is_among_plans,
     is_background,
     is_pluperfect,
@@ -28,6 +30,8 @@ from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
 from tr_engine.times.phases import (
     EXAMINATION,
+    LEAD_UP,
+    REASON,
     UNHEADED,
     phase_at,
 )
@@ -41,6 +45,8 @@ PREVIOUS, PREVIOUS_ABSOLUTE, LANDMARK, STORY, NEXT = "previous", "previous_absol
 #: The anchors of Sun, Rumshisky and Uzuner, in their order of preference. The first is their default.
 PAPER_ANCHORS = (ADMISSION, PREVIOUS, PREVIOUS_ABSOLUTE, DISCHARGE)
 ANCHORS = (*PAPER_ANCHORS, WRITING, LANDMARK, STORY, NEXT)
+
+DAY_LEAD = engine_words("DayLead", 'Words that join a part of a day to the day after them: "overnight on 3/14".')
 
 _NEARBY_SENTENCES = 3
 
@@ -60,19 +66,28 @@ class Chronicle:
         self.frame = Frame(note, self.points, self.landmarks)
         stay = [self.frame.field(kind, 0) for kind in (ADMISSION, DISCHARGE)]
         own = self.frame.written or stay[1] or self.frame.field(WRITING, len(note.tokens)) or stay[0]
-        conventions.settle_centuries(times, {it for it in self.points if BIRTH in it.dates}, own)
+        conventions.settle_centuries(note, times, own)
         conventions.settle_order(times, list(filter(None, stay)), options.day_first)
-        self.story = Story(self.frame, self.points, self.landmarks)
+        self._counted_from = {one: other for one, other in pairwise(self.points) if _leans_on(note, one, other)}
+        #: Nothing counts from a part of the day that is named after it, or that day would wait on itself.
+        self._mute = {it for it in self._counted_from if it.reading.form == "part"}
+        self.story = Story(self.frame, [it for it in self.points if it not in self._mute], self.landmarks)
         self._lapses = Lapses(self.frame, times)
         self.episodes = Episodes(self.frame, pairing, self.story, self._lapses)
         self._twins = apposed(note, self.points)
-        self._counted_from = {one: other for one, other in pairwise(self.points) if _leans_on(one, other)}
         self.counts = Counts(self.frame, self.open, self.episodes, self._twins)
         self._teller = History(note, self.points) if options.profile in note.pack.settings.histories else self.story
         self._last_examination = max(
             (it.first for it in note.sections if phase_at(note, it.first) == EXAMINATION), default=0
         )
         self._offer_anchors()
+        self._mark_nights()
+
+    def _mark_nights(self) -> None:
+        mornings = {self.frame.writing(it.first): it for it in self.open if it.reading.speaks_from_morning}
+        for time in (it for it in self.open if mornings and it.reading.form == "clock"):
+            morning = mornings.get(self.frame.writing(time.first))
+            time.before_morning = morning is not None and time.first < morning.first
 
     def _offer_anchors(self) -> None:
         births = {it.time for it in self.frame.fields.get(BIRTH, [])}
@@ -83,7 +98,7 @@ class Chronicle:
             if time.needs_anchor:
                 earlier = {PREVIOUS: previous, PREVIOUS_ABSOLUTE: absolute}
                 neighbours[time] |= {label: it for label, it in earlier.items() if it and self._is_related(it, time)}
-            if time not in births:
+            if time not in births and time not in self._mute:
                 previous, absolute = time, absolute if time.needs_anchor else time
         following = None
         for time in reversed(self.points):
@@ -112,6 +127,8 @@ class Chronicle:
         goes_on = reading.since is None and reading.direction == AFTER
         if goes_on and reading.unit and not time.restated and self._teller is self.story and STORY in anchors:
             anchors[STORY] = self._lapses.before(time, anchors[STORY].time)
+            if reading.unit in ("minute", "hour") and self._is_hour_stale(anchors[STORY].time, token):
+                anchors[STORY] = anchors[STORY]._replace(whole_day=True)
         anchors |= {kind: it for kind, (it, _) in stay.items() if it and not (goes_on and it.time.first > token)}
         if time.has_landmark:
             anchor, time.landmark_state = self.counts.landmark_of(time)
@@ -146,6 +163,11 @@ class Chronicle:
             and self._is_report
         ):
             time.viewpoint = STORY
+
+    def _is_hour_stale(self, told: Expression, token: int) -> bool:
+        """Whether too much has happened since an hour was named for "ten minutes later" to count from it."""
+        far = sentences_apart(self.note, told.first, token) > _NEARBY_SENTENCES
+        return far and told.reading.timed and not in_one_paragraph(self.note, told.first, token)
 
     def _explains_previous(self, time: Expression, previous: Expression | None) -> bool:
         """Whether it is like the second time of "a month later, five years after the diagnosis"."""
@@ -192,7 +214,8 @@ class Chronicle:
             went_home = (
                 SURGERY in writing.time.dates and discharge and writing.time.first < discharge.time.first < token
             )
-            return DISCHARGE if went_home else WRITING
+            earlier_stay = discharge and phase_at(self.note, discharge.time.first) in (REASON, LEAD_UP)
+            return DISCHARGE if went_home and not earlier_stay else WRITING
         if discharge and late and (frame.is_summary or self._ends_story(discharge, token)):
             return DISCHARGE
         return ADMISSION if admission and not late and self._speaks_from(admission, time) else WRITING
@@ -233,7 +256,10 @@ class Chronicle:
         return abs(sentences_apart(self.note, anchor.time.first, token)) <= _NEARBY_SENTENCES
 
 
-def _leans_on(time: Expression, following: Expression) -> bool:
-    """Whether they are like "the Monday after" and "Easter"."""
+def _leans_on(note: Note, time: Expression, following: Expression) -> bool:
+    """Whether they are like "the Monday after" and "Easter", or "overnight" and "on POD 6"."""
+    if time.reading.form == "part" and following.first == time.last + 1:
+        named = following.reading.form in ("full", "date", "weekday", "count") and following.time.type == "DATE"
+        return named and note.tokens.lower[time.last] in note.pack.words(DAY_LEAD)
     open_ended = time.reading.form == "weekday" and time.reading.direction and not time.reading.since
     return bool(open_ended) and time.last == following.first and following.reading.names_month

@@ -14,6 +14,7 @@ PLAN_WORD = engine_words("Visit", 'Words for what a plan books, such as "clinic"
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
 PLURAL_ENDING = engine_words("PluralEnding", 'Endings of a cue that may be a noun: "plans".')
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
+PERFECT_VERB = engine_words("PerfectVerb", 'Participles after "had" that are no past form by themselves: "been".')
 INFINITIVE_LEAD = engine_words("InfinitiveLead", 'Words after which a listed past form shows no tense: "be held".')
 CLAUSE_BREAK = engine_words("TimeClauseBreak", "Words that keep a landmark from the date after it: hard or soft.")
 SOURCE_LEAD = engine_words("SourceLead", "Words before a date that only tells which thing is meant.")
@@ -103,7 +104,7 @@ def tense_at(note: Note, first: int, last: int) -> str | None:
         return FUTURE
     # "Review" and "check" are also nouns, so further off they yield to a verb.
     verbs = [cue for _, cue in before if cue != _REQUEST]
-    if before and not verbs:
+    if before and before[-1][1] == _REQUEST and (not verbs or verbs[-1] == _RESET):
         return FUTURE
     later = () if verbs else (cue for _, cue in _cues(note, last, min(stop, last + _FURTHEST_CUE)) if cue != _REQUEST)
     cue = verbs[-1] if verbs else next(iter(later), None)
@@ -146,6 +147,16 @@ def is_pluperfect(note: Note, token: int) -> bool:
     start = max(sentence_at(note, token)[0], token - _FURTHEST_CUE)
     cues = list(note.pack.words(TENSE_CUE).find(note.tokens.lower, start, token))
     return bool(cues) and cues[-1][2] == PLUPERFECT
+
+
+def has_past_perfect(note: Note, token: int) -> bool:
+    """Whether the first verb of a token's sentence is such as "had skipped", and no plain "had a fever"."""
+    start, stop = sentence_at(note, token)
+    cues = _cues(note, max(start, token - _FURTHEST_CUE), min(stop, token + _FURTHEST_CUE))
+    if not cues or cues[0][1] != PLUPERFECT:
+        return False
+    verb = cues[0][0]
+    return verb < stop and (note.tokens.lower[verb] in note.pack.words(PERFECT_VERB) or (verb + 1, PAST) in cues)
 
 
 def is_background(note: Note, token: int) -> bool:

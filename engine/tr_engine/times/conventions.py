@@ -1,8 +1,11 @@
 """What a whole note shows about its numeric dates: whether the day comes first, and the century of a short year."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
+from tr_engine.analysis.note import Note
+from tr_engine.times.context import PAST, aside_lead, is_background, tense_at
 from tr_engine.times.expression import Expression
+from tr_engine.times.landmarks import BIRTH
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading
 
@@ -12,31 +15,45 @@ ORDERS = (MONTH_FIRST, "day_first", "dotted")
 
 #: A short year is read as no further than this after the note's own time.
 _YEARS_AHEAD = 15
+#: Entries may be added to a record for this long after its first date.
+_YEARS_OF_A_RECORD = 5
 #: The last resort, since the clock is never read: the latest year that two digits stand for if nothing shows a century.
-_LATEST_UNAIDED = 2039
+#: The note's own date is likelier to be recent than any other in it.
+_LATEST_UNAIDED, _LATEST_OWN = 2029, 2039
 _LONGEST_LIKELY_STAY = 27
 
 
-def settle_centuries(times: Sequence[Expression], births: Collection[Expression], own: Expression | None) -> None:
+def settle_centuries(note: Note, times: Sequence[Expression], own: Expression | None) -> None:
     """Give each two-digit year its century, from the note's `own` date or else its other years.
 
-    Nothing lies long after the note itself, and nobody is born after it.
+    Nothing lies long after the note itself, nothing past lies years after it, and nobody is born after it.
     """
     years = {it: it.reading.year for it in times if it.reading.year is not None and it.is_point}
     if not (short := [it for it, year in years.items() if year < 100]):
         return
     # A full year in the history shows only that the note is no older than that.
     newest = max(years.values())
-    latest = newest + _YEARS_AHEAD if 100 <= newest <= 1900 else max(newest + _YEARS_AHEAD, _LATEST_UNAIDED)
-    if own and own.reading.year is not None:
-        present = _in_full(own.reading.year, latest)
+    own_year = own.reading.year if own else None
+    unaided = _LATEST_UNAIDED if own_year is None else _LATEST_OWN
+    latest = newest + _YEARS_AHEAD if 100 <= newest <= 1900 else max(newest + _YEARS_AHEAD, unaided)
+    if own_year is not None:
+        present = _in_full(own_year, latest)
         present += 100 * (own in short and present + _YEARS_AHEAD < newest)
-        latest = present + _YEARS_AHEAD
+        latest, latest_past = present + _YEARS_AHEAD, present + _YEARS_OF_A_RECORD
     else:
-        told = [_in_full(year, latest) for it, year in years.items() if it not in births]
-        present = max(told, default=latest)
+        told = [it for it in years if BIRTH not in it.dates]
+        present = max((_in_full(years[it], latest) for it in told), default=latest)
+        latest = latest_past = max(latest, present + _YEARS_AHEAD if told else 0)
+        present = max((_in_full(years[it], latest) for it in told), default=latest)
     for time in short:
-        time.reading.year = _in_full(years[time], present if time in births else latest)
+        year = _in_full(years[time], present if BIRTH in time.dates else latest)
+        gone = year > latest_past and (is_background(note, time.first) or _is_past(note, time))
+        time.reading.year = year - 100 * gone
+
+
+def _is_past(note: Note, time: Expression) -> bool:
+    """Whether it is told as over, and is no end that was set then, as in "was approved until 3/4/25"."""
+    return tense_at(note, time.first, time.last) == PAST and not aside_lead(note, time.first)
 
 
 def settle_order(times: Sequence[Expression], stay: Sequence[Expression], day_first: bool | None) -> None:

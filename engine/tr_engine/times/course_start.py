@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from tr_engine.analysis.note import Note
 from tr_engine.times.context import in_one_paragraph, next_paragraph, sentences_apart
 from tr_engine.times.expression import Expression
-from tr_engine.times.landmarks import ADMISSION, BEDSIDE, COURSE, DISCHARGE, MENTION, ONSET, SURGERY, latest
+from tr_engine.times.landmarks import ADMISSION, BEDSIDE, COURSE, DISCHARGE, MENTION, ONSET, PROCEDURE, SURGERY, latest
 from tr_engine.times.phases import (
     LEAD_UP,
     PLAIN,
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from tr_engine.times.frame import Frame
 
 OPENING_SENTENCES = 3
+_LONGEST_LABEL = 6
 
 
 def guess_course_start(frame: "Frame", points: Sequence[Expression]) -> int:
@@ -31,9 +33,15 @@ def guess_course_start(frame: "Frame", points: Sequence[Expression]) -> int:
     signs = [*_signs_in_words(frame, header, told), *_signs_in_times(frame, body, told)]
     second = next_paragraph(note, told)
     later = (it for it in body if in_one_paragraph(note, second, it.first))
-    if frame.is_summary and phase_at(note, second) in PLAIN:
+    # A history has no subheadings, so a labelled paragraph after it is the first problem of the stay.
+    by_problem = phase_at(note, second) == LEAD_UP and _opens_with_label(note, second)
+    if frame.is_summary and (phase_at(note, second) in PLAIN or by_problem):
         signs += [] if any(_leads_up(it) or _precedes_stay(frame, it) for it in later) else [second]
     return min([*(it for it in signs if it >= history or history > middle), middle])
+
+
+def _opens_with_label(note: Note, token: int) -> bool:
+    return note.section_at(token).first < token and ":" in note.tokens.lower[token : token + _LONGEST_LABEL]
 
 
 def _signs_in_words(frame: "Frame", header: int, told: int) -> Iterator[int]:
@@ -43,7 +51,7 @@ def _signs_in_words(frame: "Frame", header: int, told: int) -> Iterator[int]:
         if late and not it.time and it.role != MENTION:
             yield it.first
     yield from (it.first for it in frame.by_kind.get(BEDSIDE, []) if it.first > told)
-    for it in frame.by_kind.get(SURGERY, []):
+    for it in (*frame.by_kind.get(SURGERY, []), *frame.by_kind.get(PROCEDURE, [])):
         if it.first > header and it.time and it.time.reading.form == "weekday" and not it.time.reading.direction:
             yield min(it.first, it.time.first)
     yield from (it.first for it in frame.by_kind.get(COURSE, []))

@@ -87,7 +87,8 @@ class Dating:
             # A further operation is on the story's day only if that day is new, and was named just now.
             just_named = apart <= 1 and not skips_ahead(self.note, moment.token, landmark.first)
             trusted = just_named and moment.time is not earlier.time
-        return Episode(landmark, self._after(moment.time, landmark.first, trusted), False)
+        lapsed = self._lapses.taken_by(landmark, moment.time) if trusted else None
+        return Episode(landmark, lapsed or self._after(moment.time, landmark.first, trusted), False)
 
     def _admission_before(self, landmark: Landmark) -> Expression | None:
         """The start of the stay in which an operation was done, unless the patient arrives only afterwards."""
@@ -131,7 +132,7 @@ class Dating:
         if moment.time is None or WRITING in moment.time.dates or too_far:
             return None
         ends = (reading.since or "") in words(ENDS_A_STRETCH)
-        trusted = (apart <= 1 and not (reading.is_count or ends)) or DISCHARGE in self.frame.fields
+        trusted = not ends and ((apart <= 1 and not reading.is_count) or DISCHARGE in self.frame.fields)
         return self._after(moment.time, token if ends else moment.time.last, trusted)
 
     def _dates_care(self, token: int) -> bool:

@@ -26,6 +26,8 @@ class Anchor(NamedTuple):
     slack: int = 0
     #: Whole months that have passed as well.
     months: int = 0
+    #: Its time of day no longer holds.
+    whole_day: bool = False
 
     @property
     def date(self) -> PartialDate:
@@ -33,6 +35,8 @@ class Anchor(NamedTuple):
         date = self.time.date or PartialDate()
         if date.grain == "month" and self.time.reading.mod:
             date = date.in_stretch(self.time.reading.mod)
+        if self.whole_day:
+            date = date.at_grain("day")
         if self.months:
             date = date.plus(self.months, "month")
         # A day that is already this vague gets no vaguer, or a chain of guesses would soon lose its year.
@@ -73,6 +77,8 @@ class Expression:
     dates: tuple[str, ...] = ()
     #: The time beside it is another name for it, as in "four days later (18 November)".
     restated: bool = False
+    #: Further on, the same entry speaks from the morning.
+    before_morning: bool = False
     bearings: Bearings = _NO_BEARINGS
     anchor: str | None = None
     direction: str = EQUAL

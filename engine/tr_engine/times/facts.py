@@ -12,14 +12,17 @@ from tr_engine.times.context import (
     PLAN_WORD,
     PLURAL_ENDING,
     TENSE_CUE,
+    has_past_verb,
     is_among_plans,
     is_background,
     opens_sentence,
     outlook_at,
+    sentence_at,
     sentence_number,
 )
 from tr_engine.times.counts import STATES
 from tr_engine.times.expression import Expression
+from tr_engine.times.frame import days_between
 from tr_engine.times.history import INSERT_LEAD, PASSING_LEAD
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
@@ -31,6 +34,7 @@ from tr_engine.times.styles import STYLES
 #: The groups of the facts that the paper lacks: what the time itself says, and how the note is laid out round it.
 READING, CONTEXT = "reading", "context"
 _LONGEST_BETWEEN = 12
+_LONGEST_CLAUSE = 30
 _VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
 _OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, PLURAL_ENDING, TENSE_CUE)
 _LAYOUT_WORDS = (
@@ -54,6 +58,9 @@ _LAYOUT_WORDS = (
     "EndsAStretch",
     "TimeClauseBreak",
     "StemEnding",
+    "PerfectVerb",
+    "DayLead",
+    "OperationIsAlso",
     "Conjunction",
 )
 
@@ -156,6 +163,18 @@ def _dates(_: Note, t: Expression) -> tuple[str, ...]:
 def _opens_sentence(note: Note, t: Expression) -> bool:
     """At most two tokens stand before it in its sentence, or after a label there."""
     return opens_sentence(note, t.first)
+
+
+@TIME_FACTS.fact("before_morning", "flag", group=CONTEXT, feature=False)
+def _before_morning(_: Note, t: Expression) -> bool:
+    """Further on, the same entry says "this morning" or "last night", so its date is that of the night's end."""
+    return t.before_morning
+
+
+@TIME_FACTS.fact("follows_past_verb", "flag", group=CONTEXT, feature=False, uses=[TENSE_CUE])
+def _follows_past_verb(note: Note, t: Expression) -> bool:
+    """A verb in the past tense stands before it in its sentence."""
+    return has_past_verb(note, max(sentence_at(note, t.first)[0], t.first - _LONGEST_CLAUSE), t.first)
 
 
 @TIME_FACTS.fact("background", "flag", group=CONTEXT, uses=_LAYOUT_WORDS)
@@ -262,6 +281,13 @@ def _anchor_dates(_: Note, t: Expression) -> tuple[str, ...]:
     """The kinds of landmark that the chosen anchor is the date of. The document's own date is `writing`."""
     anchor = t.chosen_anchor
     return anchor.time.dates if anchor else ()
+
+
+@DIRECTION_FACTS.fact("days_from_anchor", "number", group=CONTEXT, feature=False)
+def _days_from_anchor(_: Note, t: Expression) -> int | None:
+    """About how many days the nearest such date lies after an anchor that names its day; negative if before it."""
+    anchor = t.chosen_anchor
+    return days_between(anchor.time.reading, t.reading) if anchor else None
 
 
 @DIRECTION_FACTS.fact("anchor_timed", "flag", group=CONTEXT)

@@ -35,10 +35,12 @@ from tr_engine.times.reading import AFTER, NOW, Reading
 
 OWN_STAY = engine_words("OwnStay", "Words that make a stay the writer's own.")
 ONE_DAY_COURSE = engine_words("OneDayCourse", 'Words that open the heading of a course that is no stay: "ED course".')
+OPERATION_IS_ALSO = engine_words("OperationIsAlso", "Operations, under the other kind of landmark that each is.")
 RECORD_NAME = engine_words("RecordName", 'What a title calls the note, so that its year is that of the entries: "log".')
 
 _LATER_VISIT = "later_visit"
 _SENTENCES_AT_THE_TOP = 7
+_DAYS_TO_DICTATE = 3
 _MOST_LISTED = _LONGEST_TITLE = 12
 _ENDS = (ADMISSION, DISCHARGE)
 _MONTH, _YEAR = 30.4, 365
@@ -70,8 +72,9 @@ class Frame:
             heading = None
         #: Whether a heading opens the account of the stay.
         self.has_course = heading is not None
+        titled = SUMMARY in self.by_kind and not self._speaks_after_stay()
         #: Whether the note looks back over a stay.
-        self.is_summary = DISCHARGE in self.fields or SUMMARY in self.by_kind or self.has_course or self._tells_stay()
+        self.is_summary = DISCHARGE in self.fields or titled or self.has_course or self._tells_stay()
         if self.is_summary:
             self._promote_opening()
         #: Where the stay itself is first told of.
@@ -146,7 +149,9 @@ class Frame:
             return twin
         if landmark.again:
             return None
-        return self.field(landmark.kind, landmark.first) or self._twins.get((landmark.kind, None))
+        stated = self.field(landmark.kind, landmark.first) or self._twins.get((landmark.kind, None))
+        also = self.note.pack.words(OPERATION_IS_ALSO).get((landmark.which or "").lower())
+        return stated or (self.field(str(also), landmark.first) if also and landmark.kind == SURGERY else None)
 
     def listed(self, operation: Landmark) -> Expression | None:
         """The date that the header, or a list of operations above the story, gives to an operation of this name."""
@@ -172,6 +177,14 @@ class Frame:
         counts = (it for it in self.by_kind.get(WRITING, []) if it.time and it.time.reading.is_count)
         interval = (it for it in self.note.sections if phase_at(self.note, it.first) == INTERVAL)
         return any(it.first < token for it in counts) or any(it.first < token for it in interval)
+
+    def _speaks_after_stay(self) -> bool:
+        """Whether its "today" lies days after the only stay that it tells of, whatever its title says."""
+        ends = [it.time for it in self.by_kind.get(DISCHARGE, []) if it.time and it.time.reading.names_month]
+        today = self.field(WRITING, 0) or self.written
+        if not (ends and today and self.says_today) or ADMISSION in self.fields:
+            return False
+        return (days_between(ends[-1].reading, today.reading) or 0) > _DAYS_TO_DICTATE
 
     def _tells_stay(self) -> bool:
         """Whether the opening dates both ends of a stay, and the note is not of some later day."""

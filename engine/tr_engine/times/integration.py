@@ -13,6 +13,7 @@ def date_from(time: Expression, label: str | None, direction: str) -> PartialDat
     """The date that an anchor label and a direction would give a time, from the dates known so far."""
     anchor = time.anchors.get(label or "")
     spoken = label in (WRITING, DISCHARGE) or (anchor is not None and WRITING in anchor.time.dates)
+    spoken = spoken and not (label == DISCHARGE and DISCHARGE in time.dates)  # "home Saturday" names that very day
     date = place(time.reading, anchor.date if anchor else PartialDate(), direction, time.first_count, spoken)
     if time.reading.form == "weekday" and not (spoken or time.reading.direction) and DISCHARGE in time.anchors:
         # A weekday of the stay cannot fall after the discharge.

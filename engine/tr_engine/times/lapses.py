@@ -7,7 +7,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.times.context import FUTURE, is_background, is_pluperfect, sentences_apart, tense_at
 from tr_engine.times.expression import SOON, Anchor, Expression
 from tr_engine.times.frame import Frame
-from tr_engine.times.landmarks import DISCHARGE, EVENT, SURGERY, TREATMENT, latest
+from tr_engine.times.landmarks import DISCHARGE, EVENT, SURGERY, TREATMENT, Landmark, latest
 from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN
 from tr_engine.times.reading import Reading
 
@@ -24,6 +24,7 @@ class Lapses:
     def __init__(self, frame: Frame, times: Sequence[Expression]) -> None:
         self._note, self._frame = frame.note, frame
         self._lapses = [it for it in times if self._is_lapse(it)] if frame.is_narrative else []
+        self._times = times
         self._firsts = [it.first for it in self._lapses]
 
     def since(self, time: Expression, token: int, precision: str = "day") -> Anchor:
@@ -38,6 +39,14 @@ class Lapses:
             return Anchor(time, months=int((reading.amount or 1) * MONTHS_IN[reading.unit]), slack=slack)
         days = _days(reading)
         return Anchor(time, days, slack) if precision == "day" or days >= _DAYS_IN_A_MONTH else Anchor(time)
+
+    def taken_by(self, landmark: Landmark, told: Expression) -> Anchor | None:
+        """The day of a landmark such as "extubated after three days", given where the story stood."""
+        place = bisect_left(self._times, landmark.last + 1, key=lambda it: it.first)
+        lapse = self._times[place] if place < len(self._times) else None
+        if not (lapse and lapse.first == landmark.last + 1 and lapse.reading.amount and self._is_lapse(lapse)):
+            return None
+        return Anchor(told, days) if (days := _days(lapse.reading)) else None
 
     def before(self, offset: Expression, told: Expression) -> Anchor:
         """What "a week later" counts from: the last time told, unless something undated has happened since."""
@@ -61,6 +70,8 @@ class Lapses:
         note, reading, token = self._note, time.reading, time.first
         if time.time.type != "DURATION" or not token or note.tokens.lower[token - 1] not in note.pack.words(LAPSE_LEAD):
             return False
+        if (told := time.follows) and told.is_point and note.tokens.lower[told.last : token - 1] == [","]:
+            return False  # "in March 2016, after a year" tells how long it took to get there
         spans_days = reading.unit in MONTHS_IN or _days(reading) > 0
         return spans_days and tense_at(note, token, time.last) != FUTURE and not is_background(note, token)
 

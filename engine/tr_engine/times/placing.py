@@ -7,6 +7,8 @@ from tr_engine.times.reading import NOW, SIGNS, Reading
 
 #: A date this many days on the unexpected side of its anchor is likelier than the same date a year away.
 _LEEWAY_DAYS = {-1: 31, 0: 0, 1: 92}
+#: A story that runs forward glances less far back into the year before, since a writer would then name the year.
+_LEEWAY_INTO_LAST_YEAR = 70
 #: A plan whose date is further behind the day of writing than this is for next year.
 _LEEWAY_OF_A_PLAN = 31
 #: A story may glance this many days back, as in "the cultures of the 8th".
@@ -16,7 +18,7 @@ _LEEWAY_MINUTES = 4 * 60
 #: The most units that "a few" or "several" can be.
 _SEVERAL = 6
 _HALF_A_SEASON = 45
-_SMALL_HOURS, _NOON = 6 * 60, 12 * 60
+_SMALL_HOURS, _NOON, _DAY = 6 * 60, 12 * 60, 24 * 60
 _HOUR_OF_PART = {"MO": 6, "AF": 12, "EV": 17, "NI": 20}
 
 
@@ -118,6 +120,8 @@ def _in_nearest_year(reading: Reading, anchor: PartialDate, sign: int, spoken: b
     strict = same_year.grain != "day" and (spoken or sign < 0)
     margin = _HALF_A_SEASON if reading.style == "season" else 0.1  # "last winter" is never the one that is going on
     leeway = -margin if stated else 0 if strict else (_LEEWAY_OF_A_PLAN if spoken and sign > 0 else _LEEWAY_DAYS[sign])
+    if sign > 0 and gap > 0:
+        leeway = min(leeway, _LEEWAY_INTO_LAST_YEAR)
     date = _in_year(reading, anchor.year + _step({it: it * 365 + gap for it in (0, -1, 1)}, sign, leeway))
     # 29 February in a common year means that the year was guessed wrong.
     return _in_year(reading, None) if reading.day and not date.day and _in_year(reading, None).day else date
@@ -146,6 +150,8 @@ def _in_year(reading: Reading, year: int | None) -> PartialDate:
 def _midnights(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> int:
     """How many midnights lie between the anchor and a bare time of day."""
     then, now = _minutes(anchor.clock, anchor.part), _minutes(reading.clock, reading.part)
+    if _is_after_midnight(reading) and now is not None:
+        now += _DAY
     if then is None or now is None:
         next_morning = spoken and reading.clock is None and reading.part == "MO"
         return sign if sign < 0 or next_morning else 0
@@ -162,8 +168,11 @@ def _at_time_of_day(reading: Reading, date: PartialDate) -> PartialDate:
     day = date.at_grain("day")
     if reading.clock is None:
         return day._replace(part=reading.part)
-    # A night takes the date on which it begins, so its small hours fall on the next.
-    after_midnight = reading.part == "NI" and reading.clock < _SMALL_HOURS and not reading.day
-    if after_midnight or reading.clock == 1440:
+    if _is_after_midnight(reading) or reading.clock == _DAY:
         day = day.plus(1, "day")
-    return day._replace(clock=reading.clock % 1440)
+    return day._replace(clock=reading.clock % _DAY)
+
+
+def _is_after_midnight(reading: Reading) -> bool:
+    """A night takes the date on which it begins, so its small hours fall on the next."""
+    return reading.part == "NI" and reading.clock is not None and reading.clock < _SMALL_HOURS and not reading.day

@@ -105,6 +105,12 @@ class Reading:
         return self.since == NOW and self.unit == "day" and self.amount == 0
 
     @property
+    def speaks_from_morning(self) -> bool:
+        """Whether it is like "this morning" or "last night"."""
+        last_night = self.since == NOW and self.direction == BEFORE and self.amount == 1 and self.part in ("EV", "NI")
+        return last_night or (self.is_today and self.part == "MO")
+
+    @property
     def names_calendar(self) -> bool:
         """Whether it names a year, a month, a day of the month or a weekday."""
         return bool(self.year is not None or self.month or self.day or self.weekday or self.feast)

@@ -14,15 +14,23 @@ from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.finding import expressions, from_spans
 from tr_engine.times.integration import date_from, integrate, rings, take_given_values, value_of
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
+from tr_engine.times.moving_on import leave_admission
 from tr_engine.times.reading import AFTER, EQUAL, NOW, Reading
 from tr_engine.times.span_tasks import LANDMARKS, TIME
-from tr_engine.times.stay_check import pull_back, recount
+from tr_engine.times.stay_check import pull_back, recount, step_back
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 _DEFAULT, _BACKDATED = "default", "counted back from a later date"
-_IN_STAY = "kept within the stay"
+_IN_STAY, _MOVED_ON = "kept within the stay", "the story has passed the admission"
+_CORRECTIONS = (
+    (backdate, _BACKDATED),
+    (pull_back, _IN_STAY),
+    (recount, _IN_STAY),
+    (step_back, _IN_STAY),
+    (leave_admission, _MOVED_ON),
+)
 
 
 class Resolution(NamedTuple):
@@ -47,7 +55,7 @@ def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = Non
     sources |= dict.fromkeys(_open_rings(unvalued), (_DEFAULT, _DEFAULT))
     take_given_values(chronicle.times)
     integrate(chronicle.times)
-    for correct, source in ((backdate, _BACKDATED), (pull_back, _IN_STAY), (recount, _IN_STAY)):
+    for correct, source in _CORRECTIONS:
         if moved := correct(chronicle):
             sources |= dict.fromkeys(moved, (source, source))
             for time in chronicle.open:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
+from tr_engine.times.chronicle import LANDMARK, PREVIOUS, STORY, Chronicle
 from tr_engine.times.context import FUTURE, PAST, aside_lead, is_among_plans, is_background, tense_at
 from tr_engine.times.counts import COUNTED, STATED
 from tr_engine.times.dating import MENTIONS_TRIED
@@ -16,9 +16,9 @@ from tr_engine.times.phases import (
     REASON,
     phase_at,
 )
-from tr_engine.times.reading import BEFORE
+from tr_engine.times.reading import AFTER, BEFORE
 
-_DAYS_BOOKED_AHEAD = 180
+_DAYS_BOOKED_AHEAD, _DAYS_OF_A_MONTH = 180, 31
 
 
 def recount(chronicle: Chronicle) -> list[Expression]:
@@ -49,9 +49,26 @@ def pull_back(chronicle: Chronicle) -> list[Expression]:
                 tense_at(chronicle.note, time.first, time.last) == PAST
                 and aside_lead(chronicle.note, time.first) != "end"
             )
-            if past and end and side in time.anchors and (end.days_until(time.date) or 0) > _DAYS_BOOKED_AHEAD:
+            leeway = _DAYS_OF_A_MONTH if is_background(chronicle.note, time.first) else _DAYS_BOOKED_AHEAD
+            if past and end and side in time.anchors and (end.days_until(time.date) or 0) > leeway:
                 time.anchor, time.direction = side, BEFORE
                 moved.append(time)
+    return moved
+
+
+def step_back(chronicle: Chronicle) -> list[Expression]:
+    """Count each past "two days later" that falls after the note's last day from the time named before it."""
+    moved = []
+    for time in chronicle.open:
+        goes_on = time.reading.form == "offset" and time.reading.direction == AFTER and not time.reading.since
+        if not (goes_on and time.anchor == STORY and PREVIOUS in time.anchors and time.date) or time.time.value:
+            continue
+        if tense_at(chronicle.note, time.first, time.last) != PAST:
+            continue
+        end, instead = _last_day(chronicle, time), date_from(time, PREVIOUS, AFTER)
+        if not _lies_within(time.date, None, end) and instead.is_day and _lies_within(instead, None, end):
+            time.anchor = PREVIOUS
+            moved.append(time)
     return moved
 
 

@@ -7,12 +7,15 @@ from itertools import pairwise
 from tr_engine.times import context
 from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import Expression
+from tr_engine.times.frame import days_between
 from tr_engine.times.landmarks import (
     ADMISSION,
     BIRTH,
     DISCHARGE,
     HINT,
+    ONSET,
     WRITING,
+    Landmark,
     latest,
 )
 from tr_engine.times.moments import Moment, fixes_calendar, is_day, is_spoken_day, moment_at, reading_of
@@ -23,7 +26,7 @@ _SHIFT = "shift"
 _PASSING_TRIED = 3
 _SENTENCES_SHARING_A_DAY = 5
 _HOURS_TRIED = 8
-_DAWN, _NOON, _LATE = 7 * 60, 12 * 60, 21 * 60
+_SMALL_HOURS, _DAWN, _NOON, _LATE = 5 * 60, 7 * 60, 12 * 60, 21 * 60
 _SENTENCES_SHARING_A_YEAR = 3
 #: A month and day this close before the stay are of its year, whatever older years the history has named.
 _DAYS_LEADING_UP = 35
@@ -43,13 +46,15 @@ class Story(Storyline):
             return now
         if reading.direction == BEFORE:
             last = moment_at(self._all, token)
-            if reading_of(last).form == "date" and not sentences_apart(self.note, last.token - 1, token):
+            beside = not sentences_apart(self.note, last.token - 1, token)
+            if beside and reading_of(last).form == "date" and not self._is_aside(last):
                 return last.time
-            planned = context.tense_at(self.note, token, time.last) == context.FUTURE
             return (
-                self._passing(token, lambda it: not it.flashback or is_spoken_day(it), int(planned))
+                self._passing(token, self._may_look_back_from, int(self._is_planned(time)))
                 or moment_at(self._present, token)
             ).time
+        if reading.direction == EQUAL and (earlier := self._look_back_continued(time)):
+            return earlier
         goes_on = reading.direction is not None
         if not goes_on and self.frame.is_summary and token >= self.frame.course_start and self.at(token).flashback:
             return moment_at(self._present, token).time
@@ -58,7 +63,7 @@ class Story(Storyline):
         stays = reading.direction == EQUAL and token < self.frame.course_start and unbroken
         resumes = (reading.precision == "day" and not stays) or self._has_left_look_back(token)
         moment = passing or (self.resumed(token) if resumes else self.at(token))
-        if reading.direction == AFTER and (told := self._told_in_history(moment, token)):
+        if reading.direction == AFTER and (told := self._told_in_history(moment, token, reading.precision != "day")):
             return told
         if reading.direction == EQUAL and reading.precision == "day" and self._only_dates_a_fact(moment, token):
             return self.present(token).time
@@ -66,12 +71,32 @@ class Story(Storyline):
             return moment_at(self._years, token).time
         return moment.time
 
-    def _told_in_history(self, moment: Moment, token: int) -> Expression | None:
+    def _told_in_history(self, moment: Moment, token: int, coarse: bool) -> Expression | None:
         """A history cannot go on from the admission that it leads up to, so it goes on from the day just told."""
         frame, last = self.frame, moment_at(self._all, token)
         at_admission = frame.is_summary and token < frame.course_start and moment.time is frame.field(ADMISSION, token)
-        just_told = last.flashback and is_day(last) and sentences_apart(self.note, last.token - 1, token) <= 1
+        just_told = (
+            last.flashback and (is_day(last) or coarse) and sentences_apart(self.note, last.token - 1, token) <= 1
+        )
         return last.time if at_admission and just_told else None
+
+    def _is_planned(self, time: Expression) -> bool:
+        return context.tense_at(self.note, time.first, time.last) == context.FUTURE
+
+    def _look_back_continued(self, time: Expression) -> Expression | None:
+        """The look back just told, where the next sentence stays in it: "He had skipped lunch that day"."""
+        last = moment_at(self._all, time.first)
+        looks_back = reading_of(last).direction == BEFORE and reading_of(last).unit is not None
+        if not looks_back or sentences_apart(self.note, last.token - 1, time.first) != 1:
+            return None
+        fine_enough = is_day(last) or time.reading.unit == reading_of(last).unit
+        return last.time if fine_enough and context.has_past_perfect(self.note, time.first) else None
+
+    def _is_aside(self, moment: Moment) -> bool:
+        return moment.time is not None and context.aside_lead(self.note, moment.time.first) == "aside"
+
+    def _may_look_back_from(self, moment: Moment) -> bool:
+        return (not moment.flashback or is_spoken_day(moment)) and not self._is_aside(moment)
 
     def _only_dates_a_fact(self, moment: Moment, token: int) -> bool:
         """ "She quit in April" sets no scene, so "that afternoon" in a later sentence is not of April."""
@@ -93,9 +118,11 @@ class Story(Storyline):
         opens_stay = ADMISSION in time.dates and self._first_admission() is time
 
         def lends_year(moment: Moment) -> bool:
-            return fixes_calendar(moment) and not (framed and moment.time and moment.time.reading.precision == "year")
+            if framed:
+                return fixes_calendar(moment) and reading_of(moment).precision != "year"
+            return fixes_calendar(moment) and not self._is_of_other_days(moment, time)
 
-        if framed and context.tense_at(note, token, time.last) == context.FUTURE:
+        if framed and self._is_planned(time):
             return None
         outside = self.frame.days_outside_stay(time) if time.reading.day and not time.dates else None
         if outside is not None and -_DAYS_LEADING_UP <= outside <= 0:
@@ -127,6 +154,29 @@ class Story(Storyline):
             return moment.time if told and near and context.in_one_paragraph(note, moment.token - 1, token) else None
         return moment.time
 
+    def _is_of_other_days(self, moment: Moment, time: Expression) -> bool:
+        """In an undated note, whether a date is a piece of history that says nothing of the year of a later one."""
+        note, told = self.note, moment.time
+        if told is None or (is_day(moment) and {ADMISSION, DISCHARGE, WRITING} & set(told.dates)):
+            return False
+        apart, scene = sentences_apart(note, told.first, time.first), context.sets_scene(note, told.first)
+        arrives = ADMISSION in time.dates and all(not it.time or it.time is time for it in self._arrivals(time))
+        if told.reading.precision == "year" and told.reading.year:
+            if arrives:
+                return not (scene and apart == 0) and ONSET not in told.dates
+            if apart > 0 and not scene and moment.reach is not None:
+                return True
+        if 0 <= (days_between(told.reading, time.reading) or -1) <= _DAYS_LEADING_UP:
+            return False
+        if arrives and apart > 0 and not context.has_past_verb(note, *context.sentence_at(note, told.first)):
+            return True
+        planned = self.frame.is_closing(time.first) or self._is_planned(time)
+        return planned and self.frame.is_visit and apart > _SENTENCES_SHARING_A_YEAR
+
+    def _arrivals(self, time: Expression) -> list[Landmark]:
+        """The first few times that the patient comes, up to this one."""
+        return [it for it in self.frame.by_kind[ADMISSION][:_PASSING_TRIED] if it.first < time.first]
+
     def _day_for(self, time: Expression) -> Expression | None:
         """In the note of one day, a clock time belongs to that day unless another was named just now."""
         note, token = self.note, time.first
@@ -134,6 +184,8 @@ class Story(Storyline):
         beside = is_day(moment) and not sentences_apart(note, moment.token - 1, token) and moment.time
         if (field := self._field_for(time)) and not (beside and beside.reading.names_month):
             return field
+        if evening := self._evening_ended_by(time):
+            return evening
         side, today = self.frame.viewpoint(token)
         if side == ADMISSION and not beside and _is_eve_of_stay(moment) and (time.reading.clock or _NOON) < _DAWN:
             return today
@@ -155,6 +207,7 @@ class Story(Storyline):
                 apart == 1
                 and scene
                 and not apart_from_it
+                and not (reading_of(moment).direction == BEFORE and self._is_planned(time))
                 and not (last_told is not moment and is_spoken_day(last_told))
             )
             if same_clause or (goes_on and _may_follow(moment, time)):
@@ -163,6 +216,14 @@ class Story(Storyline):
         if self._is_log_entry(time) and logged and logged.first > today.first:
             return logged
         return self._evening_before(time, today) or today
+
+    def _evening_ended_by(self, time: Expression) -> Expression | None:
+        """The evening or night, just told of, that "until 4 a.m." ends."""
+        if (time.reading.clock or _NOON) >= _NOON or context.aside_lead(self.note, time.first) != "end":
+            return None
+        last = moment_at(self._all, time.first)
+        just_told = sentences_apart(self.note, last.token - 1, time.first) <= 1
+        return last.time if just_told and reading_of(last).part in ("EV", "NI") else None
 
     def _evening_before(self, time: Expression, today: Expression) -> Expression | None:
         """The hour that the small hours of a night's record follow: the start of its shift, or a late one just told."""
@@ -221,8 +282,9 @@ def _next_item(between: Sequence[str]) -> bool:
 
 
 def _may_follow(moment: Moment, time: Expression) -> bool:
-    """An hour of the morning does not follow an afternoon on the same day."""
-    return reading_of(moment).part not in ("AF", "EV") or (time.reading.clock or _NOON) >= _NOON
+    """An hour of the morning does not follow an afternoon on the same day, nor do the small hours a morning."""
+    earliest = {"MO": _SMALL_HOURS, "AF": _NOON, "EV": _NOON}.get(reading_of(moment).part or "", 0)
+    return (time.reading.clock or _NOON) >= earliest
 
 
 def _is_eve_of_stay(moment: Moment) -> bool:

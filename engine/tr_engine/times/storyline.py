@@ -12,6 +12,7 @@ from tr_engine.times.landmarks import (
     BEDSIDE,
     BIRTH,
     COURSE,
+    CUE,
     DISCHARGE,
     LABEL,
     MENTION,
@@ -27,7 +28,7 @@ from tr_engine.times.phases import (
     PLAIN,
     phase_at,
 )
-from tr_engine.times.reading import BEFORE
+from tr_engine.times.reading import BEFORE, NOW
 
 #: The reach of a time that moves nothing, as in "since 2010".
 _NOWHERE = -1
@@ -155,6 +156,10 @@ class Storyline:
         stated = self.frame.stated_elsewhere(landmark)
         if stated or landmark.kind != ADMISSION or landmark.again or not self._main[-1].flashback:
             return stated
+        last = self._main[-1]
+        ago = reading_of(last).since == NOW and not sentences_apart(self.note, last.token - 1, landmark.first)
+        if ago and landmark.role == CUE and not self.frame.is_summary:
+            return None  # "a week ago in the ED" tells of an earlier visit
         return self._admitted or self.frame.writing(landmark.first)
 
     def _add(self, moment: Moment) -> None:
@@ -212,7 +217,14 @@ class Storyline:
                 return Moment(time.last, time, 1, outside < 0)
             return Moment(time.last, time, self._reach(time, flashback), outside < 0)
         key_day = ADMISSION in time.dates or WRITING in time.dates
-        carried_on = main.flashback and reading.since is None and reading.year is None and not key_day
+        last = self._all[-1]
+        follows_aside = reading.form == "offset" and not sentences_apart(self.note, last.token - 1, time.first)
+        carried_on = (
+            (main.flashback or (follows_aside and last.flashback))
+            and reading.since is None
+            and reading.year is None
+            and not key_day
+        )
         return Moment(time.last, time, self._reach(time, flashback), flashback or carried_on)
 
     def _led_up_to_stay(self, time: Expression) -> bool:
