@@ -67,7 +67,9 @@ def is_restarted(note: Note, slot: Slot) -> bool:
     """Whether it is a treatment that begins again here."""
     if slot.event.type != "TREATMENT" or phase(note, slot) != "onset":
         return False
-    return any(note.pack.words(RESTART).find(note.tokens.lower, max(0, slot.first - _NEAR), slot.last + _NEAR))
+    start, stop = note.sentences[slot.end.sentence]
+    first, last = max(start, slot.first - _NEAR), min(stop, slot.last + _NEAR)
+    return any(note.pack.words(RESTART).find(note.tokens.lower, first, last))
 
 
 def stop_time(note: Note, slot: Slot) -> End | None:
