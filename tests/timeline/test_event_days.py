@@ -291,3 +291,19 @@ def test_a_date_that_belongs_to_a_neighbour_is_not_taken(engine, text, word, day
 def test_the_date_of_a_plan_is_not_that_of_the_next_sentence(engine):
     document = engine.annotate("She is being evaluated for a hysterectomy on 7/20/2007. An MRI was obtained.")
     assert [it.date for it in named(document, "mri")] == [None]
+
+
+def test_a_drug_may_begin_again_in_the_last_words_of_a_note(engine):
+    document = engine.annotate("Heparin was started on 3/4/2019. On 3/9/2019 we restarted heparin")
+    assert [it.date for it in named(document, "heparin")] == ["2019-03-04", "2019-03-09"]
+
+
+@pytest.mark.parametrize("name", ["nasogastric tube", "radiation therapy"])
+def test_a_full_name_is_no_reference_to_an_earlier_treatment(engine, name):
+    document = engine.annotate(f"She had a colectomy on 3/4/2019.\n\nShe disliked the {name}.")
+    assert [it.date for it in named(document, name)] == [None]
+
+
+def test_the_admission_film_is_of_the_day_of_admission(engine):
+    document = engine.annotate("Admission date: 3/1/2019\nHospital course: The admission chest x-ray was clear.")
+    assert [it.date for it in named(document, "x-ray")] == ["2019-03-01"]

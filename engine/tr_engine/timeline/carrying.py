@@ -31,7 +31,7 @@ def carries(note: Note, token: int, day: str | None, slot: Slot) -> bool:
         return True
     if not keys and _is_day_of_a_plan(note, token, slot):
         return False
-    if _is_of_one_day(note, slot):
+    if is_of_one_day(note, slot):
         return bool(keys) or note.section_at(slot.first).first <= token
     turns = note.derived(Turns)
     if _follows_coarse_date(note, token, slot) or (keys and _is_overtaken(day, slot)):
@@ -90,16 +90,17 @@ def heads_entry(note: Note, token: int) -> bool:
     """Whether the date that ends at a token heads an entry of a log, as in "3/14: Extubated"."""
     opening = note.sentences[note.sentence_of[token]][0]
     is_label = note.tokens.lower[token + 1 : token + 2] in ([":"], ["-"]) and token - opening < _TRAILING
-    return is_label and note.tokens.starts_line(opening)
+    return is_label and (note.tokens.starts_line(opening) or note.tokens.lower[opening].isdigit())
 
 
-def _is_of_one_day(note: Note, slot: Slot) -> bool:
+def is_of_one_day(note: Note, slot: Slot) -> bool:
+    """Whether an event lies in a section such as the account of an operation."""
     return note.section_at(slot.first).name in note.pack.words(ONE_DAY_SECTION)
 
 
 def is_after_history(note: Note, token: int, slot: Slot) -> bool:
     """Whether an event is part of an operation, and a token lies in the history that led to it."""
-    return _is_of_one_day(note, slot) and is_earlier_section(note, token, slot)
+    return is_of_one_day(note, slot) and is_earlier_section(note, token, slot)
 
 
 def is_earlier_section(note: Note, token: int, slot: Slot) -> bool:
@@ -108,16 +109,20 @@ def is_earlier_section(note: Note, token: int, slot: Slot) -> bool:
     return is_past and note.section_at(token).name in note.pack.words(EARLIER_SECTION)
 
 
+def clause_end(note: Note, slot: Slot) -> int:
+    """How far the words that tell of an event may trail it, as in "an ileus developed over the following days"."""
+    reach, stop = slot.last, min(note.sentences[slot.end.sentence][1], slot.last + _TRAILING)
+    while reach < stop and not cues.clause_breaks(note, reach, reach + 1):
+        reach += 1
+    return reach
+
+
 def has_moved_on(note: Note, slot: Slot, date_end: int) -> bool:
     """Whether words such as "subsequently" part an event from the date that ends at a token."""
-    if _is_of_one_day(note, slot):
+    if is_of_one_day(note, slot):
         return False
-    found, (start, stop) = note.derived(Turns).later, note.sentences[slot.end.sentence]
-    reach = slot.last
-    # They may trail the event, as in "an ileus developed over the following days".
-    while reach < min(stop, slot.last + _TRAILING) and not cues.clause_breaks(note, reach, reach + 1):
-        reach += 1
-    place = bisect_left(found, reach) - 1
+    found, start = note.derived(Turns).later, note.sentences[slot.end.sentence][0]
+    place = bisect_left(found, clause_end(note, slot)) - 1
     if place < 0 or (cue := found[place]) < date_end or slot.scene.is_in_time(note.tokens.starts[cue]):
         return False
     if date_end <= start:

@@ -15,6 +15,8 @@ DAY_BREAK = engine_words("DayBreak", "Words that part an event from a date or a 
 STOP_PRONOUN = engine_words("StopPronoun", "Words with which a sentence goes on about the last thing named before it.")
 RESTART = engine_words("Restart", "Words beside a treatment which show that a new course of it begins.")
 DATE_BARRIER = engine_words("DateBarrier", "Words beyond which no date of its sentence is an event's own.")
+LOOK_BACK = engine_words("EarlierThanTold", "Words near an event which put it before the place where it is told.")
+GIVING_VERB = engine_words("GivingVerb", "Verbs which say that a treatment is given or done, and so begins there.")
 RANGE_JOINER = engine_words("CourseJoiner", "What stands between the first and the last day of a course.")
 
 #: The kinds of cue that can end an event.
@@ -61,6 +63,18 @@ def phase(note: Note, slot: Slot) -> str | None:
 def is_barred(note: Note, first: int, last: int) -> bool:
     """Whether a word in a range of tokens keeps the date after it from the event before it."""
     return any(note.pack.words(DATE_BARRIER).find(note.tokens.lower, first, min(last, first + _FAR)))
+
+
+def looks_back(note: Note, slot: Slot) -> bool:
+    """Whether words in or around it put it before the place at which it is told."""
+    start, stop = note.sentences[slot.end.sentence]
+    first, last = max(start, slot.first - _NEAR), min(stop, slot.last + 2 * _NEAR)
+    return any(note.pack.words(LOOK_BACK).find(note.tokens.lower, first, last))
+
+
+def is_given(note: Note, slot: Slot) -> bool:
+    """Whether its verb tells of a treatment's being given or done."""
+    return slot.end.verb is not None and note.parse.lower[slot.end.verb] in note.pack.words(GIVING_VERB)
 
 
 def is_restarted(note: Note, slot: Slot) -> bool:

@@ -1,11 +1,12 @@
 """From the source that each event chose to its date, its end or its bounds, with the reasons for each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from tr_engine.document import Document, Event, Link, Time
 from tr_engine.tasks.cascade import Decision
 from tr_engine.timeline.graph import Limit, NoteGraph
 from tr_engine.timeline.sources import SOURCES, Offer, Slot
+from tr_engine.timeline.windows import Edge, window
 
 Choices = Mapping[Slot, Decision]
 
@@ -23,6 +24,7 @@ class Dating:
         #: The links that dates rest on.
         self.used_links: list[Link] = []
         self._chains: dict[str, list[str]] = {}
+        self._edges: dict[tuple[str, str], Edge] = {}
 
     def begin(self, choices: Choices) -> None:
         """Give each event the day of its chosen source. One that borrows a day waits for the event that lends it."""
@@ -61,6 +63,15 @@ class Dating:
                 self._chains[event.id] = [step, *self._why(low.origin)]
                 event.reasons += self._chains[event.id]
 
+    def enclose(self, slots: Iterable[Slot]) -> None:
+        """Hold each undated step to the window that the story leaves it."""
+        for slot in (it for it in slots if not it.event.date):
+            first, last = window(slot.scene.note, slot)
+            if first and self._graph.confine(slot.event.id, "start", first.value, None):
+                self._edges[slot.event.id, "earlier"] = first
+            if last and self._graph.confine(slot.event.id, "start", None, last.value):
+                self._edges[slot.event.id, "later"] = last
+
     def bound(self) -> None:
         """Give undated events the bounds that the graph implies."""
         for event, low, high in self._undated():
@@ -81,10 +92,12 @@ class Dating:
                 yield event, *limits[event.id]
 
     def _bound_reason(self, event: Event, side: str, limit: Limit) -> str:
-        begins = "began" if event.happened else "is due"
+        claim = f"It {'began' if event.happened else 'is due'} no {side} than {limit.day}"
+        edge = self._edges.get((limit.origin, side))
+        place = f": {edge.why} {self._name(edge.origin)}" if edge else ""
         if limit.origin == event.id:
-            return f"It {begins} no {side} than {limit.day}, by its own dates."
-        return f"It {begins} no {side} than {limit.day}, by the links that lead to {self._name(limit.origin)}."
+            return f"{claim}{place or ', by its own dates'}."
+        return f"{claim}, by the links that lead to {self._name(limit.origin)}{place}."
 
     def _accept(self, slot: Slot, choice: Decision, point: str) -> tuple[str, list[str]] | None:
         """The day of the chosen source and the reasons for it, if there is one and the graph accepts it."""

@@ -11,7 +11,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Vocabulary
 from tr_engine.relations.end_facts import END_FACTS
 from tr_engine.tasks.span_facts import SPAN_FACTS
-from tr_engine.timeline import carrying, cues
+from tr_engine.timeline import carrying, cues, lapses
 from tr_engine.timeline.date_facts import add_date_facts
 from tr_engine.timeline.graph import is_learnt
 from tr_engine.timeline.likeness import BACK_REFERENCE, BODY_SIDE, NAME_FILLER
@@ -40,7 +40,7 @@ _COMPARED = (
 _LONG_DAYS = 20
 _REACH = 40
 _OFFERING = (
-    *(DAY_LANDMARK, *carrying.LISTS, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER),
+    *(DAY_LANDMARK, *carrying.LISTS, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER, *lapses.LISTS),
     *(cues.DAY_CUE, cues.DAY_BREAK, cues.DATE_BARRIER, cues.STOP_PRONOUN, cues.RANGE_JOINER, cues.RESTART),
 )
 _CUED = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
@@ -218,7 +218,7 @@ def in_entry(note: Note, slot: Slot) -> bool:
 @fact("story_tense", "label", values=("past", "future"), uses=[TENSE_CUE])
 def story_tense(note: Note, slot: Slot) -> str | None:
     """The tense of the clause in which the story reached its day; `none` for a heading or a clause with no verb."""
-    return slot.scene.tense_at(slot.story_from) if "story" in slot.offers else None
+    return slot.scene.story_tense(slot) if "story" in slot.offers else None
 
 
 @fact("next_date", "number")

@@ -9,9 +9,10 @@ from tr_engine.timeline import cues
 from tr_engine.timeline.calendar import Calendar, day_named
 from tr_engine.timeline.carrying import carries, has_moved_on, is_after_history, is_earlier_section, left_key_days
 from tr_engine.timeline.graph import by_confidence
+from tr_engine.timeline.lapses import withdraw_lapsed_days
 from tr_engine.timeline.likeness import offer_earlier_mentions
 from tr_engine.timeline.sources import Offer, Slot
-from tr_engine.timeline.turns import Turns
+from tr_engine.timeline.turns import Turns, count_in
 from tr_engine.times import context
 from tr_engine.times.counts import INFERRED
 from tr_engine.times.expression import Anchor
@@ -25,6 +26,7 @@ COUNTED_LEAD = engine_words("CountedLead", "Words between a count of days and th
 #: The source that a link gives an event, by the relation from the event's side.
 _ROLE_OF_LINK = {"BEGUN_BY": "linked", "SIMULTANEOUS": "linked", "DURING": "linked", "ENDED_BY": "ending"}
 _COUNTED_REACH = 5
+_LEAD_REACH = 2
 _DATES_AHEAD = 2
 _DAYS_IN = {"day": 1, "week": 7}
 
@@ -74,11 +76,22 @@ class Scene:
             self._offer_key_days(slot)
             self._offer_times(slot)
         offer_earlier_mentions(note, self.slots)
+        withdraw_lapsed_days(note, self.slots)
         self._offer_links()
 
     def day_of(self, time: End) -> str | None:
         """The day that a time names, if it names one."""
         return day_named(self._values.get(time.mention.id))
+
+    def value_of(self, time: End) -> str | None:
+        """A time's value."""
+        return self._values.get(time.mention.id)
+
+    def is_vaguely_later(self, time: End) -> bool:
+        """Whether a time counts on from the story and reaches no one day, as "some days later" does."""
+        expression = self._expressions.get(time.mention.id)
+        is_onward = expression is not None and (expression.reading.direction, expression.reading.since) == (AFTER, None)
+        return is_onward and not self.day_of(time)
 
     def is_in_time(self, offset: int) -> bool:
         """Whether the character at an offset is part of a time."""
@@ -105,11 +118,23 @@ class Scene:
             self._tenses[token] = context.tense_at(self.note, token - 1, token) if token else None
         return self._tenses[token]
 
+    def is_told_as_past(self, time: End) -> bool:
+        """Whether a time's clause is in the past tense, by its cue words or else by its parse."""
+        tense = self.tense_at(time.last) or (time.verb is not None and self.note.parse.verb_form(time.word).tense)
+        return tense == context.PAST
+
+    def story_tense(self, slot: Slot) -> str | None:
+        """The tense of the clause in which the story reached its day."""
+        place = bisect_left(self.day_firsts, slot.story_from) - 1
+        if place >= 0 and self.days[place].last == slot.story_from and self.is_told_as_past(self.days[place]):
+            return context.PAST
+        return self.tense_at(slot.story_from)
+
     def _offer_key_days(self, slot: Slot) -> None:
         frame, sentence = self._chronicle.frame, slot.end.sentence
         start, stop = self.note.sentences[sentence]
         if sentence not in self._sentence_landmarks:
-            self._sentence_landmarks[sentence] = self._landmark_in(start, stop)
+            self._sentence_landmarks[sentence] = self._scene_of(start, stop)
         slot.landmark = self._landmark_in(slot.first, slot.last) or self._sentence_landmarks[sentence]
         admission, discharge = self._stated(ADMISSION, stop), self._stated(DISCHARGE, stop)
         # One date cannot fix both ends of a stay, and a stay of which only the end is told is not this note's.
@@ -119,11 +144,23 @@ class Scene:
         writing = frame.writing(slot.first)
         self._add(slot, ADMISSION, admission)
         self._add(slot, DISCHARGE, discharge if admission or frame.is_summary else None)
+        if self._is_long_over(discharge, slot):
+            slot.offers.pop(DISCHARGE, None)
+        slot.stay = dict(slot.offers)
         self._add(slot, WRITING, Anchor(writing) if writing else None)
         if slot.landmark:
             day = admission if slot.landmark == ADMISSION else self._stated(slot.landmark, stop)
             if day and (slot.landmark in (ADMISSION, DISCHARGE) or self._has_come(day, slot)):
                 self._add(slot, "landmark", day)
+
+    def _is_long_over(self, discharge: Anchor | None, slot: Slot) -> bool:
+        """Whether the story has been through a later day than a discharge that it told."""
+        place = bisect_left(self.day_firsts, slot.first) - 1
+        if discharge is None or place < 0 or self.day_firsts[place] <= discharge.time.first:
+            return False
+        date = self.days[place]
+        is_later = (self.calendar.days_between(str(discharge.date), self.day_of(date)) or 0) > 0
+        return is_later and self.is_told_as_past(date)
 
     def _has_come(self, day: Anchor, slot: Slot) -> bool:
         """An operation that is only planned, or that the story reaches much later, is not the one that is meant."""
@@ -140,7 +177,11 @@ class Scene:
         slot.is_past = slot.end.verb is not None and self.note.parse.verb_form(slot.end.word).tense == context.PAST
         slot.before = self.days[place - 1] if place > opening else None
         slot.after = self.days[place] if place < len(self.days) and self.day_firsts[place] < stop else None
-        if slot.after and cues.is_barred(self.note, slot.last, slot.after.first):
+        if slot.before and count_in(self.coarse_firsts, slot.before.last, slot.first):
+            slot.before = None
+        if slot.after and (
+            cues.is_barred(self.note, slot.last, slot.after.first) or self._dates_a_test(slot, slot.after)
+        ):
             slot.after = None
         if slot.after and self._is_superseded(place, slot):
             slot.after = self.days[place + 1]
@@ -164,6 +205,7 @@ class Scene:
         ):
             del slot.offers["story"]
         self._follow_arrival(slot, max(slot.story_from, self.day_firsts[place - 1] if place else 0))
+        slot.told_at = max(0, self._told_at(slot.story_from), self.days[place - 1].last - 1 if place else 0)
         self._add(slot, "counted_from", self._counted_from(slot))
         for name in left_key_days(self.note, slot):
             del slot.offers[name]
@@ -183,6 +225,12 @@ class Scene:
         if self.note.derived(Turns).is_near(arrival.first, slot.first):
             slot.offers["story"], slot.story_from = arrival.offers["landmark"], arrival.first
             slot.offers.pop("last_time", None)
+
+    def _dates_a_test(self, slot: Slot, date: End) -> bool:
+        """In "he noted a change since the scan of 3/4" the date is the scan's, and not that of the noting."""
+        owner = self.ends[date.index - 1]
+        is_owned = owner.mention.type == "TEST" and self.note.tokens.lower[owner.last : date.first] == ["of"]
+        return is_owned and slot.event.type in ("EVIDENTIAL", "OCCURRENCE")
 
     def _is_superseded(self, place: int, slot: Slot) -> bool:
         """In "the scan booked for 3/4 was done on 3/6" the first date is only that of the plan."""
@@ -222,6 +270,15 @@ class Scene:
     def _landmark_in(self, first: int, last: int) -> str | None:
         found = self.note.pack.words(DAY_LANDMARK).find(self.note.tokens.lower, first, last)
         return next((str(kind) for _, _, kind in found if kind != "none"), None)
+
+    def _scene_of(self, start: int, stop: int) -> str | None:
+        """The landmark at which a sentence is set. One that is "two weeks after the operation" is not set at that."""
+        lower, leads = self.note.tokens.lower, self.note.pack.words(COUNTED_LEAD)
+        for first, _, kind in self.note.pack.words(DAY_LANDMARK).find(lower, start, stop):
+            near = leads.find(lower, max(start, first - _LEAD_REACH), first)
+            if kind != "none" and not any(self.is_in_time(self.note.tokens.starts[at]) for at, _, _ in near):
+                return str(kind)
+        return None
 
     def _counted_from(self, slot: Slot) -> Anchor | None:
         """In "POD 3 from bypass" and "two days after the biopsy", the event is what the time is counted from."""

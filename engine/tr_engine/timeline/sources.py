@@ -59,6 +59,11 @@ class Slot:
     story_from: int = 0
     #: Words such as "subsequently" have left the last date behind.
     moved_on: bool = False
+    #: The token that last told a day, and whether what has been told since then must have taken days.
+    told_at: int = 0
+    has_lapsed: bool = False
+    #: The days of admission and discharge, whether or not they are offered.
+    stay: dict[str, Offer] = field(default_factory=dict)
     #: Its clause is in the past tense.
     is_past: bool = False
     #: The kind of landmark that it or its sentence names.

@@ -28,15 +28,19 @@ class TimelineStage(Stage):
         if note.links_given:
             _accepted(graph, links)
             dating.fix()
-        if document.date or any(day_named(time.value) for time in document.times):
+        has_days = document.date or any(day_named(time.value) for time in document.times)
+        slots = DAY.slots(note) if has_days or any(graph.calendar.stretch(it.value) for it in document.times) else []
+        if has_days:
             dating.begin(self._choices(note, DAY))
             dating.end(self._choices(note, ENDING))
         if note.links_given:
             dating.fix()
+            dating.enclose(slots)
             dating.bound()
             return
         sure = {id(link): link for link in (*dating.used_links, *sure_links(note, links))}
         kept = _accepted(graph, sure.values())
+        dating.enclose(slots)
         dating.bound()
         kept |= _accepted(graph, (link for link in links if id(link) not in sure))
         document.links = [link for link in document.links if id(link) in kept]

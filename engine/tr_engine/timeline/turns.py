@@ -9,7 +9,8 @@ from tr_engine.language.words import engine_words
 from tr_engine.times.context import in_one_paragraph
 
 MOVING_ON = engine_words(
-    "MovingOn", "Words after which the last date no longer holds (`later`), or which show that it does (`same`)."
+    "MovingOn",
+    "Words that lead on from the last date (`later`), leave it for no set day (`sometime`) or keep to it (`same`).",
 )
 
 _LONGEST_LABEL = 5
@@ -21,7 +22,9 @@ class Turns:
     def __init__(self, note: Note) -> None:
         self._note = note
         found = list(note.pack.words(MOVING_ON).find(note.tokens.lower, 0, len(note.tokens)))
-        self.later = [first for first, _, kind in found if kind == "later"]
+        #: The words that leave the last date, and those of them that lead to a later day.
+        self.later = [first for first, _, kind in found if kind in ("later", "sometime")]
+        self.onward = [first for first, _, kind in found if kind == "later"]
         self._tied = sorted({note.sentence_of[first] for first, _, kind in found if kind == "same"})
         tests = (it for it in note.document.events if it.type == "TEST" and it.happened)
         tested = {note.sentence_of[token] for it in tests for token in range(*note.tokens.covering(it.start, it.end))}
@@ -39,6 +42,11 @@ class Turns:
         """
         first, last = (self._note.sentence_of[it] + 1 for it in (earlier, later))
         return last - first - count_in(self._tied, first, last) - count_in(self._work_up, first, last - 1)
+
+    def is_tied(self, token: int) -> bool:
+        """Whether a token's sentence says that it is still the same day."""
+        sentence = self._note.sentence_of[token]
+        return count_in(self._tied, sentence, sentence + 1) > 0
 
     def is_near(self, earlier: int, later: int) -> bool:
         """Whether one token is at most a step on from another, in the same topic."""
