@@ -10,6 +10,7 @@ from tr_engine.document import Time
 from tr_engine.formats.labels import TIME_TYPES
 from tr_engine.language.words import engine_words
 from tr_engine.model import Part
+from tr_engine.times.paper_features import NUMBER_WORDS
 from tr_engine.times.span_tasks import TIME
 from tr_learners.sequence import Constraints, Tagged, Windows, hashes, tag
 
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from tr_engine.training import Training
 
 _CLASSES = [
-    engine_words(name, "A class of words that the time tagger sees.")
-    for name in ("Unit", "Weekday", "PartOfDay", "Way", "Ones", "Teens", "Tens", "OrdinalWord", "Measure", "Month")
+    name if name in NUMBER_WORDS else engine_words(name, "A class of words that the time tagger sees.")
+    for name in ("Unit", "Weekday", "PartOfDay", "Way", *NUMBER_WORDS, "Measure", "Month")
 ]
 _UNKNOWN = {"DATE": "XXXX-XX-XX", "TIME": "XXXX-XX-XXTXX:XX", "DURATION": "PXX", "FREQUENCY": "R"}
 # The rules have taken nearly every real time, so what is left is more often a dose or a laboratory value.
