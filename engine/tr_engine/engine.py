@@ -13,7 +13,7 @@ from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
-from tr_engine.formats.dates import is_blank, is_placeholder, parse_date
+from tr_engine.formats.dates import is_blank, parse_date, unless_placeholder
 from tr_engine.formats.ids import fill_ids
 from tr_engine.garbage import rarely_collected
 from tr_engine.model import ARCHITECTURES, Model
@@ -171,15 +171,18 @@ class Engine:
         if not isinstance(note, str | Document):
             raise InputError(f"{name}: a note is a string or a Document, not {type(note).__name__}")
         document = Document(name, note) if isinstance(note, str) else note.copy()
+        where = document.origin or f"document {document.id}"
+        if not isinstance(document.text, str):
+            raise InputError(f"{where}: the text must be a string, not {type(document.text).__name__}")
         fill_ids(document)
-        day = document.date or date
+        document.date = self._known_day(document.date, where) or self._known_day(date, where)
+        return self.runtime.note(self._validated(document))
+
+    def _known_day(self, day: Day, where: str) -> datetime.date | None:
         # Text and pandas' missing values come from tables. NaT passes for a datetime, but differs from itself.
         if day is not None and not (isinstance(day, datetime.date) and day == day):
-            where = document.origin or f"document {document.id}"
             day = None if is_blank(str(day)) else parse_date(str(day), where, order=self.read_options.date_order)
-        day = day.date() if isinstance(day, datetime.datetime) else day
-        document.date = None if day is None or is_placeholder(day) else day
-        return self.runtime.note(self._validated(document))
+        return unless_placeholder(day.date() if isinstance(day, datetime.datetime) else day)
 
     def _annotate_once(self, note: Note) -> Document:
         with rarely_collected():

@@ -40,6 +40,8 @@ def make_component(
 
     if events not in ("none", "find", "ents"):
         raise TrEngineError(f"events must be none, find or ents, not {events}")
+    if entity_types and events != "ents":
+        raise TrEngineError('entity_types chooses among the pipeline\'s entities; set "events" to "ents" too')
     only = "times" if events == "none" else None
     return Component(Engine.load(rules, model, profile=profile, only=only, day_first=day_first), events, entity_types)
 

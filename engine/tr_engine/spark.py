@@ -16,6 +16,7 @@ from tr_engine.cache import digest
 from tr_engine.document import Document
 from tr_engine.engine import Engine
 from tr_engine.errors import InputError, SetupError
+from tr_engine.formats.columns import column_of
 from tr_engine.runtime import Runtime
 
 try:
@@ -77,22 +78,20 @@ def annotate(
     notes: DataFrame,
     engine: Engine | None = None,
     *,
-    text_column: str = "text",
-    id_column: str = "id",
+    text_column: str | None = None,
+    id_column: str | None = None,
     date_column: str | None = None,
 ) -> Annotations:
     """The times, events and links of each note, and a row in `errors` for each bad one.
 
-    The engine, with its rules, model and parser, is sent to the executors. A column called `date` is used if present.
+    The engine, with its rules, model and parser, is sent to the executors. Columns that are not named are found by
+    their usual names, as a table's are; only the date may be absent.
     """
-    has_date = date_column or "date" in map(str.lower, notes.columns)
     chosen = notes.select(
-        _column(notes, id_column, "id_column").cast("string").alias("id"),
+        _column(notes, "id", id_column).alias("id"),
         # As bytes, since Spark's strings may hold invalid UTF-8, which would fail a whole batch.
-        _column(notes, text_column, "text_column").cast("string").cast("binary").alias("text"),
-        (_column(notes, date_column or "date", "date_column") if has_date else functions.lit(None))
-        .cast("string")
-        .alias("date"),
+        _column(notes, "text", text_column).cast("binary").alias("text"),
+        _column(notes, "date", date_column).alias("date"),
     )
     parcel = _Parcel(engine or Engine.load())
     results = chosen.mapInArrow(parcel.annotate, from_arrow_schema(_SCHEMA)).persist()
@@ -100,11 +99,13 @@ def annotate(
     return Annotations(times, events, links, results.select("note_id", "error").dropna(subset="error"), results)
 
 
-def _column(notes: DataFrame, name: str, option: str) -> Any:
-    if name.lower() not in map(str.lower, notes.columns):
+def _column(notes: DataFrame, role: str, asked: str | None) -> Any:
+    if (place := column_of(notes.columns, role, asked)) is not None:
+        return functions.col("`" + notes.columns[place].replace("`", "``") + "`").cast("string")
+    if asked or role != "date":
         # The others are not listed: a file that had no header gives its first note as a column's name.
-        raise InputError(f"no column is named {name}; name one with {option}=")
-    return functions.col("`" + name.replace("`", "``") + "`")
+        raise InputError(f"no column is named {asked or role}; name one with {role}_column=")
+    return functions.lit(None).cast("string")
 
 
 class _Parcel:

@@ -40,6 +40,23 @@ def test_date_serves_only_notes_that_have_none(run, write_notes):
     assert [json.loads(line)["times"][0]["value"] for line in output.splitlines()] == ["2019-02-28", "2020-02-29"]
 
 
+@pytest.mark.parametrize("written", ["1900-01-01 00:00:00", "1899-12-30", "12/31/9999", "0000-00-00 00:00:00"])
+def test_a_placeholder_is_no_date(run, write_notes, written):
+    notes = write_notes(json.dumps({"text": "Fell yesterday.", "date": written}))
+    for option, value in (((), "XXXX-XX-XX"), (("--date", "2019-03-01"), "2019-02-28")):
+        assert json.loads(run("annotate", notes, *TIMES, *option, "--format", "jsonl")[1])["times"][0]["value"] == value
+
+
+@pytest.mark.parametrize("name", ["jsonl", "csv", "table", "html"])
+def test_notes_of_one_name_in_two_folders_can_be_told_apart(run, name):
+    for patient in ("101", "102"):
+        Path("notes", patient).mkdir(parents=True)
+        Path("notes", patient, "discharge.txt").write_text(GOOD[1])
+    output = run("annotate", "notes", *TIMES, "--format", name)[1]
+    assert "notes/101/discharge.txt" in output and "notes/102/discharge.txt" in output
+    assert "notes/101" not in run("annotate", "notes/101", *TIMES, "--format", name)[1]
+
+
 @pytest.mark.parametrize(
     ("name", "opening"),
     [
@@ -125,6 +142,15 @@ def test_converting_to_csv_gives_the_layer_that_the_notes_have(run, write_notes,
     assert run("convert", notes, "--format", "csv")[0] == 0 and "annotate finds them" in caplog.text
     run("annotate", notes, *TIMES, "-o", "times.jsonl")
     assert ",DATE,2019-03-14," in run("convert", "times.jsonl", "--format", "csv")[1]
+
+
+def test_a_raw_first_note_does_not_keep_later_events_out_of_csv(run, write_notes):
+    notes = write_notes(GOOD, '{"text": "Biopsy.", "events": [{"start": 0, "end": 6, "type": "TEST"}]}')
+    assert ",Biopsy,TEST," in run("convert", notes, "--format", "csv")[1]
+
+
+def test_an_export_with_no_rows_says_so(run, write_notes):
+    assert run("convert", write_notes(), "-o", "out.jsonl") == (0, "", "0 notes written\n")
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])

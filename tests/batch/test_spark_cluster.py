@@ -77,3 +77,11 @@ def test_a_cluster_gives_what_one_process_gives(spark, root, tmp_path):
 def test_a_missing_column_is_named(spark):
     with pytest.raises(TrEngineError, match="no column is named text"):
         annotate(spark.sql("select 1 as id, 'Well.' as body"))
+
+
+def test_columns_are_found_as_those_of_a_table_are(spark):
+    notes = spark.sql("select 7 as NOTE_ID, 'Fell yesterday.' as note_text, timestamp'2024-03-01 23:30' as note_date")
+    for frame, value in ((notes, "2024-02-29"), (notes.drop("note_date"), "XXXX-XX-XX")):
+        assert [(it.note_id, it.value) for it in annotate(frame, Engine.load(only="times")).times.collect()] == [
+            ("7", value)
+        ]

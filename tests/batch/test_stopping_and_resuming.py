@@ -84,6 +84,21 @@ def test_resume_adds_a_record_that_was_mended(run, write_notes, name, output):
     assert not list(Path().rglob(".*"))
 
 
+@pytest.mark.parametrize("output", ["out.jsonl", "out.json"])
+def test_resume_tells_copies_of_a_note_by_their_dates(run, output):
+    arguments = ("annotate", "notes.csv", "--only", "times", "--date", "2019-03-09", "-o", output, "--resume")
+    for first, status in (("soon", 1), ("2019-03-01", 0)):
+        Path("notes.csv").write_text(f"id,text,date\n7,Stable.,{first}\n7,Stable.,2019-03-02\n7,Stable.,\n")
+        assert run(*arguments)[0] == status
+    assert [note.date.day for note in read_corpus(output)] == [2, 9, 1]
+
+
+def test_resume_refuses_to_mix_dated_notes_with_undated_ones(run):
+    Path("notes.csv").write_text("text,seen\nWell.,2019-03-01\nWell.,2019-03-02,broken\n")
+    run("convert", "notes.csv", "-o", "out.jsonl")
+    assert "have changed" in run("convert", "notes.csv", "-o", "out.jsonl", "--resume", "--date-column", "seen")[2]
+
+
 def test_resume_refuses_other_input_or_options(run, write_notes):
     write_notes(*NOTES[:2], "broken")
     run(*ANNOTATE, "-o", "out.jsonl")

@@ -56,6 +56,12 @@ def test_a_date_may_come_as_text_but_not_as_nonsense(engine):
 def test_a_missing_date_stays_unknown(engine, missing):
     note = engine.annotate("Fell yesterday.", date=missing)
     assert (note.date, note.times[0].value) == (None, "XXXX-XX-XX")
+    assert engine.annotate(Document("n", "Fell yesterday.", missing), "2024-03-01").times[0].value == "2024-02-29"
+
+
+def test_a_document_whose_text_is_missing_is_refused_by_its_id(engine):
+    with pytest.raises(TrEngineError, match="document n7: the text must be a string"):
+        engine.annotate(Document("n7", float("nan")))
 
 
 @pytest.mark.parametrize("kind", [dict, pandas.DataFrame])

@@ -5,6 +5,8 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
+from tr_engine import TrEngineError
+
 
 @pytest.fixture(scope="module")
 def nlp():
@@ -49,3 +51,8 @@ def test_entities_become_the_only_events():
     doc = pipeline("She had a fever, and a biopsy on 3/14/2019.")
     assert [(span.text, span._.value) for span in doc.spans["events"]] == [("biopsy", "2019-03-14")]
     assert doc._.tr_engine["links"]
+
+
+def test_entity_types_that_would_go_unused_are_refused():
+    with pytest.raises(TrEngineError, match='set "events" to "ents"'):
+        spacy.blank("en").add_pipe("tr_engine", config={"entity_types": {"DRUG": "TREATMENT"}})

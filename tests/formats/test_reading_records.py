@@ -224,3 +224,11 @@ def test_a_carried_column_is_not_taken_for_the_date_of_our_own_record(cli, tmp_p
     cli("convert", tmp_path / "a.csv", "-o", tmp_path / "a.jsonl")
     (document,) = read_corpus(tmp_path / "a.jsonl")
     assert (document.date, document.extra) == (None, {"note_date": "soon"})
+
+
+def test_json_lines_saved_as_text_is_not_one_note(tmp_path, caplog):
+    (tmp_path / "a.txt").write_text(lines({"text": "one"}, {"text": "two"}))
+    (tmp_path / "index.csv").write_text("text\nthree")
+    assert [it.text for it in read_corpus(tmp_path)] == ["one", "two", "three"]
+    assert [it.id for it in read_corpus(tmp_path, ReadOptions(format="text"))] == ["a"]
+    assert caplog.messages == ["files skipped, since their names show another format than text: 1 (.csv 1)"]

@@ -3,6 +3,7 @@ import datetime
 import pytest
 
 from tr_engine.document import Document
+from tr_engine.errors import InputError
 from tr_engine.formats import ReadOptions, read
 from tr_engine.formats.jsonl import to_record
 
@@ -46,6 +47,15 @@ def test_named_columns_and_those_that_clash_with_our_keys(table):
         "14MAR2019:08:30:00",
         "2019-03-14 08:30:00 EDT",
         "March 14, 2019 at 8:30 AM",
+        "Thursday, March 14th, 2019",
+        "Thu 3/14/2019 0830",
+        "Thu, 14 Mar 2019 08:30:00 GMT",
+        "3/14/2019 8 a.m.",
+        "14-MAR-2019 08.30.00.000000 AM",
+        "2019-03-14 23:30:00.123+00",
+        "201903140830",
+        "20190314083000.000-0500",
+        "20190314.0",
     ],
 )
 def test_dates_with_one_reading(table, written):
@@ -54,7 +64,17 @@ def test_dates_with_one_reading(table, written):
 
 @pytest.mark.parametrize(
     ("written", "cause"),
-    [("3/4/2019", "ambiguous"), ("43538", "day number"), ("3/14/19", "year"), ("1552521600000", "milliseconds")],
+    [
+        ("3/4/2019", "ambiguous"),
+        ("43538", "day number"),
+        ("3/14/19", "year"),
+        ("2019-03", "no day"),
+        ("before 3/14/2019", "no day"),
+        ("3/14/2019 - 3/18/2019", "no day"),
+        ("2019-03-14-18", "no day"),
+        ("1601011234", "no day"),
+        ("1552521600000", "milliseconds"),
+    ],
 )
 def test_dates_that_would_need_a_guess(table, written, cause):
     (error,) = table(f"text,date\nx,{written}")
@@ -66,6 +86,17 @@ def test_the_rest_of_the_column_or_an_option_settles_the_order(table):
     assert table("text,date\nx,3/4/2019\ny,25/4/2019")[0].date == datetime.date(2019, 4, 3)
     assert table("text,date\nx,3/4/19", date_format="%m/%d/%y")[0].date == datetime.date(2019, 3, 4)
     assert "ambiguous" in str(table("text,date\nx,3/4/2019\ny,25/4/2019\nz,4/25/2019")[0])
+
+
+def test_a_date_that_belies_the_stated_order_is_refused(table):
+    assert "not written day first" in str(table("text,date\nx,4/25/2019", day_first=True)[0])
+    assert "does not fit the date format" in str(table("text,date\nx,4/25/19", date_format="%d/%m/%y")[0])
+
+
+@pytest.mark.parametrize("layout", ["%m/%d", "%M/%d/%y", "MM/DD/YY", "%"])
+def test_a_layout_that_does_not_fix_the_day_is_refused(table, layout):
+    with pytest.raises(InputError, match="needs a day, a month and a year"):
+        table("text,date\nx,03/04/19", date_format=layout)
 
 
 def test_bad_rows_name_their_line_and_the_others_are_read(table):
@@ -96,6 +127,8 @@ def test_tabs_with_no_quoting(table):
     [
         ("ID\tText", {}, 2),
         ("date\tnote_text", {}, 2),
+        ("CHARTDATE\tTEXT", {}, 2),
+        ("Called, text", {}, 1),
         ("mrn\tbody", {"text_column": "body"}, 2),
         ("id\ttext", {"format": "text"}, 1),
         ("Date\tNote", {}, 1),

@@ -78,4 +78,4 @@ class FolderOutput:
 
 def _name_key(stem: str) -> int:
     # Some file systems ignore case, and how an accent is composed.
-    return key_of(unicodedata.normalize("NFD", stem).casefold(), "")
+    return key_of(unicodedata.normalize("NFD", stem).casefold())

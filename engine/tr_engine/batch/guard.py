@@ -28,6 +28,13 @@ class Inputs:
         """Whether no input is a pipe."""
         return all(str(path) != "-" and (path.is_dir() or path.is_file() or not path.exists()) for path in self.paths)
 
+    @cached_property
+    def repeat_a_name(self) -> bool:
+        """Whether files in two folders have one stem, so that ids cannot tell their notes apart."""
+        folders: dict[str, str] = {}
+        places = ((path.stem, sys.intern(str(path.parent))) for path in self._files())
+        return any(folders.setdefault(stem, folder) != folder for stem, folder in places)
+
     def include(self, path: Path) -> bool:
         """Whether this file is one of them."""
         return (identity := _identity(path)) is not None and identity in self._all
@@ -54,13 +61,14 @@ class Inputs:
     def _identities(self) -> Iterator[Identity | None]:
         if self.options.mapping:
             yield _identity(self.options.mapping)
+        for path in self._files():
+            yield from map(_identity, [sys.stdin] if str(path) == "-" else self._with_companions(path))
+
+    def _files(self) -> Iterator[Path]:
         for given in self.paths:
-            if str(given) == "-":
-                yield _identity(sys.stdin)
-                continue
-            for path in files_in(given, self.options.format, Report()) if given.is_dir() else [given]:
-                if isinstance(path, Path):
-                    yield from map(_identity, self._with_companions(path))
+            is_folder = str(given) != "-" and os.path.isdir(given)  # noqa: PTH112 (it never raises)
+            found = files_in(given, self.options.format, Report()) if is_folder else [given]
+            yield from (path for path in found if isinstance(path, Path))
 
     def _with_companions(self, path: Path) -> list[Path]:
         name = self.options.format or format_by_name(path)

@@ -1,6 +1,5 @@
 """The work on one note, which a worker process can do by itself."""
 
-import datetime
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,7 +28,6 @@ class Job:
     """Annotate a note if there is an engine, then render it if there is a way to."""
 
     engine: "Engine | None" = None
-    date: datetime.date | None = None
     render: Callable[[Document], str] | None = None
 
     def __call__(self, note: Document | InputError) -> Outcome:
@@ -37,15 +35,20 @@ class Job:
             return note
         try:
             with blamed_on(note.origin):
-                document = self.engine.annotate(note, self.date) if self.engine else note
-                return Done(key_of(note.id, note.text), encode(self.render(document)) if self.render else document)
+                document = self.engine.annotate(note) if self.engine else note
+                return Done(note_key(note), encode(self.render(document)) if self.render else document)
         except TrEngineError as error:
             return error
 
 
-def key_of(note_id: str, text: str) -> int:
-    """The number by which a later run knows a note again."""
-    return int(digest(note_id, text)[:16], 16)
+def key_of(*parts: str) -> int:
+    """A number by which a later run knows something again."""
+    return int(digest(*parts)[:16], 16)
+
+
+def note_key(note: Document) -> int:
+    """A note's key. Its date counts, since a patient's notes may share an id and be copied from day to day."""
+    return key_of(note.id, note.text, str(note.date or ""))
 
 
 def encode(text: str) -> bytes:

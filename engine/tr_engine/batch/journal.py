@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from tr_engine.batch.job import key_of
+from tr_engine.batch.job import note_key
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError
 
@@ -59,7 +59,7 @@ def unfinished(
 ) -> Iterator[Document | InputError]:
     """The notes that `finished` does not count. It is used up, so that a repeated note is skipped only as often."""
     for note in notes:
-        if finished and isinstance(note, Document) and (key := key_of(note.id, note.text)) in finished:
+        if finished and isinstance(note, Document) and (key := note_key(note)) in finished:
             finished[key] -= 1
             if not finished[key]:
                 del finished[key]

@@ -24,6 +24,8 @@ from tr_engine.batch.stream_output import StreamOutput
 from tr_engine.cache import digest
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError
+from tr_engine.formats.dates import unless_placeholder
+from tr_engine.formats.display import counted
 from tr_engine.formats.writing import FileWriter
 from tr_engine.notices import LOGGER, notify
 
@@ -65,7 +67,7 @@ class Batch:
             advice = "; add --resume to go on" if self.destination.path else ""
             print(f"stopped with {progress}{advice}", file=sys.stderr)
             return stop.exit_status
-        if progress.written + progress.failed > 1 and (progress.failed or self.destination.path):
+        if progress.written + progress.failed != 1 and (progress.failed or self.destination.path):
             print(progress, file=sys.stderr)
         return 1 if progress.failed else 0
 
@@ -79,14 +81,22 @@ class Batch:
             self.inputs.check_file(path)
 
     def _read(self) -> Notes:
-        return formats.read(self.inputs.paths, self.inputs.options)
+        for note in formats.read(self.inputs.paths, self.inputs.options):
+            if isinstance(note, Document):
+                if self.engine:
+                    note.date = unless_placeholder(note.date) or unless_placeholder(self.date)
+                if self.inputs.repeat_a_name:
+                    note.extra.setdefault("file", note.origin)
+            yield note
 
     def _job_and_output(self, first: Document | None) -> tuple[Job, Output]:
-        job, name, path = Job(self.engine, self.date), self.destination.format, self.destination.path
+        job, name, path = Job(self.engine), self.destination.format, self.destination.path
         if path and (self.destination.is_folder or name == "brat"):
             folder, stem = (path, None) if self.destination.is_folder else (path.parent, path.stem)
             return job, FolderOutput(folder, FileWriter(name, self.inputs.options), self.inputs, self._settings(), stem)
-        events = self.engine.only != "times" if self.engine else not first or first.has("events")
+        events = (
+            self.engine.only != "times" if self.engine else not first or first.has("events") or not first.has("times")
+        )
         if name in ("csv", "table") and first and not (self.engine or first.has("events") or first.has("times")):
             notify(f"{first.origin}: {name} lists times and events, and this note has none marked; annotate finds them")
         writer = self.destination.writer(list(first.extra) if first else [], events, self.inputs.options)
@@ -112,7 +122,8 @@ class Batch:
                 deque(unfinished(self._read(), finished.copy(), self.destination.path), maxlen=0)
             finally:
                 LOGGER.disabled = earlier
-        notify(f"resuming after {finished.total():,} notes" if finished else "nothing to resume; starting afresh")
+        kept = counted(finished.total(), "note")
+        notify(f"resuming after {kept}" if finished else "nothing to resume; starting afresh")
         return finished
 
     def _write(self, job: Job, notes: Notes, output: Output, progress: Progress, signals: Signals) -> None:

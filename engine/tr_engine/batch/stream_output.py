@@ -22,7 +22,7 @@ class StreamOutput:
         self.path = path
         self._writer = writer
         self._header = encode(writer.header)
-        # JSON Lines holds each note's id and text, so it is its own list of what is finished.
+        # JSON Lines holds each note's id, text and date, so it is its own list of what is finished.
         self._lists_its_notes = name == "jsonl"
         self._journal = None
         if path and (path.is_file() or not path.exists()):
@@ -107,6 +107,6 @@ def _whole_lines(path: Path) -> Iterator[tuple[int, int]]:
             end += len(line)
             try:
                 record = json.loads(line)
-                yield key_of(record["id"], record["text"]), end
-            except (ValueError, TypeError, KeyError, RecursionError):
+                yield key_of(record["id"], record["text"], record.get("date", "")), end
+            except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
                 raise TrEngineError(f"{path}:{number}: not a record of ours, so it cannot be resumed") from None

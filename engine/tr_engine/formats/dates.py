@@ -1,5 +1,6 @@
 """Dates in the input: a document's, as programs and spreadsheets write it, and an event's."""
 
+import calendar
 import datetime
 import re
 from contextlib import suppress
@@ -10,15 +11,19 @@ from tr_engine.tokens import plain
 #: Stands in for an unknown year, since it has every day.
 LEAP_YEAR = 2000
 
-_CLOCK = re.compile(
-    r"(?:T\d{4,6}|(?:T|,? (?:at )?|(?<=\d{4}):)\d\d?(?::\d\d){1,2})(?:[.,]\d+)?"
-    r" ?(?:[AP]M)? ?(?:Z|UTC|[A-Z]{2,3}T|[+-][\d:]+)?$",
-    re.I,
-)
+_WEEKDAY = rf"(?:{'|'.join(calendar.day_abbr)})[a-z]*\W+"
+_PART = r"(?:\d++(?:st|nd|rd|th)?|[a-z]++)"
+# HL7 puts the clock time straight after the day, and pandas writes 20190314.0.
+_DAY = rf"(\d{{8}})(?:\d{{4}}|\d{{6}})?(?:\.\d+)?(?:[+-]\d{{4}})?|({_PART}\W*{_PART}\W*{_PART})"
+_CLOCK = r"(?:T|:|,? (?:at )?)\d\d?(?:[:.]?\d\d){0,2}(?:[.,]\d+)? ?(?:[AP]\.?M\.?)?"
+_ZONE = r" ?(?:Z|UTC|[A-Z]{2,3}T|[+-][\d:]{1,5})"
+_TIMESTAMP = re.compile(rf"(?:{_WEEKDAY})?(?:{_DAY})(?:{_CLOCK}(?:{_ZONE})?)?", re.I)
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
 _EVENT_DATE = re.compile(r"(\d{4}|XXXX)(?:-W\d\d|-(\d\d|XX)(?:-(\d\d|XX)(?:T[\dA-Z:.+-]+)?)?)?", re.ASCII)
-_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "<NA>", "NULL", "NONE", "\\N", "-")
-_LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%A %B %d %Y", "%A %d %B %Y")
+_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "<NA>", "NULL", "NONE", "\\N", "-", "0000-00-00")
+# The days that stand for "none" in SQL Server, MUMPS, Access and Excel.
+_PLACEHOLDERS = ("1753-01-01", "1840-12-31", "1899-12-30", "1899-12-31", "1900-01-01")
+_LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
 class AmbiguousDateError(InputError):
@@ -34,8 +39,10 @@ def parse_date(
         return day
     readings = orders_of(value)
     mend = "write it as YYYY-MM-DD" + (", or give its layout with --date-format" if column else "")
-    if layout and readings:
+    if layout and (readings or not _unmistakable(value)):
         raise InputError(f"{where}: the date does not fit the date format {layout}")
+    if order and readings and order not in readings:
+        raise InputError(f"{where}: the date is not written {order}; {mend}")
     if len(set(readings.values())) > 1 and order not in readings:
         raise AmbiguousDateError(f"{where}: the date is ambiguous (day or month first?); {mend}")
     if day := readings.get(order or "") or next(iter(readings.values()), None) or _unmistakable(value):
@@ -47,14 +54,21 @@ def parse_date(
     raise InputError(f"{where}: the date is no day of the calendar with a four-digit year; {mend}")
 
 
+def check_layout(layout: str) -> None:
+    """Refuse a layout that does not fix the day, since `strptime` would fill in 1 January 1900."""
+    sample = datetime.datetime(2019, 11, 23, tzinfo=datetime.UTC)
+    if _by_layout(sample.strftime(layout), layout) != sample.date():
+        raise InputError(f"the date format {layout} needs a day, a month and a year, as in %d/%m/%Y or %m-%d-%y")
+
+
 def is_blank(written: str) -> bool:
     """Whether this is how an export marks a missing date."""
-    return written.strip().upper() in _NO_VALUE
+    return written.strip().upper().removesuffix(" 00:00:00") in _NO_VALUE
 
 
-def is_placeholder(day: datetime.date) -> bool:
-    """Whether a day lies in the calendar's first or last year, as databases write a date that is not known."""
-    return day.year in (datetime.MINYEAR, datetime.MAXYEAR)
+def unless_placeholder(day: datetime.date | None) -> datetime.date | None:
+    """The day, unless it is one that databases write for a date that is not known."""
+    return None if day is None or day.year in (datetime.MINYEAR, datetime.MAXYEAR) or str(day) in _PLACEHOLDERS else day
 
 
 def orders_of(written: str) -> dict[str, datetime.date]:
@@ -74,7 +88,8 @@ def is_event_date(value: object) -> bool:
 
 
 def _without_clock(written: str) -> str:
-    return _CLOCK.sub("", " ".join(plain(written[:100]).split()))
+    value = " ".join(plain(written[:100]).split())
+    return found[1] or found[2] if (found := _TIMESTAMP.fullmatch(value)) else value
 
 
 def _by_layout(value: str, layout: str) -> datetime.date | None:
@@ -84,10 +99,9 @@ def _by_layout(value: str, layout: str) -> datetime.date | None:
 
 
 def _unmistakable(value: str) -> datetime.date | None:
-    # HL7 puts the clock time straight after the day.
-    if found := re.fullmatch(r"(\d{4}-\d\d-\d\d|\d{8})(\d{6}([+-]\d{4})?)?", value):
+    if re.fullmatch(r"\d{4}-\d\d-\d\d|\d{8}", value):
         with suppress(ValueError):
-            return datetime.date.fromisoformat(found[1])
+            return datetime.date.fromisoformat(value)
         return None
-    words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", value)))
+    words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"(?i)(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b", "", value)))
     return next(filter(None, (_by_layout(words, layout) for layout in _LAYOUTS)), None)

@@ -59,8 +59,10 @@ def files_in(folder: Path, forced: str | None, report: Report) -> Iterator[Path 
         elif _NO_DOCUMENT.fullmatch(name) or (name.endswith(".extra.json") and name.rsplit(".", 2)[0] in annotated):
             continue
         elif forced == "text":
-            if path.suffix.lower() not in _BY_SUFFIX or _BY_SUFFIX[path.suffix.lower()] == "text":
+            if _BY_SUFFIX.get(path.suffix.lower(), "text") == "text":
                 yield path
+            else:
+                report.routine("files skipped, since their names show another format than text", path.suffix)
         elif is_text and path.stem in annotated:
             if not beside(path, ".ann"):
                 report.routine("text files read only through the XML file of the same name", ".txt")

@@ -44,10 +44,11 @@ def read_header(lines: Iterator[str | InputError], path: Path, options: ReadOpti
 
 def starts_table(line: str, options: ReadOptions) -> bool:
     """Whether a first line is a header beyond doubt, and no note's opening."""
-    for names, _ in _readings(line):
+    for names, delimiter in _readings(line):
         found = {role for role, asked in options.columns.items() if column_of(names, role, asked) is not None}
         # A nursing log may well begin "Date | Note", or a sentence end in ", text".
-        plain = "id" in found or ("date" in found and column_of(names, "text", "note") is None)
+        exported = f"{delimiter} " not in line and all(map(str.isidentifier, names))
+        plain = "id" in found or (("date" in found or exported) and column_of(names, "text", "note") is None)
         if len(names) > 1 and "text" in found and (plain or options.text_column):
             return True
     return False

@@ -10,6 +10,7 @@ from tr_engine.formats.options import ReadOptions
 _NOT_TEXT = {
     b"PK\x03\x04": "a Word, Excel or zip file",
     b"\xd0\xcf\x11\xe0": "a Word or Excel file",
+    b"PAR1\x15": "a Parquet file",
     b"%PDF-": "a PDF file",
     b"{\\rtf": "an RTF file",
     b"\x1f\x8b": "a compressed file",
@@ -32,7 +33,7 @@ def format_by_opening(opening: str, name: str | None, options: ReadOptions) -> s
     shown = next((found for found, pattern in _OPENINGS.items() if pattern.match(opening)), None)
     if name is None:
         name = shown or ("csv" if options.text_column else "text")
-    elif name == "json" and shown == "jsonl":
+    elif shown == "jsonl" and (name == "json" or (name == "text" and not options.format)):
         name = "jsonl"
     elif name == "jsonl" and (opening.strip() in ("{", "[") or opening.lstrip().startswith("[{")):
         name = "json"

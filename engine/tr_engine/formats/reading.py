@@ -11,6 +11,7 @@ from tr_engine.document import Document
 from tr_engine.errors import InputError, did_you_mean, unexpected
 from tr_engine.files import decode
 from tr_engine.formats import jsonl, markup
+from tr_engine.formats.dates import check_layout
 from tr_engine.formats.discovery import files_in, format_by_name
 from tr_engine.formats.openings import format_by_opening, refuse_binary
 from tr_engine.formats.options import INPUT_FORMATS, ReadOptions
@@ -32,6 +33,8 @@ def read(paths: Paths, options: ReadOptions = _DEFAULTS) -> Results:
     """Every document in these files and folders (`-` is standard input), with an error in place of each bad one."""
     if options.format not in (None, *INPUT_FORMATS):
         raise InputError(f"unknown input format {options.format}; {did_you_mean(options.format or '', INPUT_FORMATS)}")
+    if options.date_format:
+        check_layout(options.date_format)
     if options.mapping:
         from tr_engine.formats.mapping import check_mapping
 

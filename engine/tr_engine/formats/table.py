@@ -27,7 +27,8 @@ def writer(shape: Shape) -> StreamWriter:
 
 def _render(shape: Shape, document: Document) -> str:
     page = _Page(max(shape.width, _NARROWEST), shape.bold)
-    page.heading(document.id + (f", written {document.date}" if document.date else ""), "=")
+    file = f" ({document.extra['file']})" if document.extra.get("file") else ""
+    page.heading(document.id + file + (f", written {document.date}" if document.date else ""), "=")
     if not (document.times or document.events or document.links):
         page.lines += ["No times or events." if shape.events else "No times.", ""]
     if document.events:
