@@ -99,6 +99,22 @@ def test_resume_refuses_to_mix_dated_notes_with_undated_ones(run):
     assert "have changed" in run("convert", "notes.csv", "-o", "out.jsonl", "--resume", "--date-column", "seen")[2]
 
 
+def test_resume_refuses_an_output_that_was_saved_again(run, notes):
+    run(*ANNOTATE, "-o", "out.csv")
+    Path("out.csv").write_bytes(saved := Path("out.csv").read_bytes().replace(b"2019-03-", b"3/"))
+    status, _, errors = run(*ANNOTATE, "-o", "out.csv", "--resume")
+    assert status == 1 and "out.csv: it has been changed" in errors
+    assert Path("out.csv").read_bytes() == saved
+
+
+def test_resume_refuses_a_folder_that_has_lost_a_file(run, notes):
+    arguments = ("convert", notes, "--format", "i2b2", "-o", "out", "--resume")
+    run(*arguments)
+    Path("out/n1~2.xml").unlink()
+    status, _, errors = run(*arguments)
+    assert status == 1 and "out: it has been changed" in errors
+
+
 def test_resume_refuses_other_input_or_options(run, write_notes):
     write_notes(*NOTES[:2], "broken")
     run(*ANNOTATE, "-o", "out.jsonl")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tr_engine.batch.guard import Inputs
 from tr_engine.batch.job import Done, blamed_on, encode, key_of
-from tr_engine.batch.journal import Journal
+from tr_engine.batch.journal import Journal, changed_since
 from tr_engine.document import Document
 from tr_engine.errors import InputError
 from tr_engine.files import write_atomically
@@ -31,7 +31,10 @@ class FolderOutput:
     def resume(self) -> Counter[int]:
         """The keys of the notes that an earlier run wrote. Their names stay taken."""
         finished: Counter[int] = Counter()
-        for key, name in self._journal.entries(self.path):
+        present = {_name_key(file.stem) for file in self.path.glob("*")}
+        for key, name, _ in self._journal.entries(self.path):
+            if name not in present:
+                raise changed_since(self.path)
             finished[key] += 1
             self._taken.add(name)
         return finished

@@ -10,8 +10,8 @@ from tr_engine.batch.job import note_key
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError
 
-# A note's key, and a number by which the output finds the note.
-_ENTRY = struct.Struct(">QQ")
+# A note's key, a number by which the output finds the note, and a checksum of a single file up to there.
+_ENTRY = struct.Struct(">QQI")
 
 
 class Journal:
@@ -22,7 +22,7 @@ class Journal:
         self._heading = f"tr-engine {settings}\n".encode()
         self._file: BinaryIO | None = None
 
-    def entries(self, output: Path) -> Iterator[tuple[int, int]]:
+    def entries(self, output: Path) -> Iterator[tuple[int, int, int]]:
         """The earlier run's entries, if there was one. One that had other settings is refused."""
         if not self.path.is_file():
             return
@@ -41,10 +41,10 @@ class Journal:
         if not kept:
             self._file.write(self._heading)
 
-    def add(self, key: int, place: int) -> None:
+    def add(self, key: int, place: int, checksum: int = 0) -> None:
         """Record a note that has been written."""
         assert self._file
-        self._file.write(_ENTRY.pack(key, place))
+        self._file.write(_ENTRY.pack(key, place, checksum))
 
     def close(self, *, complete: bool) -> None:
         """Stop writing. A complete run has no more need of the file."""
@@ -52,6 +52,13 @@ class Journal:
             self._file.close()
             if complete:
                 self.path.unlink(missing_ok=True)
+
+
+def changed_since(output: Path) -> TrEngineError:
+    """The error for an output that is no longer as the earlier run left it."""
+    return TrEngineError(
+        f"{output}: it has been changed since it was written, so it cannot be resumed; leave out --resume"
+    )
 
 
 def unfinished(

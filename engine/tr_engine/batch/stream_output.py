@@ -2,6 +2,7 @@
 
 import json
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tr_engine.batch.job import Done, encode, key_of
-from tr_engine.batch.journal import Journal
+from tr_engine.batch.journal import Journal, changed_since
 from tr_engine.errors import TrEngineError
 from tr_engine.formats.writing import StreamWriter
 
@@ -29,7 +30,7 @@ class StreamOutput:
             real = path.resolve()
             self._journal = Journal(real.with_name(f".{real.name}.progress"), settings)
         self._file: BinaryIO | None = None
-        self._end = self._kept = 0
+        self._end = self._kept = self._checksum = 0
 
     def resume(self) -> Counter[int]:
         """The keys of the notes that the file holds whole. Writing goes on after them."""
@@ -37,9 +38,13 @@ class StreamOutput:
         if not (self.path and self._journal and self.path.is_file()):
             return finished
         size = self.path.stat().st_size
-        for key, end in takewhile(lambda entry: entry[1] <= size, self._journal.entries(self.path)):
-            finished[key] += 1
-            self._end, self._kept = end, self._kept + 1
+        with self.path.open("rb") as file:
+            for key, end, checksum in takewhile(lambda entry: entry[1] <= size, self._journal.entries(self.path)):
+                # Saved again by a spreadsheet, the file would be cut in the middle of a row.
+                if zlib.crc32(file.read(end - self._end), self._checksum) != checksum:
+                    raise changed_since(self.path)
+                finished[key] += 1
+                self._end, self._kept, self._checksum = end, self._kept + 1, checksum
         if self._lists_its_notes:
             for key, end in _whole_lines(self.path):
                 finished[key] += 1
@@ -52,7 +57,7 @@ class StreamOutput:
         self.open()
         self._append((b"" if self._end == len(self._header) else encode(self._writer.separator)) + done.content)
         if self._journal and not self._lists_its_notes:
-            self._journal.add(done.key, self._end)
+            self._journal.add(done.key, self._end, self._checksum)
 
     def open(self) -> None:
         """Start the output, if that is still to do."""
@@ -95,6 +100,7 @@ class StreamOutput:
                 error.filename = self.path
             raise
         self._end += len(data)
+        self._checksum = zlib.crc32(data, self._checksum)
 
 
 def _whole_lines(path: Path) -> Iterator[tuple[int, int]]:

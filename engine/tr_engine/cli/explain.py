@@ -8,6 +8,7 @@ from tr_engine import formats
 from tr_engine.cli import options
 from tr_engine.document import Document
 from tr_engine.errors import InputError
+from tr_engine.formats.dates import unless_placeholder
 from tr_engine.formats.inline import MarkupError
 from tr_engine.pack import Pack
 from tr_engine.stages import last_stage
@@ -41,7 +42,7 @@ def run(arguments: Namespace) -> int:
     rules = Selection(rules=[arguments.rule]).rules_in(pack) if arguments.rule else []
     tasks = [task for task in all_tasks() if task.name in arguments.task]
     document, marks = _read(arguments)
-    document.date = document.date or options.given_date(arguments)
+    document.date = unless_placeholder(document.date) or options.given_date(arguments)
     for number, words in enumerate(arguments.at, start=1):
         marks.append(_place(document.text, words, marks[-1][1] if marks else 0, number))
     engine = options.load_engine(arguments, only=last_stage([*tasks, *map(task_of, rules)]), pack=pack)
