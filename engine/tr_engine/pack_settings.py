@@ -1,16 +1,17 @@
 """pack.yaml: the gate, profiles and labels of a rule pack."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
-from tr_engine.errors import did_you_mean, too_new
+from tr_engine.errors import did_you_mean, too_new, with_mend
 from tr_engine.language.source import RuleError
 from tr_engine.locations import SHIPPED_RULES
-from tr_engine.settings_file import SettingsFile
+from tr_engine.settings_file import Keys, SettingsFile
 
 #: docs/compatibility.md says which changes raise it.
 FORMAT_VERSION = 1
@@ -63,14 +64,26 @@ def read_settings(path: Path) -> PackSettings:
         settings = msgspec.convert(values, PackSettings, strict=False)
     except msgspec.ValidationError as error:
         raise _explained(file, values, str(error)) from None
-    for name, relation in settings.relations.items():
-        keys = ("relations", name, "inverse")
-        if (inverse := settings.relations.get(relation.inverse)) is None:
-            mend = did_you_mean(relation.inverse, settings.relations)
-            raise file.error(keys, f"the inverse of {name}, {relation.inverse}, is no relation; {mend}")
-        if inverse.inverse != name:
-            raise file.error(keys, f"{name} and {relation.inverse} must each name the other as inverse")
+    _check_names(file, settings)
     return settings
+
+
+def _check_names(file: SettingsFile, settings: PackSettings) -> None:
+    """Refuse a name that another setting should declare, since a mistyped one would change answers in silence."""
+
+    def check(keys: Keys, name: str, known: Collection[str], what: str) -> None:
+        if name not in known:
+            raise file.error(keys, with_mend(f"{keys[-1]} names {name}, which is no {what}", name, known))
+
+    for name in file.values.get("one_day_types", ()):
+        check(("one_day_types",), name, settings.event_types, "event type")
+    for name in file.values.get("histories", ()):
+        check(("histories",), name, settings.profiles, "profile")
+    for name, relation in settings.relations.items():
+        check(("relations", name, "merge"), relation.merge, settings.relations, "relation")
+        check(keys := ("relations", name, "inverse"), relation.inverse, settings.relations, "relation")
+        if settings.relations[relation.inverse].inverse != name:
+            raise file.error(keys, f"{name} and {relation.inverse} must each name the other as inverse")
 
 
 def _check_format(file: SettingsFile) -> None:
