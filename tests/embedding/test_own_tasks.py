@@ -30,6 +30,12 @@ def test_rules_decide_first_and_the_trained_svm_takes_the_rest(smoking):
     assert answers == [("NEVER", "rule never_began"), ("FORMER", "svm smoking")]
 
 
+def test_explain_takes_a_new_task_by_name(smoking):
+    run, _ = smoking
+    assert "never_began" in run("explain", "[She never smoked.]", "--rules", "rules", "--task", "smoking").stdout
+    assert "did you mean smoking?" in run("explain", "Well.", "--rules", "rules", "--task", "smokng").stderr
+
+
 def test_an_unknown_gold_label_is_refused_with_its_line(smoking):
     run, folder = smoking
     (folder / "bad.csv").write_text("text,smoking\nNever smoked.,NEVR\n")

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--id", help="the document to explain, in a file that holds several")
     parser.add_argument("--rule", metavar="NAME", help="say only what became of this rule")
-    parser.add_argument("--task", action="append", default=[], choices=[it.name for it in all_tasks()])
+    parser.add_argument("--task", action="append", default=[], metavar="NAME", help="explain this task only")
     options.add_date_option(parser)
     options.add_engine_options(parser)
     options.add_input_options(parser)
@@ -40,7 +40,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     pack = Pack.load(arguments.rules)
     rules = Selection(rules=[arguments.rule]).rules_in(pack) if arguments.rule else []
-    tasks = [task for task in all_tasks() if task.name in arguments.task]
+    names = Selection(tasks=arguments.task).task_names(pack) if arguments.task else []
+    tasks = [task for task in all_tasks() if task.name in names]
     document, marks = _read(arguments)
     document.date = unless_placeholder(document.date) or options.given_date(arguments)
     for number, words in enumerate(arguments.at, start=1):
