@@ -78,7 +78,7 @@ def _was_reached(note: Note, time: End, slot: Slot) -> bool:
     """Whether a date is one that the story stood on, in the step's own topic."""
     if slot.scene.calendar.stretch(slot.scene.value_of(time)) is None or slot.scene.tense_at(time.last) == FUTURE:
         return False
-    return not note.derived(Turns).has_topic(time.first, slot.first)
+    return not (is_background(note, time.first) or note.derived(Turns).has_topic(time.first, slot.first))
 
 
 def _is_in_stay(slot: Slot) -> bool:
