@@ -50,8 +50,9 @@ def test_an_output_never_replaces_an_input(run, files, line):
 def test_redirection_to_or_from_an_input_is_refused(files):
     convert = [sys.executable, "-m", "tr_engine", "convert", "--format", "jsonl"]
     with Path("notes.jsonl").open("rb") as source, Path("notes.jsonl").open("ab") as sink:
-        assert subprocess.run([*convert, "-", "-o", "notes.jsonl"], stdin=source).returncode == 1
-        assert subprocess.run([*convert, "notes.jsonl"], stdout=sink).returncode == 1
+        for words, stream in ((["-", "-o", "notes.jsonl"], {"stdin": source}), (["notes.jsonl"], {"stdout": sink})):
+            done = subprocess.run([*convert, *words], stderr=subprocess.PIPE, **stream)
+            assert done.returncode == 1 and b"this is also an input" in done.stderr
     assert snapshot() == files
 
 

@@ -115,7 +115,8 @@ def test_a_line_break_from_word_reads_as_any_other(engine):
 
 def test_a_list_of_documents_is_a_corpus_and_is_checked(engine):
     document = engine.annotate("Biopsy on 2019-03-14.")
-    assert engine.rank([document], tasks=["time"], svm=False)
+    rows = engine.rank([document], tasks=["time"], svm=False).rules
+    assert [(row.tally.applied, row.tally.correct) for row in rows if row.tally.applied] == [(1, 1)]
     document.links[0].type = "CAUSES"
     with pytest.raises(TrEngineError, match="unknown relation 'CAUSES'"):
         engine.train(Corpus("mine", [document]))

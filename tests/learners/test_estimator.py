@@ -69,7 +69,7 @@ def test_rules_are_measured_gated_and_ordered(xor):
     [
         ("features", {None}, False),
         ("rules", {"signs_differ", "always_even"}, True),
-        ("accurate-rules", {"signs_differ", None}, None),
+        ("accurate-rules", {"signs_differ", None}, False),  # the rows that it leaves get the commonest label, odd
         ("rule-features", {None}, True),
         ("hybrid", {"signs_differ", None}, True),
     ],
@@ -77,7 +77,7 @@ def test_rules_are_measured_gated_and_ordered(xor):
 def test_the_five_architectures(xor, architecture, deciders, perfect):
     model = CascadeClassifier([always_even, signs_differ], architecture=architecture).fit(*xor)
     assert set(model.deciding_rules(xor[0])) == deciders
-    assert perfect is None or (model.score(*xor) == 1) == perfect
+    assert (model.score(*xor) == 1) == perfect
 
 
 def test_always_and_unproven_skip_the_gate(xor):
