@@ -4,7 +4,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.events.grammar import GRAMMAR
 from tr_engine.language.words import WordList, engine_words
+from tr_engine.tokens import split_words
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
@@ -23,8 +25,11 @@ DENIED_OBJECT = engine_words("DeniesObject", "Verbs whose object did not happen 
 DENIED_SUBJECT = engine_words("DeniesSubject", "Participles and adjectives whose subject did not happen if denied.")
 
 FILLER = engine_words("CueFiller", "Adverbs that may stand inside a cue, as in `monitor closely for`.")
+CONTRACTION = engine_words("Contraction", "Short forms, under the words that each stands for at the start of a cue.")
 _COMPETING = (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER)
-LISTS = (*_COMPETING, FILLER, LINKING, AFFIRMING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
+LISTS = (*_COMPETING, FILLER, LINKING, AFFIRMING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT, CONTRACTION, GRAMMAR)
+
+_Tokens = tuple[str, ...]
 
 
 class Cue(NamedTuple):
@@ -39,22 +44,19 @@ class _CueTable:
     """The lists that compete for the longest match, as one."""
 
     def __init__(self, pack: "Pack") -> None:
-        by_tokens: dict[tuple[str, ...], dict[str, str]] = {}
+        by_tokens: dict[_Tokens, dict[str, str]] = {}
+        contractions = [(tuple(str(full).split("_")), split_words(it)) for it, full in pack.words(CONTRACTION).entries]
         for name in _COMPETING:
             for tokens, value in pack.words(name).spellings.items():
-                for spelling in (tokens, *_contracted(tokens)):
+                for spelling in (tokens, *_contracted(tokens, contractions)):
                     by_tokens.setdefault(spelling, {})[name] = str(value)
         self.values = list(by_tokens.values())
         self.words = WordList((" ".join(tokens), number) for number, tokens in enumerate(by_tokens))
 
 
-def _contracted(tokens: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """The tokens of a cue with its "not" written as "n't". They part "didn't" into "didn", "'" and "t"."""
-    if tokens[:2] == ("can", "not") or tokens[0] == "cannot":
-        return [("can", "'", "t", *tokens[1 + (tokens[0] == "can") :])]
-    if tokens[0] == "not":
-        return [("'", "t", *tokens[1:])]
-    return [(f"{tokens[0]}n", "'", "t", *tokens[2:])] if tokens[1:2] == ("not",) else []
+def _contracted(tokens: _Tokens, contractions: list[tuple[_Tokens, _Tokens]]) -> list[_Tokens]:
+    """The tokens of a cue with its opening contracted: "couldn't exclude"."""
+    return [(*short, *tokens[len(full) :]) for full, short in contractions if tokens[: len(full)] == full]
 
 
 _table_of = lru_cache(maxsize=4)(_CueTable)

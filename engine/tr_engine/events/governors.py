@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
 from tr_engine.events import cues
+from tr_engine.events.grammar import GRAMMAR, grammar_roles
 from tr_engine.events.scopes import ABSENT, Scopes
 from tr_engine.events.terms import token_of_word
-from tr_engine.language.words import engine_words
+from tr_engine.language.words import Value, engine_words
 
 GOVERNOR = engine_words("Governor", "Words under what they say of their complement. Those under `passes` say nothing.")
 MARKER = engine_words("GoverningMarker", "Prepositions and subordinators, under what they say of their phrase.")
@@ -35,6 +36,7 @@ class Governors:
         self._parse = note.parse
         self._governors, self._markers, self._negatives = map(note.pack.words, LISTS)
         self._note, self._scopes = note, note.derived(Scopes)
+        self._grammar, self._roles = note.pack.words(GRAMMAR), note.derived(grammar_roles)
         false = (cue for cue in self._scopes.cues.values() if cues.FALSE in cue.values)
         spans = ((note.tokens.starts[cue.first], note.tokens.starts[cue.last - 1] + 1) for cue in false)
         #: The words of "no doubt" and "not only", which say nothing.
@@ -60,10 +62,10 @@ class Governors:
             kind = own
         if kind in _SILENT or (kind in _UNDOING and self._is_denied(word)):
             return
-        if own or self._markers.get(marker) == _COMPLEMENT or (marker == "for" and parse.pos[word] == "NOUN"):
+        if own or self._opens_complement(marker, parse.pos[word] == "NOUN"):
             reached = scopes.phrase(self._token(following) + 1, stop, kind)
         elif parse.tag[word] in ("VBN", "VBD", "JJ") and (following == word or parse.pos[following] in _NO_OBJECT):
-            first = word - (word > 0 and parse.lower[word - 1] == "considered")
+            first = word - (word > 0 and self._roles[word - 1] == "judging")
             reached = scopes.just_before(self._token(first))
         for token in reached:
             self._beside.setdefault(token, set()).add(kind)
@@ -92,7 +94,7 @@ class Governors:
                     return
                 head = predicate
             kind = self._kind(head, word, marker)
-            if marker == "to" and dep in _CLAUSES and parse.tag[word] == "VB":
+            if self._role(marker) == "infinitive" and dep in _CLAUSES and parse.tag[word] == "VB":
                 yield from self._infinitive(head, word, kind)
             if kind in (None, _PRESUPPOSES):
                 return
@@ -120,7 +122,7 @@ class Governors:
         while parse.dep[word] == "conj" and word - (head := parse.head[word]) < _WORDS:
             if parse.is_predicate(word) or parse.pos[head] == "VERB" or parse.child(word, "case") is not None:
                 break
-            if "but" in parse.lower[head:word]:
+            if "contrast" in self._roles[head:word]:
                 break
             word = head
         return word
@@ -130,7 +132,7 @@ class Governors:
         parse = self._parse
         word = parse.head[subject]
         while (inner := parse.child(word, "xcomp")) is not None:
-            if self._listed(word) != _PASSES and parse.lemma[word] != "consider":
+            if self._listed(word) != _PASSES and self._roles[word] != "judging":
                 break
             word = inner
         if parse.child(word, "obj", "ccomp", "xcomp") is not None:
@@ -146,22 +148,29 @@ class Governors:
             return None if kind == "feared" and parse.pos[head] != "VERB" else kind
         if marker and (kind := self._listed(head, marker)):
             return kind
-        is_noun = parse.pos[head] in ("NOUN", "PROPN")
+        role = self._role(marker)
         if dep in _CLAUSES:
-            is_complement = marker in ("to", "of", "about") or dep in ("xcomp", "ccomp") or marker == "that"
-            return self._listed(head) if is_complement and (dep, marker) != ("advcl", "that") else None
+            is_complement = role in ("infinitive", "part", "topic", "statement") or dep in ("xcomp", "ccomp")
+            return self._listed(head) if is_complement and (dep, role) != ("advcl", "statement") else None
         if dep == "compound":
             return kind if (kind := self._listed(head)) == "feared" else None
-        if dep == "obj" or (marker and (self._markers.get(marker) == _COMPLEMENT or (marker == "for" and is_noun))):
+        if dep == "obj" or self._opens_complement(marker, parse.pos[head] in ("NOUN", "PROPN")):
             return self._listed(head)
-        if marker == "for" and (noun := parse.child(head, "obj", *_SUBJECTS)) is not None:
+        if role == "purpose" and (noun := parse.child(head, "obj", *_SUBJECTS)) is not None:
             # "A referral was made for surgery" is a referral for surgery.
             return "wanted" if self._listed(noun) == "wanted" and parse.pos[noun] != "VERB" else None
         return None
 
+    def _role(self, marker: str | None) -> Value | None:
+        return self._grammar.get(marker or "")
+
+    def _opens_complement(self, marker: str | None, after_noun: bool) -> bool:
+        return self._markers.get(marker or "") == _COMPLEMENT or (after_noun and self._role(marker) == "purpose")
+
     def _listed(self, word: int, marker: str | None = None) -> str | None:
         parse = self._parse
-        if marker in ("for", "to") and parse.pos[word] == "ADJ" and parse.lower[word - 1 : word] == ["too"]:
+        is_excessive = parse.pos[word] == "ADJ" and self._roles[word - 1 : word] == ["excess"]
+        if is_excessive and self._role(marker) in ("purpose", "infinitive"):
             return "rejected"
         particle = parse.child(word, "compound:prt")
         rest = "".join(f" {part}" for part in (particle and parse.lower[particle], marker) if part)
@@ -187,7 +196,8 @@ class Governors:
         parse = self._parse
         # In "did not cough or have a fever" the second verb shares the auxiliaries of the first.
         is_bare = parse.tag[word] == "VB" and parse.child(word, *_SUBJECTS, "aux") is None
-        if is_bare and parse.dep[word] == "conj" and parse.lower[word - 1] in ("or", "nor"):
+        link = self._note.pack.words(cues.LINKING).get(parse.lower[word - 1])
+        if is_bare and parse.dep[word] == "conj" and link == "closing":
             word = parse.head[word]
         if self._is_denied(word):
             yield ABSENT

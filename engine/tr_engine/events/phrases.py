@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tr_engine.analysis.note import Note
+from tr_engine.events.grammar import grammar_roles
 from tr_engine.events.terms import term_classes, type_of
 from tr_engine.events.word_features import phrase_heads_of
 from tr_learners.sequence import Tagged
@@ -53,7 +54,9 @@ def trimmed(note: Note, first: int, last: int) -> range:
     while first < last and (is_filler(first) or is_fragment(first)):
         first += 1
     while first < last and (
-        is_filler(last - 1) or parse.lower[last - 1] == "of" or (last - first > 1 and trails(last - 1))
+        is_filler(last - 1)
+        or note.derived(grammar_roles)[last - 1] == "part"
+        or (last - first > 1 and trails(last - 1))
     ):
         last -= 1
     return range(first, last)

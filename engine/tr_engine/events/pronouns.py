@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.events.grammar import GRAMMAR, grammar_roles
 from tr_engine.language.words import engine_words
 
 RELATIVE_SEX = engine_words("RelativeBySex", "Relatives, under the pronoun that stands for each.")
 PATIENT_SEX = engine_words("PatientBySex", "Words that tell a patient's sex, under the pronoun that goes with each.")
-LISTS = (RELATIVE_SEX, PATIENT_SEX)
+LISTS = (RELATIVE_SEX, PATIENT_SEX, GRAMMAR)
 
 FITS = ("other_sex", "aged", "subject")
 
@@ -47,7 +48,8 @@ def _fit(note: Note, pronoun: str, start: int, relative: int, stop: int) -> str 
     word = parse.covering(note.tokens.starts[relative], note.tokens.ends[relative]).start
     if word >= len(parse) or parse.dep[word] not in ("nsubj", "nsubj:pass"):
         return None
-    aged = relative + 2 < stop and lower[relative + 2].isdigit() and parse.lemma[word + 1 : word + 2] == ["be"]
+    is_equated = note.derived(grammar_roles)[word + 1 : word + 2] == ["copula"]
+    aged = is_equated and relative + 2 < stop and lower[relative + 2].isdigit()
     return "aged" if aged else "subject"
 
 

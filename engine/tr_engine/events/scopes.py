@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tr_engine.analysis.note import Note
 from tr_engine.events import cues
 from tr_engine.events.cues import Cue, find_cues
+from tr_engine.events.grammar import grammar_roles
 from tr_engine.events.terms import term_classes, type_of, word_of_token
 
 #: The kind that a denied verb passes to its object or subject, and the kind that it has itself.
@@ -35,7 +36,7 @@ class Scopes:
         self.after: dict[int, list[str]] = {}
         self.cues = find_cues(note)
         self._note, self._parse, self._lower = note, note.parse, note.tokens.lower
-        self._word_of = note.derived(word_of_token)
+        self._word_of, self._roles = note.derived(word_of_token), note.derived(grammar_roles)
         self._links, self._affirming = note.pack.words(cues.LINKING), note.pack.words(cues.AFFIRMING)
         #: For each word, the type of the event or term that it lies in.
         self.types = list(map(type_of, note.derived(term_classes)[0]))
@@ -95,7 +96,7 @@ class Scopes:
                 paused = False
             elif tag in _NEW_CLAUSE or (at > first and self._is_verb(at)):
                 # In "no fever, chills and sweats were seen" the verb is the whole list's.
-                shared = len(items) > 2 and self._parse.lemma[self._word_of[at]] == "be" and self._opens_clause(first)
+                shared = len(items) > 2 and self._roles[self._word_of[at]] == "copula" and self._opens_clause(first)
                 item.has_verb = not shared
                 break
             elif tag in ("IN", "TO") and self._type(at) is None:
@@ -181,7 +182,7 @@ class Scopes:
     def _is_auxiliary(self, at: int) -> bool:
         word = self._word_of[at]
         parse = self._parse
-        return parse.pos[word] == "ADV" or parse.lemma[word] == "be" or parse.dep[word] in ("aux", "aux:pass")
+        return parse.pos[word] == "ADV" or self._roles[word] == "copula" or parse.dep[word] in ("aux", "aux:pass")
 
     def _has_object(self, word: int) -> bool:
         return self._parse.child(word, "obj") is not None and self._parse.child(word, "aux:pass") is None
