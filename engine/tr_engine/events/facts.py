@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT, VerbForm
 from tr_engine.document import Event
-from tr_engine.events import cues, governors, outlook, pronouns
+from tr_engine.events import cues, enumerations, governors, orders, outlook, predicates, pronouns
 from tr_engine.events.lead_ins import lead_ins
 from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
@@ -63,7 +63,12 @@ def event_type(note: Note, it: Placed) -> str | None:
 @EVENT_FACTS.fact("cue", "labels", values=_kinds, **_SCOPED)
 def cue(note: Note, it: Placed) -> tuple[str, ...]:
     """The kinds of cue that reach it from the left. A verb after "not" is `denied`, and its object `absent`."""
-    return tuple(sorted(set(note.derived(Scopes).before.get(it.first, ()))))
+    scopes, first = note.derived(Scopes), it.first
+    for at in range(it.first - 3, it.first):
+        # The span may hold the end of its cue: "not a [single seizure]".
+        if at in scopes.cues and it.first < scopes.cues[at].last < it.last:
+            first = scopes.cues[at].last
+    return tuple(sorted(set(scopes.before.get(first, ()))))
 
 
 @EVENT_FACTS.fact("cue_after", "labels", values=_kinds, **_SCOPED)
@@ -95,14 +100,18 @@ def subject_cue(note: Note, it: Placed) -> tuple[str, ...]:
 
 
 def _governor_kinds(pack: "Pack") -> Iterable[str]:
-    listed = (value for name in (governors.GOVERNOR, governors.MARKER) for value in pack.words(name).values)
-    return dict.fromkeys([ABSENT, governors.MODAL, governors.INFINITIVE, *map(str, listed), "none"])
+    lists = (governors.GOVERNOR, governors.MARKER, predicates.PREDICATE, enumerations.HEAD)
+    grammatical = (governors.MODAL, governors.INFINITIVE, orders.IMPERATIVE_VERB, orders.ORDERED, enumerations.OWNED)
+    listed = (str(value) for name in lists for value in pack.words(name).values)
+    return dict.fromkeys([ABSENT, DENIED, *grammatical, *listed, "none"])
 
 
 @EVENT_FACTS.fact("governor", "labels", values=_governor_kinds, **_GOVERNED)
 def governor(note: Note, it: Placed) -> tuple[str, ...]:
-    """What the words above it in the parse say of it: their kinds in `Governor`, and `absent`, `modal` or `infinitive`
-    if one of them is denied, has a modal verb or is an infinitive that claims nothing."""
+    """What the words that govern it say of it: their kinds in `Governor`, `Predicate` or `ListHead`, and `absent`,
+    `modal` or `infinitive` if one of them is denied, has a modal verb or is an infinitive that claims nothing. The
+    object of a denied verb that no list knows is `denied`. The verb of an order is `imperative`, and its object
+    `ordered`. An item under a head such as "her concerns" is also `owned`."""
     return tuple(sorted(note.derived(governors.Governors).kinds(it.head)))
 
 
@@ -110,6 +119,9 @@ def governor(note: Note, it: Placed) -> tuple[str, ...]:
 def determiner(note: Note, it: Placed) -> str | None:
     """Its article or possessive, or that of the first in its list. A possessive noun gives "'s"."""
     parse = note.parse
+    previous = parse.covering(it.event.start, it.event.end).start - 1
+    if previous >= 0 and parse.tag[previous] in ("DT", "PRP$") and parse.dep[previous] in ("det", "nmod:poss"):
+        return parse.lower[previous]
     for holder in (it.head, parse.first_conjunct(it.head)):
         if (word := parse.child(holder, "det", "nmod:poss")) is not None:
             return parse.lower[word] if parse.tag[word] in ("DT", "PRP$") else "'s"
@@ -120,6 +132,16 @@ def determiner(note: Note, it: Placed) -> str | None:
 def lead_in(note: Note, it: Placed) -> tuple[str, ...]:
     """If it is in an item of a bulleted or numbered list, the tokens of the line that opens the list with a colon."""
     return note.derived(lead_ins).get(note.sentence_of[it.first], ())
+
+
+def _first_uses(note: Note) -> dict[str, int]:
+    return {lemma: word for word, lemma in reversed(list(enumerate(note.parse.lemma)))}
+
+
+@EVENT_FACTS.fact("is_new", "flag", layer="parse", feature=False)
+def is_new(note: Note, it: Placed) -> bool:
+    """The note has not used its head word before."""
+    return note.derived(_first_uses)[note.parse.lemma[it.head]] == it.head
 
 
 @EVENT_FACTS.fact("is_verb", "flag", layer="parse")

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
-from tr_engine.events import cues
+from tr_engine.events import cues, enumerations, orders, predicates
 from tr_engine.events.grammar import GRAMMAR, grammar_roles
-from tr_engine.events.scopes import ABSENT, Scopes
+from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import token_of_word
 from tr_engine.language.words import Value, engine_words
 
 GOVERNOR = engine_words("Governor", "Words under what they say of their complement. Those under `passes` say nothing.")
 MARKER = engine_words("GoverningMarker", "Prepositions and subordinators, under what they say of their phrase.")
 NEGATIVE = engine_words("NegativeWord", "Words that deny the word on which they depend.")
-LISTS = (GOVERNOR, MARKER, NEGATIVE)
+LISTS = (GOVERNOR, MARKER, NEGATIVE, *predicates.LISTS, *enumerations.LISTS, *orders.LISTS)
 
 #: The kinds that come from grammar, and not from a list.
 MODAL, INFINITIVE = "modal", "infinitive"
@@ -34,7 +34,7 @@ class Governors:
 
     def __init__(self, note: Note) -> None:
         self._parse = note.parse
-        self._governors, self._markers, self._negatives = map(note.pack.words, LISTS)
+        self._governors, self._markers, self._negatives = map(note.pack.words, (GOVERNOR, MARKER, NEGATIVE))
         self._note, self._scopes = note, note.derived(Scopes)
         self._grammar, self._roles = note.pack.words(GRAMMAR), note.derived(grammar_roles)
         false = (cue for cue in self._scopes.cues.values() if cues.FALSE in cue.values)
@@ -46,6 +46,9 @@ class Governors:
         for word, (lower, lemma) in enumerate(zip(self._parse.lower, self._parse.lemma, strict=True)):
             if lemma in openers or lower in openers:
                 self._reach_beside(word)
+        for read in (predicates.predicated, enumerations.enumerated, orders.ordered):
+            for kind, tokens in read(note):
+                self._mark(tokens, kind)
 
     def kinds(self, word: int) -> set[str]:
         """All that is said of a word on the way up, or by a governor beside it."""
@@ -60,14 +63,17 @@ class Governors:
         reached: Iterable[int] = ()
         if own := self._listed(word, marker):
             kind = own
-        if kind in _SILENT or (kind in _UNDOING and self._is_denied(word)):
+        if kind is None or kind in _SILENT or (kind in _UNDOING and self._is_denied(word)):
             return
         if own or self._opens_complement(marker, parse.pos[word] == "NOUN"):
             reached = scopes.phrase(self._token(following) + 1, stop, kind)
         elif parse.tag[word] in ("VBN", "VBD", "JJ") and (following == word or parse.pos[following] in _NO_OBJECT):
             first = word - (word > 0 and self._roles[word - 1] == "judging")
             reached = scopes.just_before(self._token(first))
-        for token in reached:
+        self._mark(reached, kind)
+
+    def _mark(self, tokens: Iterable[int], kind: str) -> None:
+        for token in tokens:
             self._beside.setdefault(token, set()).add(kind)
 
     def _token(self, word: int) -> int:
@@ -96,6 +102,8 @@ class Governors:
             kind = self._kind(head, word, marker)
             if self._role(marker) == "infinitive" and dep in _CLAUSES and parse.tag[word] == "VB":
                 yield from self._infinitive(head, word, kind)
+            if kind is None and dep == "obj":
+                yield from self._over_unlisted(head)
             if kind in (None, _PRESUPPOSES):
                 return
             if kind and kind not in _SILENT:
@@ -106,6 +114,13 @@ class Governors:
             if parse.is_predicate(head) or dep in _CLAUSES:
                 yield from self._operators(head)
             word = head
+
+    def _over_unlisted(self, verb: int) -> Iterator[str]:
+        """Whether a verb that no list knows is denied. Rules judge by its object whether that is denied with it."""
+        parse = self._parse
+        is_complement = parse.dep[verb] == "xcomp" and self._listed(parse.head[verb]) == _PASSES
+        if self._is_denied(verb) or (is_complement and self._is_denied(parse.head[verb])):
+            yield DENIED
 
     def _equated(self, word: int) -> str | None:
         """What the subject says of the noun after "be": "the hazards are bleeding and infection"."""

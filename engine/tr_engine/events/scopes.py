@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.events import cues
@@ -16,6 +17,13 @@ ABSENT, DENIED = "absent", "denied"
 _REACH = 70
 _FINITE = frozenset({"VBD", "VBZ", "VBP", "MD"})
 _NEW_CLAUSE = frozenset({"PRP", "WDT", "WP", "WRB", "EX"})
+
+
+class Reach(NamedTuple):
+    """Tokens, and the kind of thing that is said of them."""
+
+    kind: str
+    tokens: Iterable[int]
 
 
 @dataclass
@@ -55,13 +63,13 @@ class Scopes:
             reached = self.phrase(cue.last, stop, kind)
             _mark(self.before, reached, kind)
         # "denied pain" looks forwards, and "pain was denied" back.
-        if (kind := cue.values.get(cues.SUBJECT)) and not any(map(self._type, reached)):
-            _mark(self.after, self._subject(cue.first, cue.last - 1), kind)
+        if (kind := cue.values.get(cues.SUBJECT)) and not any(map(self.type_at, reached)):
+            _mark(self.after, self.subject(cue.first, cue.last - 1), kind)
         if cues.NEGATOR in cue.values:
             self._deny_verb(cue, stop)
 
     def _clause(self, first: int, stop: int, kind: str) -> range:
-        return range(first, next((at for at in range(first, stop) if self._ends(at, "all", kind)), stop))
+        return range(first, next((at for at in range(first, stop) if self.ends(at, "all", kind)), stop))
 
     def phrase(self, first: int, stop: int, kind: str) -> list[int]:
         """The tokens of the list that begins at `first`. After a comma or "and", only an item like the first counts."""
@@ -70,7 +78,7 @@ class Scopes:
         reached: list[int] = []
         opening = None
         for place, item in enumerate(items):
-            own = next(filter(None, map(self._type, reversed(item.tokens))), None)
+            own = next(filter(None, map(self.type_at, reversed(item.tokens))), None)
             if place > closed and item.tokens:
                 unlike = own and opening and own != opening
                 finished = reached and self._lower[reached[-1]] in self._note.pack.words(cues.LAST_ITEM)
@@ -80,40 +88,51 @@ class Scopes:
             reached += item.tokens
         return reached
 
-    def _items(self, at: int, stop: int, kind: str) -> list[_Item]:
+    def whole_list(self, first: int, stop: int) -> list[int]:
+        """The tokens of every item of the list that begins at `first`, up to one that is the subject of a verb."""
+        items = self._items(first, min(stop, first + _REACH), "", past_cues=True)
+        own_clause = len(items) > 1 and items[-1].has_verb and items[-1].link != "closing"
+        return [at for item in items[: len(items) - own_clause] for at in item.tokens]
+
+    def _items(self, at: int, stop: int, kind: str, past_cues: bool = False) -> list[_Item]:
         items, paused, first = [_Item("")], False, at
-        while at < stop and not self._ends(at, "all", "phrase", kind):
-            cue, tag, item = self.cues.get(at), self._tag(at), items[-1]
+        while at < stop and not self.ends(at, "all", "phrase", kind):
+            cue, tag, item = self.cues.get(at), self.tag(at), items[-1]
             if cue and cues.CARRIER in cue.values:
                 item.tokens += () if paused else range(at, cue.last)
                 at = cue.last
                 continue
-            if cue and len(items) > 1 and cue.values.keys() & {cues.PHRASE, cues.NEGATOR, cues.SUBJECT}:
+            if (
+                cue
+                and not past_cues
+                and len(items) > 1
+                and cue.values.keys() & {cues.PHRASE, cues.NEGATOR, cues.SUBJECT}
+            ):
                 item.has_verb = bool(item.tokens) and not paused
                 break
             if link := self._links.get(self._lower[at]):
                 items.append(_Item(str(link)))
                 paused = False
-            elif tag in _NEW_CLAUSE or (at > first and self._is_verb(at)):
+            elif tag in _NEW_CLAUSE or (at > first and self.is_verb(at)):
                 # In "no fever, chills and sweats were seen" the verb is the whole list's.
-                shared = len(items) > 2 and self._roles[self._word_of[at]] == "copula" and self._opens_clause(first)
+                shared = len(items) > 2 and self._roles[self._word_of[at]] == "copula" and self._is_before_verbs(first)
                 item.has_verb = not shared
                 break
-            elif tag in ("IN", "TO") and self._type(at) is None:
+            elif tag in ("IN", "TO") and self.type_at(at) is None:
                 paused = True
             elif not paused:
                 item.tokens.append(at)
             at += 1
         return items
 
-    def _opens_clause(self, first: int) -> bool:
+    def _is_before_verbs(self, first: int) -> bool:
         start = max(self._note.sentences[self._note.sentence_of[first]][0], first - _REACH)
-        return not any(map(self._is_verb, range(start, first)))
+        return not any(map(self.is_verb, range(start, first)))
 
     def _affirms(self, item: _Item) -> bool:
         """Whether an item says something of its own: "mild edema", "potassium 4.1", "tolerating diet"."""
         opener = item.tokens[0]
-        acts = self._tag(opener) in ("VBG", "VBN") and self._type(opener) in (None, "OCCURRENCE", "EVIDENTIAL")
+        acts = self.tag(opener) in ("VBG", "VBN") and self.type_at(opener) in (None, "OCCURRENCE", "EVIDENTIAL")
         return acts or any(self._lower[at] in self._affirming or self._is_number(at) for at in item.tokens)
 
     def _deny_verb(self, cue: Cue, stop: int) -> None:
@@ -127,25 +146,32 @@ class Scopes:
         for conjunct in parse.children[word]:
             if parse.dep[conjunct] == "conj" and parse.tag[conjunct] == parse.tag[word] and 0 < conjunct - word < 4:
                 _mark(self.before, self._tokens(conjunct, conjunct), DENIED)
-        passing = pack.words(cues.DENIED_OBJECT).matches(self._lower, at, stop)
+        passing = self._passing(at, stop)
         # "was not found" denies its subject, and "was not found to have" its object.
-        is_longer = bool(passing) and passing[-1][0] > at + 1
+        is_longer = passing > at + 1
         denies_subject = self._lower[at] in pack.words(cues.DENIED_SUBJECT) and not (
             is_longer or self._has_object(word)
         )
-        subject = list(self._subject(cue.first, at)) if denies_subject else []
+        subject = list(self.subject(cue.first, at)) if denies_subject else []
         # In "he was not given heparin" the subject is no event.
-        if denies_subject and (any(map(self._type, subject)) or not passing):
+        if denies_subject and (any(map(self.type_at, subject)) or not passing):
             _mark(self.after, subject, ABSENT)
         elif passing:
-            _mark(self.before, self.phrase(passing[-1][0], stop, ABSENT), ABSENT)
-        elif parse.pos[word] != "VERB" and self._tag(at) not in ("IN", "TO"):
+            _mark(self.before, self.phrase(passing, stop, ABSENT), ABSENT)
+        elif parse.pos[word] != "VERB" and self.tag(at) not in ("IN", "TO"):
             items = self._items(at, stop, ABSENT)
             # "not febrile or hypotensive", but "not distended, tender on the right".
-            closed = any(item.link == "closing" for item in items) or self._tag(at) == "DT"
+            closed = any(item.link == "closing" for item in items) or self.tag(at) == "DT"
             _mark(self.before, self.phrase(at, stop, ABSENT) if closed else items[0].tokens, ABSENT)
 
-    def _subject(self, first: int, predicate: int) -> Iterator[int]:
+    def _passing(self, verb: int, stop: int) -> int:
+        """The end of the longest wording in `DeniesObject` that this verb or its lemma begins, or else 0."""
+        listed, rest = self._note.pack.words(cues.DENIED_OBJECT), self._lower[verb + 1 : stop]
+        word = self._word_of[verb]
+        forms = (self._lower[verb], *([self._parse.lemma[word]] if self._parse.tag[word] in ("VBG", "VBZ") else []))
+        return max((verb + end for it in forms for end, _ in listed.matches([it, *rest], 0, stop - verb)), default=0)
+
+    def subject(self, first: int, predicate: int) -> Iterator[int]:
         """The tokens of a predicate's subject, without what prepositions add to it."""
         parse, word = self._parse, self._word_of[predicate]
         while word >= 0 and parse.dep[word] in ("aux", "aux:pass", "cop", "compound:prt", "advmod", "xcomp"):
@@ -168,16 +194,22 @@ class Scopes:
         while at > start and (self._is_auxiliary(at - 1) or self._lower[at - 1] in ":-"):
             at -= 1
         last = at
-        while at > start and (self._type(at - 1) or self._tag(at - 1)[:2] in ("NN", "JJ", "DT")):
+        while at > start and (self.type_at(at - 1) or self.tag(at - 1)[:2] in ("NN", "JJ", "DT")):
             at -= 1
-        return range(0) if at > start and self._tag(at - 1) in ("IN", "TO") else range(at, last)
+        return range(0) if at > start and self.tag(at - 1) in ("IN", "TO") else range(at, last)
 
-    def _ends(self, at: int, *kinds: str) -> bool:
+    def has_clause_cue(self, at: int) -> bool:
+        """Whether a `ClauseCue` begins at this token."""
+        return at in self.cues and cues.CLAUSE in self.cues[at].values
+
+    def ends(self, at: int, *kinds: str) -> bool:
+        """Whether a `ScopeEnd` of one of these kinds begins at this token."""
         return at in self.cues and self.cues[at].values.get(cues.END) in kinds
 
-    def _is_verb(self, at: int) -> bool:
+    def is_verb(self, at: int) -> bool:
+        """Whether the token is a finite verb."""
         # The parser takes the "rubs" of "no murmurs, rubs or gallops" for a verb.
-        return self._tag(at) in _FINITE and self._type(at) not in ("PROBLEM", "TEST", "TREATMENT")
+        return self.tag(at) in _FINITE and self.type_at(at) not in ("PROBLEM", "TEST", "TREATMENT")
 
     def _is_auxiliary(self, at: int) -> bool:
         word = self._word_of[at]
@@ -193,10 +225,12 @@ class Scopes:
     def _tokens(self, first_word: int, last_word: int) -> range:
         return range(*self._note.tokens.covering(self._parse.start[first_word], self._parse.end[last_word]))
 
-    def _tag(self, at: int) -> str:
+    def tag(self, at: int) -> str:
+        """The Penn tag of a token's word."""
         return self._parse.tag[self._word_of[at]]
 
-    def _type(self, at: int) -> str | None:
+    def type_at(self, at: int) -> str | None:
+        """The type of the event or term that a token lies in."""
         return self.types[self._word_of[at]]
 
 
