@@ -186,6 +186,12 @@ def since_subject(note: Note, it: Placed) -> tuple[str, ...]:
     return tuple(note.tokens.lower[max(first, it.first - _NEAR) : it.first])
 
 
+@EVENT_FACTS.fact("since_relative", "words", **_PRONOUN)
+def since_relative(note: Note, it: Placed) -> tuple[str, ...]:
+    """The tokens from the last `Relative` in its sentence up to it; 40 at most."""
+    return pronouns.since_relative(note, it.first)
+
+
 def _antecedent(note: Note, it: Placed) -> pronouns.Antecedent | None:
     word = note.derived(_subjects)[it.head]
     if word is None or note.parse.tag[word] != "PRP":

@@ -24,9 +24,11 @@ _UNDOING = ("rejected", "averted")
 
 _SUBJECTS = ("nsubj", "nsubj:pass")
 _NO_OBJECT = ("PUNCT", "CCONJ", "ADV")
+_OBJECT_OPENERS = ("DT", "NN", "NNS", "NNP", "JJ")
 _CLAUSES = ("xcomp", "ccomp", "acl", "acl:relcl", "advcl", "csubj")
 # The parser's attachments are not to be trusted any further.
 _STEPS, _WORDS = 7, 14
+_IDIOM = 6
 
 
 class Governors:
@@ -55,22 +57,31 @@ class Governors:
         return {*self._climb(word), *self._beside.get(self._token(word), ())}
 
     def _reach_beside(self, word: int) -> None:
-        """Terse notes defeat the parser, so a governor also reaches the list after its preposition, or its subject."""
-        parse, scopes, note = self._parse, self._scopes, self._note
-        stop = note.sentences[parse.sentence[word]][1]
-        following = word + 1 if self._token(word) + 1 < stop and word + 1 < len(parse) else word
-        marker, kind = parse.lower[following], self._listed(word)
-        reached: Iterable[int] = ()
-        if own := self._listed(word, marker):
-            kind = own
+        """Terse notes defeat the parser, so a governor also reaches the list after it, or its subject before it."""
+        parse, scopes, first = self._parse, self._scopes, self._token(word)
+        stop = self._note.sentences[parse.sentence[word]][1]
+        following = word + 1 if first + 1 < stop and word + 1 < len(parse) else word
+        marker = parse.lower[following]
+        last, idiom = self._idiom(word, first, stop)
+        own = idiom or self._listed(word, marker)
+        kind = own or self._listed(word)
         if kind is None or kind in _SILENT or (kind in _UNDOING and self._is_denied(word)):
             return
         if own or self._opens_complement(marker, parse.pos[word] == "NOUN"):
-            reached = scopes.phrase(self._token(following) + 1, stop, kind)
+            self._mark(scopes.phrase(last if idiom else self._token(following) + 1, stop, kind), kind)
         elif parse.tag[word] in ("VBN", "VBD", "JJ") and (following == word or parse.pos[following] in _NO_OBJECT):
-            first = word - (word > 0 and self._roles[word - 1] == "judging")
-            reached = scopes.just_before(self._token(first))
-        self._mark(reached, kind)
+            opening = word - (word > 0 and self._roles[word - 1] == "judging")
+            self._mark(scopes.just_before(self._token(opening)), kind)
+        elif parse.is_predicate(word) and parse.tag[word] != "VBN" and parse.tag[following] in _OBJECT_OPENERS:
+            self._mark(scopes.phrase(first + 1, stop, kind), kind)
+
+    def _idiom(self, word: int, first: int, stop: int) -> tuple[int, str | None]:
+        """The end and kind of the longest entry of several words that begins with any form of this one."""
+        rest = self._note.tokens.lower[first + 1 : min(stop, first + _IDIOM)]
+        forms = () if word in self._mute else (self._parse.lower[word], self._parse.lemma[word])
+        found = [it for form in forms for it in self._governors.matches([form, *rest], 0, len(rest) + 1) if it[0] > 1]
+        size, kind = max(found, key=lambda it: it[0], default=(0, None))
+        return first + size, None if kind is None else str(kind)
 
     def _mark(self, tokens: Iterable[int], kind: str) -> None:
         for token in tokens:
@@ -102,6 +113,8 @@ class Governors:
             kind = self._kind(head, word, marker)
             if self._role(marker) == "infinitive" and dep in _CLAUSES and parse.tag[word] == "VB":
                 yield from self._infinitive(head, word, kind)
+            if dep == "csubj" and parse.tag[word] == "VBG" and MODAL in self._operators(head):
+                yield MODAL
             if kind is None and dep == "obj":
                 yield from self._over_unlisted(head)
             if kind in (None, _PRESUPPOSES):

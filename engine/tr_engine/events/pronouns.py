@@ -1,5 +1,6 @@
-"""The relative for whom a "he" or "she" may stand."""
+"""The relative of whom a sentence tells, by name or as "he" or "she"."""
 
+from bisect import bisect_right
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
@@ -8,7 +9,8 @@ from tr_engine.language.words import engine_words
 
 RELATIVE_SEX = engine_words("RelativeBySex", "Relatives, under the pronoun that stands for each.")
 PATIENT_SEX = engine_words("PatientBySex", "Words that tell a patient's sex, under the pronoun that goes with each.")
-LISTS = (RELATIVE_SEX, PATIENT_SEX, GRAMMAR)
+RELATIVE = engine_words("Relative", "People other than the patient.")
+LISTS = (RELATIVE, RELATIVE_SEX, PATIENT_SEX, GRAMMAR)
 
 FITS = ("other_sex", "aged", "subject")
 
@@ -22,6 +24,19 @@ class Antecedent(NamedTuple):
 
     fit: str
     told: tuple[str, ...]
+
+
+def since_relative(note: Note, token: int) -> tuple[str, ...]:
+    """The tokens between the last relative that the sentence names and this token."""
+    ends = note.derived(_relative_ends)
+    place = bisect_right(ends, token)
+    if not place or token - ends[place - 1] > _REACH or note.sentence_of[ends[place - 1] - 1] != note.sentence_of[token]:
+        return ()
+    return tuple(note.tokens.lower[ends[place - 1] : token])
+
+
+def _relative_ends(note: Note) -> list[int]:
+    return [last for _, last, _ in note.pack.words(RELATIVE).find(note.tokens.lower, 0, len(note.tokens))]
 
 
 def antecedent(note: Note, pronoun: str, sentence: int) -> Antecedent | None:
