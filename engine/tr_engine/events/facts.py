@@ -1,8 +1,8 @@
 """What polarity and modality rules can ask of an event, as `e.FACT`."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
@@ -83,10 +83,12 @@ def cue_after(note: Note, it: Placed) -> tuple[str, ...]:
 def next_cue(note: Note, it: Placed) -> str | None:
     """The kind of the next clause cue, if no comma or "and" comes first: `condition` in "CT if pain returns"."""
     found, links = note.derived(Scopes).cues, note.pack.words(cues.LINKING)
+    lower = note.tokens.lower
     for at in range(it.last, min(sentence_around(note, it)[1], it.last + 12)):
-        values = found[at].values if at in found else {}
-        if cues.CLAUSE in values or values.get(cues.END) == "all" or links.get(note.tokens.lower[at]) == "joining":
+        if at in found and (cues.CLAUSE in (values := found[at].values) or values.get(cues.END) == "all"):
             return values.get(cues.CLAUSE)
+        if links.get(lower[at]) == "joining":
+            break
     return None
 
 
@@ -222,11 +224,20 @@ def before(note: Note, it: Placed) -> tuple[str, ...]:
 @EVENT_FACTS.fact("after", "words", feature=False, **_SCOPED)
 def after(note: Note, it: Placed) -> tuple[str, ...]:
     """The tokens after it that are in no time, up to a semicolon or the next word for a test or a treatment."""
-    tokens, timed = note.tokens, note.derived(_timed_characters)
-    types, word_of = note.derived(Scopes).types, note.derived(word_of_token)
-    reach = range(it.last, min(sentence_around(note, it)[1], it.last + _NEAR))
-    own = takewhile(lambda at: tokens.lower[at] != ";" and types[word_of[at]] not in ("TEST", "TREATMENT"), reach)
-    return tuple(tokens.lower[at] for at in own if tokens.starts[at] not in timed)
+    stops, untimed = note.derived(_stops_and_untimed)
+    stop = min(sentence_around(note, it)[1], it.last + _NEAR, stops[bisect_left(stops, it.last)])
+    return tuple(filter(None, untimed[it.last : stop]))
+
+
+def _stops_and_untimed(note: Note) -> tuple[list[int], list[str]]:
+    """The tokens at which `after` stops, with one past the last, and each token unless it is in a time."""
+    lower, types, untimed = note.tokens.lower, note.derived(Scopes).types, list(note.tokens.lower)
+    words = enumerate(note.derived(word_of_token))
+    stops = [at for at, word in words if types[word] in ("TEST", "TREATMENT") or lower[at] == ";"]
+    for time in note.document.times:
+        for at in range(*note.tokens.covering(time.start, time.end)):
+            untimed[at] = ""
+    return [*stops, len(lower)], untimed
 
 
 @EVENT_FACTS.fact("opener", "word", layer="parse", feature=False)

@@ -1,6 +1,7 @@
 """What the words above an event in the parse say of it: "not" and "think" in "I do not think that he has gout"."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
@@ -9,6 +10,7 @@ from tr_engine.events.grammar import GRAMMAR, grammar_roles
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import token_of_word
 from tr_engine.language.words import Value, engine_words
+from tr_engine.pack import Pack
 
 GOVERNOR = engine_words("Governor", "Words under what they say of their complement. Those under `passes` say nothing.")
 MARKER = engine_words("GoverningMarker", "Prepositions and subordinators, under what they say of their phrase.")
@@ -31,6 +33,16 @@ _STEPS, _WORDS = 7, 14
 _IDIOM = 6
 
 
+@lru_cache(maxsize=4)
+def _speaking(pack: Pack) -> dict[str, set[str]]:
+    """For the first token of each governor that says something of its own, the second tokens. "" stands for none."""
+    seconds: dict[str, set[str]] = {}
+    for words, kind in pack.words(GOVERNOR).spellings.items():
+        if kind not in _SILENT:
+            seconds.setdefault(words[0], set()).add(words[1] if len(words) > 1 else "")
+    return seconds
+
+
 class Governors:
     """Climbs from a word for as long as each head merely passes on what is said of it."""
 
@@ -44,10 +56,12 @@ class Governors:
         #: The words of "no doubt" and "not only", which say nothing.
         self._mute = {word for span in spans for word in self._parse.covering(*span)}
         self._beside: dict[int, set[str]] = {}
-        openers = {spelling[0] for spelling in self._governors.spellings}
-        for word, (lower, lemma) in enumerate(zip(self._parse.lower, self._parse.lemma, strict=True)):
-            if lemma in openers or lower in openers:
-                self._reach_beside(word)
+        speaking, lower = _speaking(note.pack), self._parse.lower
+        for word, lemma in enumerate(self._parse.lemma):
+            if lemma in speaking or lower[word] in speaking:
+                wanted = ("", *lower[word + 1 : word + 2])
+                if any(not speaking[it].isdisjoint(wanted) for it in (lemma, lower[word]) if it in speaking):
+                    self._reach_beside(word)
         for read in (predicates.predicated, enumerations.enumerated, orders.ordered):
             for kind, tokens in read(note):
                 self._mark(tokens, kind)

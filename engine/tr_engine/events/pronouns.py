@@ -30,7 +30,11 @@ def since_relative(note: Note, token: int) -> tuple[str, ...]:
     """The tokens between the last relative that the sentence names and this token."""
     ends = note.derived(_relative_ends)
     place = bisect_right(ends, token)
-    if not place or token - ends[place - 1] > _REACH or note.sentence_of[ends[place - 1] - 1] != note.sentence_of[token]:
+    if (
+        not place
+        or token - ends[place - 1] > _REACH
+        or note.sentence_of[ends[place - 1] - 1] != note.sentence_of[token]
+    ):
         return ()
     return tuple(note.tokens.lower[ends[place - 1] : token])
 
