@@ -18,9 +18,9 @@ _PLAIN = {
 _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
 _TOKEN = re.compile(
     r"""(
-      [a-z]++ (?![^\W\d_])                         # most words; the rest is slower
+      [a-z]++ (?![^\W\d_]|[\u0300-\u036f])         # most words; the rest is slower
     | (?=\S) (?:
-        [^\W\d_]+
+        [^\W\d_] (?:[^\W\d_]|[\u0300-\u036f])*     # macOS may save an accent apart from its letter
       | \D
       | (?<![\d,]) \d{1,3} (?:,\d{3})+ (?!\d)      # 12,000
       | (?<!\d\.) (?<!\d) \d+ \. \d+ (?!\.?\d)     # 4.7, but no part of 12.01.2023
