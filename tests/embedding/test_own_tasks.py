@@ -33,6 +33,7 @@ def test_rules_decide_first_and_the_trained_svm_takes_the_rest(smoking):
 def test_explain_takes_a_new_task_by_name(smoking):
     run, _ = smoking
     assert "never_began" in run("explain", "[She never smoked.]", "--rules", "rules", "--task", "smoking").stdout
+    assert "is smoking NEVER, by rule never_began" in run("explain", "She never smoked.", "--rules", "rules").stdout
     assert "did you mean smoking?" in run("explain", "Well.", "--rules", "rules", "--task", "smokng").stderr
 
 

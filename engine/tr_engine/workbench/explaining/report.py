@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tr_engine.document import Document, Event, Time
 from tr_engine.engine import Engine
 from tr_engine.language.rule import Rule
-from tr_engine.tasks.registry import all_tasks, task_of
+from tr_engine.tasks.registry import added_tasks, all_tasks, task_of
 from tr_engine.tasks.span_task import SpanTask
 from tr_engine.tasks.task import BaseTask, Place, Task
 from tr_engine.workbench.contests import overlaps
@@ -65,6 +65,16 @@ def _answers(subject: Subject) -> Iterator[str]:
         if not marks or len(chosen.intersection(ends)) >= min(2, len(marks)):
             first, second = (subject.name([places[end]]) if end in places else end for end in ends)
             yield f"{first} {link.type} {second}, {_by(link.source)}"
+    yield from _added_answers(subject)
+
+
+def _added_answers(subject: Subject) -> Iterator[str]:
+    """The answers of a developer's own tasks."""
+    for task in added_tasks():
+        for answer in task.answers(subject.runtime, subject.note):
+            place = answer["start"], answer["end"]
+            if not subject.marks or any(overlaps(place, mark) for mark in subject.marks):
+                yield f"{subject.name([place])} is {task.name} {answer['label']}, {_by(answer['source'])}"
 
 
 def _details(subject: Subject, mention: Time | Event, places: dict[str, Place]) -> Iterator[str]:
