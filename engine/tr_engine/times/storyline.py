@@ -261,7 +261,9 @@ class Storyline:
         if opens or ADMISSION in time.dates or WRITING in time.dates:
             return None
         told = self._main[-1]
-        has_time = told.time and told.token == told.time.last and not sentences_apart(note, told.token - 1, token)
+        # The document's own date stands at token 0, but in no sentence.
+        in_text = told.time and 0 < told.token == told.time.last
+        has_time = in_text and not sentences_apart(note, told.token - 1, token)
         if has_time and (flashback or context.names_source(note, token) or before.count("(") > before.count(")")):
             return 0
         if not flashback:
