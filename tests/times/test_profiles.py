@@ -67,6 +67,38 @@ def test_a_history_counts_from_its_own_dates(values, text, expected):
     assert values("narrative", text) == expected
 
 
+LATER_DAYS = " They fought on 3 May, and again on 9 June."
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        # A section goes back before the years that the lead has summed up.
+        ("The war ended on 5 May 1871.\n\nCauses\n\nThe quarrel began in March 1866." + LATER_DAYS, "1866-06-09"),
+        # A look ahead does not move the story.
+        ("On 2 April 1911 they rose. A vote was put off until December." + LATER_DAYS, "1911-06-09"),
+        ("On 2 April 1911 they rose. Their chief would die in 1950." + LATER_DAYS, "1911-06-09"),
+        # Nor does a look back.
+        ("On 2 April 1911 they rose, against a law in force since 1880." + LATER_DAYS, "1911-06-09"),
+        # A weekday settles the year.
+        ("They met on 20 October 1981. They rose on Saturday 3 July.", "1982-07-03"),
+        ("They met on 20 October 1981. They rose on Friday 3 July.", "1981-07-03"),
+    ],
+)
+def test_a_history_is_dated_as_a_whole(values, text, last):
+    assert values("narrative", text)[-1] == last
+
+
+def test_a_section_that_goes_back_does_not_stop_the_year_from_turning(values):
+    text = "It froze on 14 November 1854. They marched on 2 March.\n\nAt sea\n\nIn June 1854 it was calm."
+    assert values("narrative", text) == ["1854-11-14", "1855-03-02", "1854-06"]
+
+
+@pytest.mark.parametrize("opening", ["She ate bad fish", "Café meal", "Cafe\u0301 meal"])
+def test_a_dated_note_goes_on_from_a_look_back_in_its_first_sentence(values, opening):
+    assert values("clinical", f"{opening} yesterday. Two hours later she vomited.") == ["2011-05-03", "2011-05-03"]
+
+
 def test_now_is_no_time_in_a_clinical_note(values):
     assert values("clinical", "She is now well.") == []
 

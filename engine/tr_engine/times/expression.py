@@ -47,10 +47,10 @@ class Anchor(NamedTuple):
 
 
 class Bearings(NamedTuple):
-    """How a month in a history lies between the dates round it. The facts of the same names say more."""
+    """How a month in a history lies to its anchor. The facts of the same names say more."""
 
     month_step: int | None = None
-    new_year: bool = False
+    year_step: int | None = None
 
 
 _NO_BEARINGS = Bearings()

@@ -23,7 +23,7 @@ from tr_engine.times.context import (
 from tr_engine.times.counts import STATES
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import days_between
-from tr_engine.times.history import INSERT_LEAD, PASSING_LEAD
+from tr_engine.times.history_clues import INSERT_LEAD, LEANING_LEAD, PASSING_LEAD
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
@@ -36,6 +36,7 @@ READING, CONTEXT = "reading", "context"
 _LONGEST_BETWEEN = 12
 _LONGEST_CLAUSE = 30
 _VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
+_HISTORY_WORDS = (INSERT_LEAD, LEANING_LEAD, PASSING_LEAD)
 _OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, PLURAL_ENDING, TENSE_CUE)
 _LAYOUT_WORDS = (
     "Section",
@@ -141,16 +142,16 @@ def _days_ahead(note: Note, t: Expression) -> int | None:
     return (reading.weekday - written.isoweekday()) % 7 if written and reading.weekday else None
 
 
-@TIME_FACTS.fact("month_step", "number", group=CONTEXT, feature=False, uses=[PASSING_LEAD, INSERT_LEAD])
+@TIME_FACTS.fact("month_step", "number", group=CONTEXT, feature=False, uses=_HISTORY_WORDS)
 def _month_step(_: Note, t: Expression) -> int | None:
     """In a history, its month's number less that of the month that the story has reached, from -11 to 11."""
     return t.bearings.month_step
 
 
-@TIME_FACTS.fact("new_year", "flag", group=CONTEXT, feature=False, uses=[PASSING_LEAD, INSERT_LEAD])
-def _new_year(_: Note, t: Expression) -> bool:
-    """In a history, its month is earlier than the story's, and the next date with a year shows that the year turned."""
-    return t.bearings.new_year
+@TIME_FACTS.fact("year_step", "number", group=CONTEXT, feature=False, uses=_HISTORY_WORDS)
+def _year_step(_: Note, t: Expression) -> int | None:
+    """In a history, its year less the story's, in the most coherent telling of the whole text: -1, 0 or 1."""
+    return t.bearings.year_step
 
 
 @TIME_FACTS.fact("dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)

@@ -1,139 +1,124 @@
-"""Where a history stands. Unlike a note, it is not told from the day on which it was written."""
+"""Where a history stands. Unlike a note, it is not told from the day on which it was written.
 
-from collections.abc import Sequence
-from statistics import median_low
+A wrong year would pass to every date after it, so no date is settled alone: a beam search finds the most coherent
+telling of the whole text, in which each date either moves the story or is named in passing.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from heapq import nsmallest
+from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
-from tr_engine.language.words import engine_words
-from tr_engine.times.context import PAST_ENDING, has_ending, is_pluperfect, sentence_at, sentences_apart
+from tr_engine.times import history_costs as costs
 from tr_engine.times.expression import Bearings, Expression
-from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.history_clues import Clues, clues_of
+from tr_engine.times.history_costs import Mark, is_free
+from tr_engine.times.partial_date import MONTHS_IN, PartialDate
 from tr_engine.times.placing import place
-from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW, Reading
+from tr_engine.times.reading import AFTER, DIRECTIONS, EQUAL
 
-PASSING_LEAD = engine_words("PassingLead", 'Words before a date that a history names only in passing: "since".')
-INSERT_LEAD = engine_words("InsertLead", 'Words that open a remark within a sentence of a history: ", who".')
-
-#: A time this near the start of its sentence sets the scene.
-_OPENING_TOKENS = 4
+_BEAM = 16
+_SENTENCES_REACHED = 2
 _SENTENCES_SHARING_A_DAY = 4
-_YEARS_OF_A_DETOUR = 3
-_DATES_TO_COME = 3
-#: A month this much earlier than the story's is likely of the next year, and one this much later of the last.
-_MONTHS_TO_NEXT_YEAR, _MONTHS_TO_LAST_YEAR = 7, 10
+
+
+class _Step(NamedTuple):
+    mark: Mark
+    anchor: Mark | None
+    earlier: "_Step | None"
+
+
+class _Telling(NamedTuple):
+    """One way to date the times so far."""
+
+    cost: float = 0
+    #: Where the story stands, the last time named in passing since it moved, and the last day that it reached.
+    story: Mark | None = None
+    passing: Mark | None = None
+    day: Mark | None = None
+    step: _Step | None = None
 
 
 class History:
-    """The main line of dates. One that leaves it in passing holds only for its own sentence, or its own clause.
-
-    No anchor is decided yet, so the line is followed by each time's likeliest date. Each time gets its `bearings`.
-    """
+    """Offers each time its anchor in the most coherent telling, and gives it its `bearings` there."""
 
     def __init__(self, note: Note, points: Sequence[Expression]) -> None:
-        self._note = note
-        self._anchors: dict[Expression, Expression | None] = {}
-        self._likely: dict[Expression | None, PartialDate] = {None: PartialDate()}
-        main: Expression | None = None
-        day: Expression | None = None
-        passing: Expression | None = None
-        for time, coming in zip(points, self._dates_to_come(points), strict=True):
-            if passing and (sentences_apart(note, passing.first, time.first) or self._closes_remark(passing)):
-                passing = None
-            anchor = self._anchors[time] = self._fine_enough(time, passing or main, day)
-            self._follow(time, self._likely[anchor], coming)
-            if _is_aside(time):
-                continue
-            reading, story = time.reading, self._likely[main]
-            if self._leaves_the_line(time, story, coming) or (passing and reading.year is None):
-                passing = time
-            elif not (reading.precision == "year" and story.year and self._likely[time].year == story.year):
-                main, passing = time, None
-                day = time if reading.precision == "day" else day
+        self._anchors: dict[Expression, Expression] = {}
+        self._dates = lru_cache(maxsize=4 * _BEAM)(_dates)
+        days = (self._dates(it, PartialDate())[0].to_date() for it in points if it.reading.year is not None)
+        self._named = {PartialDate.of(day) for day in days if day}
+        step = self._search(points, clues_of(note, points)).step
+        while step:
+            (time, _, date), anchor, step = step
+            if anchor:
+                self._anchors[time] = anchor.time
+                if date.year and date.month and anchor.date.year and anchor.date.month and time.reading.month:
+                    time.bearings = Bearings(date.month - anchor.date.month, date.year - anchor.date.year)
 
     def anchor_for(self, time: Expression) -> Expression | None:
         """The time that another is counted from."""
         return self._anchors.get(time)
 
-    def _dates_to_come(self, points: Sequence[Expression]) -> list[list[Reading]]:
-        """For each time, the next few that name their year and are not plainly told in passing."""
-        each: list[list[Reading]] = []
-        coming: list[Reading] = []
-        for time in reversed(points):
-            each.append(coming)
-            if time.reading.year is not None and not _is_aside(time) and not self._is_remark(time):
-                coming = [time.reading, *coming][:_DATES_TO_COME]
-        return each[::-1]
+    def _search(self, points: Sequence[Expression], all_clues: Sequence[Clues]) -> _Telling:
+        tellings = [_Telling()]
+        for time, clues in zip(points, all_clues, strict=True):
+            cheapest: dict[tuple[PartialDate | None, ...], _Telling] = {}
+            for telling in (it for so_far in tellings for it in self._continued(so_far, time, clues)):
+                state = tuple(mark and mark.date for mark in (telling.story, telling.passing))
+                if state not in cheapest or telling.cost < cheapest[state].cost:
+                    cheapest[state] = telling
+            tellings = nsmallest(_BEAM, cheapest.values(), key=lambda it: it.cost)
+        return tellings[0]
 
-    def _fine_enough(self, time: Expression, anchor: Expression | None, day: Expression | None) -> Expression | None:
-        """Days are counted from the last day that was named, if it is near. An hour lends a month no year."""
-        while anchor and time.reading.names_month and anchor.reading.form == "clock":
-            anchor = self._anchors[anchor]
-        needs_day = time.reading.precision == "day" and not time.reading.names_month
-        if needs_day and day and anchor and anchor.reading.precision != "day":
-            return day if sentences_apart(self._note, day.first, time.first) <= _SENTENCES_SHARING_A_DAY else anchor
-        return anchor
-
-    def _follow(self, time: Expression, story: PartialDate, coming: Sequence[Reading]) -> None:
-        reading = time.reading
-        step = reading.month - story.month if reading.month and story.month else None
-        time.bearings = Bearings(step, step is not None and _turns_year(reading, step, story, coming))
-        runs_on = time.bearings.new_year or 0 < (step or 0) < _MONTHS_TO_LAST_YEAR
-        way = AFTER if runs_on else BEFORE if step else EQUAL
-        self._likely[time] = place(reading, story, reading.direction or way)
-
-    def _is_remark(self, time: Expression) -> bool:
-        """Whether its wording shows that it is not when the sentence happens."""
-        note, words = self._note, self._note.tokens.lower
-        led = time.first > 0 and words[time.first - 1] in note.pack.words(PASSING_LEAD)
-        return led or is_pluperfect(note, time.first) or self._closes_remark(time)
-
-    def _closes_remark(self, time: Expression) -> bool:
-        """Whether it ends an inserted clause, as in "the king, who was crowned in 1697, sailed"."""
-        note, words = self._note, self._note.tokens.lower
-        if words[time.last : time.last + 1] != [","]:
-            return False
-        start = sentence_at(note, time.first)[0]
-        comma = next((it for it in range(time.first - 1, start, -1) if words[it] == ","), None)
-        if comma is None:
-            return False
-        return words[comma + 1] in note.pack.words(INSERT_LEAD) or has_ending(note, comma + 1, PAST_ENDING)
-
-    def _leaves_the_line(self, time: Expression, story: PartialDate, coming: Sequence[Reading]) -> bool:
-        """Whether a time names another year than the story's, and the story does not follow it there."""
-        note, own, year = self._note, time.reading.year, story.year
-        if own is None:
-            return self._closes_remark(time) and (time.bearings.month_step or 0) < 0
-        if year is None or own == year:
-            return False
-        opens = time.first - sentence_at(note, time.first)[0] <= _OPENING_TOKENS
-        if opens and note.tokens.starts_line(time.first):
-            return False
-        if own < year and self._is_remark(time):
-            return True
-        years = [it.year or 0 for it in coming]
-        if years and year < own <= years[0] and (opens or time.reading.month or own - year <= _YEARS_OF_A_DETOUR):
-            return False
-        if not years:
-            return not opens and not time.reading.month
-        middle = median_low(years)
-        followed = abs(middle - own) < abs(middle - year)
-        if opens:
-            return not followed and abs(own - year) > _YEARS_OF_A_DETOUR
-        return not followed or (not time.reading.month and years[0] != own and own - year != 1)
+    def _continued(self, telling: _Telling, time: Expression, clues: Clues) -> Iterator[_Telling]:
+        """Each way in which a telling can take in one more time."""
+        story, passing, day = telling.story, telling.passing, telling.day
+        for anchor, anchoring in _anchors(telling, time, clues):
+            for date in self._dates(time, anchor.date if anchor else PartialDate()):
+                mark = Mark(time, clues, date)
+                step, move = _Step(mark, anchor, telling.step), costs.move_cost(anchor, mark)
+                cost = telling.cost + anchoring + costs.year_cost(anchor, mark, self._named)
+                if clues.role == "aside":
+                    yield _Telling(cost + move * costs.IN_PASSING, story, passing, day, step)
+                elif anchor and anchor is passing:
+                    yield _Telling(cost + move, story, mark, day, step)
+                else:
+                    yield _Telling(cost + move, *_moved(story, day, mark), step)
+                    if story and (time.reading.names_month or time.reading.year or time.reading.unit in MONTHS_IN):
+                        cost = cost + move * costs.IN_PASSING + costs.passing_cost(mark, passing)
+                        yield _Telling(cost, story, mark, day, step)
 
 
-def _turns_year(reading: Reading, step: int, story: PartialDate, coming: Sequence[Reading]) -> bool:
-    """Whether a month, `step` months from the story's, is of the next year."""
-    far = step <= -_MONTHS_TO_NEXT_YEAR
-    if not (coming and story.year) or (coming[0].year or 0) < story.year:
-        return far
-    room = (story.year + 1, reading.month or 1) <= (coming[0].year or 0, coming[0].month or 12)
-    return (step < (-3 if reading.style == "season" else -1) and room) or (far and coming[0].year != story.year)
+def _anchors(telling: _Telling, time: Expression, clues: Clues) -> Iterator[tuple[Mark | None, float]]:
+    """What a time may be counted from, and at what cost."""
+    story, passing, day, reading = telling.story, telling.passing, telling.day, time.reading
+    if reading.year is not None:
+        yield story, 0
+        return
+    # Days are counted from the last day that was named, if it is near, though a month has been named since.
+    needs_day = reading.precision == "day" and not reading.names_month and reading.form != "day"
+    if needs_day and story and day and clues.sentence - day.clues.sentence <= _SENTENCES_SHARING_A_DAY:
+        story = day
+    yield story, costs.skip_cost(story, passing, time, clues) if story and passing else 0
+    if passing and not passing.clues.closes_remark and clues.sentence - passing.clues.sentence <= _SENTENCES_REACHED:
+        too_coarse = needs_day and passing.time.reading.precision != "day" and story is day
+        if not too_coarse:
+            yield passing, costs.reach_cost(passing, time, clues)
 
 
-def _is_aside(time: Expression) -> bool:
-    """A look back, or a stretch too broad or too loose to count from."""
+def _dates(time: Expression, anchor: PartialDate) -> list[PartialDate]:
+    """The dates that a time may have beside an anchor."""
     reading = time.reading
-    bare_season = reading.style == "season" and reading.year is None and reading.direction is None
-    broad = bare_season or reading.form == "part" or reading.style in ("decade", "century")
-    return broad or reading.since == NOW or reading.direction == BEFORE
+    only_way = reading.direction or (AFTER if reading.form in ("weekday", "day") else EQUAL)
+    ways = DIRECTIONS if is_free(time) and reading.month and anchor.month else [only_way]
+    return list(dict.fromkeys(place(reading, anchor, way) for way in ways))
+
+
+def _moved(story: Mark | None, day: Mark | None, mark: Mark) -> tuple[Mark, None, Mark | None]:
+    """The story, the passing time and the day, once the story has reached a mark."""
+    reading = mark.time.reading
+    # Its own year or an hour tells the story nothing new of the calendar.
+    if story and (reading.form == "clock" or (reading.precision == "year" and mark.date.year == story.date.year)):
+        return story._replace(clues=mark.clues), None, mark if reading.form == "clock" else day
+    return mark, None, mark if reading.precision == "day" else day
