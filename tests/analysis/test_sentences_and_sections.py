@@ -107,3 +107,27 @@ def test_sentences_and_sections_cover_any_text(read, text):
     assert [index for first, last in note.sentences for index in range(first, last)] == everything
     assert [index for section in note.sections for index in range(section.first, section.last)] == everything
     assert set(note.breaks) <= {first for first, _ in note.sentences}
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "section"),
+    [
+        ("FH: 28 cm\nTrace edema.", "edema", "other"),
+        ("FH: 2 sisters with gout.", "gout", "family"),
+        ("FAMILY HISTORY:\nMother had gout.\nMENTAL STATUS: Paranoid.", "paranoid", "other"),
+        ("FH: gout.\nWound: red.", "red", "other"),
+        ("FH: gout. Presents with cough.", "cough", "other"),
+        ("Family history: gout.\n\nA rash came up.", "rash", "other"),
+        ("Family history: Gout. Asthma. Also stroke.", "stroke", "family"),
+        ("Family history:\nCancer: breast\nCardiac: father had angina", "angina", "family"),
+        ("Family history: Father had gout. He was admitted with sepsis.", "sepsis", "family"),
+        ("Allergies: latex. Started heparin.", "heparin", "other"),
+        ("Allergies: latex. Given codeine, she gets hives.", "codeine", "allergies"),
+        ("Gout of the left knee was drained.orthopedic, gout, left knee, drained,", "orthopedic", "keywords"),
+        ("Gout of the left knee was drained.history and phy., gout, left knee, drained", "phy", "keywords"),
+        ("She is unwell.has fever, cough, chills, nausea", "cough", "none"),
+    ],
+)
+def test_a_section_holds_only_what_belongs_to_it(read, text, word, section):
+    note = read(text)
+    assert note.section_at(note.tokens.lower.index(word)).name == section

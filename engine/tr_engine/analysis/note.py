@@ -60,7 +60,7 @@ class Note:
     @cached_property
     def sections(self) -> list[Section]:
         """The sections in order. There is at least one, and together they cover every token."""
-        return find_sections(self.tokens, self._layout.headings, self.pack)
+        return find_sections(self.tokens, self._layout.headings, self._layout.starts, self.pack)
 
     def section_at(self, token_index: int) -> Section:
         """The section that holds a token."""

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.lines import Lines
-from tr_engine.analysis.sections import HEADING_MODIFIER, SECTION, Heading
+from tr_engine.analysis.sections import HEADING_MODIFIER, KEYWORDS, SECTION, Heading
 from tr_engine.analysis.stops import Stops
 from tr_engine.language.words import engine_words
 from tr_engine.tokens import Tokens
@@ -18,6 +18,7 @@ COUNTED = engine_words("Counted", 'Words that take a number, so that "day 2." st
 #: A longer sentence is cut, so that no later step meets one of unbounded length.
 LONGEST_SENTENCE = 250
 _LONGEST_HEADING = 10
+_LONGEST_KEYWORD_LIST = 1200
 
 # Some exports write each line break as a comma, with no space after it.
 _MARK = re.compile(r"[.?!:\n\r,](?:(?<!,)|(?=[^\s\d]|\d\d?[.)]\s))")
@@ -25,6 +26,8 @@ _LABEL = re.compile(r"[^\W\d_][\w/&'()#-]{0,30}(?: {1,2}[\w/&'()#-]{1,30}){0,6}[
 #: A bullet or a number that opens a list item.
 LIST_MARK = re.compile(r"(?:[(#]?(\d\d?) ?[.)]\)?|\(?[a-hA-H]\)|[-*+>#]{1,3}\.?)(?=\s)|[•·▪◦●]|[-*#](?=[^\W\d_])")
 _SHORT_VALUE = re.compile(r"[^\n\r]{1,24}?(?:$|[\n\r]|\.[\s,])")
+_GLUED_STOP = re.compile(r".*\.,?(?=[a-z])", re.DOTALL)
+_KEYWORD_LIST = re.compile(r"(?:[^A-Z.,;\n]{1,80}\.?,){3,}[^A-Z.,;\n]{0,80}")
 _CLOSERS = frozenset(".?!)]\"'")
 
 
@@ -71,8 +74,23 @@ class _Splitter:
                     self.at_line(seen_line := index)
             elif index < self.count and starts[index] == mark.start():
                 self.at_stop(index)
+        self.part_keywords()
         self.cut_run_on(self.count)
         return Layout(self.starts, self.breaks, self.headings)
+
+    def part_keywords(self) -> None:
+        """Some exports glue a list of index terms, which mostly repeat the note's words, to its last full stop."""
+        text = self.tokens.text.rstrip()
+        stop = _GLUED_STOP.match(text, max(len(text) - _LONGEST_KEYWORD_LIST, 0))
+        if not (stop and _KEYWORD_LIST.fullmatch(text, stop.end())):
+            return
+        first = bisect_left(self.tokens.starts, stop.end())
+        terms = set(filter(str.isalpha, self.lower[first:]))
+        if 2 * len(terms.intersection(self.lower[:first])) > len(terms):
+            for starts in (self.starts, self.breaks):
+                del starts[bisect_left(starts, first) :]
+            self.headings = [*(it for it in self.headings if it.first < first), Heading(first, first, KEYWORDS)]
+            self.start(first, new_line=True)
 
     def start(self, index: int, new_line: bool = False) -> None:
         if self.starts[-1] < index < self.count:

@@ -269,6 +269,14 @@ def tense(note: Note, it: Placed) -> str:
     return _form(note, it).tense
 
 
+@EVENT_FACTS.fact("is_completed", "flag", layer="parse", feature=False)
+def is_completed(note: Note, it: Placed) -> bool:
+    """Its clause has no modal verb, and is in the present perfect or the present passive: "has stopped", "is sent"."""
+    form = _form(note, it)
+    is_over = form.aspect == "perfect" or (form.aspect, form.voice) == ("simple", "passive")
+    return is_over and form.tense == "present" and form.modal is None
+
+
 @EVENT_FACTS.fact("modal", "word", layer="parse")
 def modal(note: Note, it: Placed) -> str | None:
     """The modal verb of its clause, such as "should"."""
@@ -327,10 +335,10 @@ def mood(note: Note, it: Placed) -> str:
     return note.derived(Outlook).moods[note.sentence_of[it.first]]
 
 
-@EVENT_FACTS.fact("note_dated", "flag")
+@EVENT_FACTS.fact("note_dated", "flag", **_OUTLOOK)
 def note_dated(note: Note, it: Placed) -> bool:
-    """Whether the note came with its day of writing, so that `timing` rests on no guess."""
-    return note.document.date is not None
+    """Whether the note came with its day of writing or states it, so that `timing` rests on no guess."""
+    return note.derived(Outlook).is_dated
 
 
 @EVENT_FACTS.fact("plans_nearby", "number", **_OUTLOOK)

@@ -8,13 +8,17 @@ from typing import NamedTuple
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.language.words import engine_words
+from tr_engine.times.key_days import key_days
 from tr_engine.times.partial_date import is_earlier
 
 ORDER_WORD = engine_words("OrderWord", "Verbs that open an order, as in `Repeat CBC`.")
 FUTURE_WORD = engine_words("FutureWord", "Words which show that a sentence looks ahead.")
 PAST_WORD = engine_words("PastWord", "Words which show that a sentence with no verb looks back.")
 TODAY_WORD = engine_words("TodayWord", "Words which show that a date just after them is the day of writing.")
-LISTS = (ORDER_WORD, FUTURE_WORD, PAST_WORD, TODAY_WORD)
+NEXT_CLAUSE = engine_words(
+    "PlanClause", "Words that open a clause of plans, whose date is not that of the clause before."
+)
+LISTS = (ORDER_WORD, FUTURE_WORD, PAST_WORD, TODAY_WORD, NEXT_CLAUSE)
 
 TIMINGS = ("earlier", "same_day", "later", "unknown", "none")
 MOODS = ("past", "ahead", "order", "present", "verbless")
@@ -41,17 +45,30 @@ class Outlook:
         dates = (Dated(*span, it) for span, it in spans if it.type in ("DATE", "TIME") and span[0] < span[1])
         self._dates = sorted(dates, key=lambda it: it.first)
         self._firsts = [it.first for it in self._dates]
-        told = [_day(it.time) for it in self._dates if self._is_told(it)]
-        self._present = str(note.document.date) if note.document.date else reduce(_later, told, "")
+        stated = self._stated_day()
+        told = [_day(it.time) for it in self._dates if self._is_told(it, has_dateline=bool(stated))]
+        self._present = stated if note.document.date else reduce(_later, told, stated)
+        #: The day of writing came with the note or heads it, and nothing later is told as past.
+        self.is_dated = bool(stated) and self._present == stated
+
+    def _stated_day(self) -> str:
+        if self._note.document.date or not self._dates:
+            return str(self._note.document.date or "")
+        writing = key_days(self._note).writing
+        return found[0] if writing and writing.stated and (found := _DAY.match(str(writing.date))) else ""
 
     def nearest(self, first: int, last: int) -> Dated | None:
-        """The date nearest to some tokens, in their sentence and with no semicolon between."""
+        """The date nearest to some tokens, in their sentence and with no semicolon or "and will" between."""
         note, place = self._note, bisect_left(self._firsts, first)
         near = []
         for it in self._dates[max(place - 1, 0) : place + 1]:
             start, stop = (last, it.first) if it.first >= first else (it.last, first)
             together = note.sentence_of[it.first] == note.sentence_of[first] and stop - start < _NEAR
-            if together and ";" not in (between := note.tokens.lower[start:stop]):
+            if (
+                together
+                and ";" not in (between := note.tokens.lower[start:stop])
+                and not self._has(NEXT_CLAUSE, start, stop)
+            ):
                 near.append((stop - start + 5 * between.count(","), it.first, it))
         return min(near)[2] if near else None
 
@@ -65,10 +82,12 @@ class Outlook:
             return "same_day" if size == len("YYYY-MM-DD") else "unknown"
         return "later" if is_earlier(present, day) else "earlier"
 
-    def _is_told(self, dated: Dated) -> bool:
-        """Whether the date is one that has come: it is told in the past tense, is today's, or heads the note."""
-        number = self._note.sentence_of[dated.first]
+    def _is_told(self, dated: Dated, has_dateline: bool) -> bool:
+        """Whether the date has come: it is told in the past tense, is today's, or heads the note or an entry."""
+        number, lower = self._note.sentence_of[dated.first], self._note.tokens.lower
         in_header = number < 6 and self._note.section_at(dated.first).name in ("none", "other")
+        if has_dateline:
+            in_header = in_header and ":" in lower[max(dated.first - 1, 0) : dated.last + 1]
         today = self._has(TODAY_WORD, max(dated.first - 4, 0), dated.last)
         return today or self.moods[number] == "past" or (in_header and self.moods[number] != "ahead")
 

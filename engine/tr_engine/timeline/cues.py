@@ -26,6 +26,7 @@ ENDINGS = ("stop", "until")
 _TELLING_AFTER = {it: it for it in ("onset", "ongoing", *ENDINGS)} | {"switch": "stop"}
 _TELLING_BEFORE = {it: it for it in ("onset", "ongoing", "stop", "history", "finding")} | {"switch": "onset"}
 _NEAR = 5
+_JOINING = 3
 _FAR = 40
 _MENTIONS_AHEAD = 8
 
@@ -56,7 +57,7 @@ def phase(note: Note, slot: Slot) -> str | None:
     """What the cue just after or just before an event tells of it, or else the verb whose argument it is."""
     known = note.derived(_phases)
     if slot not in known:
-        known[slot] = _beside(note, slot) or _governing(note, slot)
+        known[slot] = _beside(note, slot) or _governing(note, slot) or _left_unsaid(note, slot)
     return known[slot]
 
 
@@ -94,10 +95,14 @@ def stop_time(note: Note, slot: Slot) -> End | None:
         stop = note.sentences[slot.end.sentence + 1][1]
     told_from = slot.last
     for end in scene.ends[slot.end.index + 1 : slot.end.index + _MENTIONS_AHEAD]:
-        if end.first >= stop or not (end.is_time or end.mention.type in one_day_types):
+        if end.first >= stop:
+            break
+        if end.mention.type == slot.event.type == "TREATMENT" and _follows_switch(note, told_from, end):
+            continue
+        if not (end.is_time or end.mention.type in one_day_types):
             break
         if not end.is_time:
-            if not set(between(note, end.first, end.last)) & {"onset", "ongoing", *ENDINGS}:
+            if not set(between(note, end.first, end.last)) & {"onset", "ongoing", "switch", *ENDINGS}:
                 break
         elif scene.day_of(end):
             joiner = " ".join(words[told_from : min(end.first, told_from + 2)]) if previous else ""
@@ -106,6 +111,11 @@ def stop_time(note: Note, slot: Slot) -> End | None:
                 return end
             previous, told_from = end, end.last
     return None
+
+
+def _follows_switch(note: Note, first: int, treatment: End) -> bool:
+    """In "changed to cefazolin on 3/4" the date of the new drug is also the last day of the old one."""
+    return between(note, max(first, treatment.first - _NEAR), treatment.first)[-1:] == ("switch",)
 
 
 def _phases(_: Note) -> dict[Slot, str | None]:
@@ -139,6 +149,23 @@ def _governing(note: Note, slot: Slot) -> str | None:
     ):
         return None
     return _TELLING_BEFORE.get(str(note.pack.words(DAY_CUE).get(parse.lower[verb])))
+
+
+def _left_unsaid(note: Note, slot: Slot) -> str | None:
+    """In "the drain was removed on 3/4 and the catheter on 3/5" the second clause borrows the verb of the first."""
+    peers, place = slot.end.peers, slot.end.place
+    if not (2 <= place < len(peers) - 1 and peers[place - 1].is_time and peers[place + 1].is_time):
+        return None
+    is_bare = slot.first - peers[place - 1].last <= _JOINING and peers[place + 1].first - slot.last <= 1
+    like = next(
+        (it for it in reversed(peers[max(0, place - _NEAR) : place]) if it.mention.type == slot.event.type), None
+    )
+    if not (is_bare and like) or not clause_breaks(note, peers[place - 1].last, slot.first):
+        return None
+    words = note.parse.covering(peers[place - 1].mention.end, slot.event.start)
+    if any(note.parse.pos[word] not in ("CCONJ", "PUNCT", "DET", "PRON") for word in words):
+        return None
+    return "stop" if between(note, like.last, peers[place - 1].first) == ("stop",) else None
 
 
 def _acts_on_another(note: Note, slot: Slot, word: int) -> bool:

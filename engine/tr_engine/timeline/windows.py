@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tr_engine.analysis.note import Note
 from tr_engine.relations.ends import End
 from tr_engine.timeline import carrying, cues
+from tr_engine.timeline.scene import DAY_LANDMARK
 from tr_engine.timeline.sources import Offer, Slot
 from tr_engine.timeline.turns import Turns, count_in
 from tr_engine.times.context import FUTURE, PAST, is_background
@@ -25,6 +26,8 @@ class Edge(NamedTuple):
 
 def window(note: Note, slot: Slot) -> tuple[Edge | None, Edge | None]:
     """The date from which the story went on to a step, or else the start of its stay; and the end of that stay."""
+    if _is_presenting_complaint(note, slot):
+        return None, _edge_of_stay(slot.offers.get("landmark"), "began")
     if not _is_step(note, slot):
         return None, None
     first, last = (slot.stay.get(it) for it in (ADMISSION, DISCHARGE))
@@ -32,6 +35,14 @@ def window(note: Note, slot: Slot) -> tuple[Edge | None, Edge | None]:
     if not _is_in_stay(slot):
         return after, None
     return after or _edge_of_stay(first, "began"), _edge_of_stay(last, "ended")
+
+
+def _is_presenting_complaint(note: Note, slot: Slot) -> bool:
+    """What a patient "presented with" had begun by the day of admission."""
+    if slot.event.type != "PROBLEM" or slot.landmark != ADMISSION or slot.end.verb is None or slot.before or slot.after:
+        return False
+    is_arrival = note.pack.words(DAY_LANDMARK).get(note.parse.lower[slot.end.verb]) == ADMISSION
+    return is_arrival and slot.is_past and "with" in note.parse.lower[slot.end.verb : slot.end.word][:2]
 
 
 def _is_step(note: Note, slot: Slot) -> bool:
@@ -78,6 +89,8 @@ def _was_reached(note: Note, time: End, slot: Slot) -> bool:
     """Whether a date is one that the story stood on, in the step's own topic."""
     if slot.scene.calendar.stretch(slot.scene.value_of(time)) is None or slot.scene.tense_at(time.last) == FUTURE:
         return False
+    if note.document.date and slot.scene.day_of(time) == note.document.date.isoformat():
+        return False  # no story goes on from the day of writing
     return not (is_background(note, time.first) or note.derived(Turns).has_topic(time.first, slot.first))
 
 
