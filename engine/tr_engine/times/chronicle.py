@@ -11,6 +11,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.times import conventions
 from tr_engine.times.context import (
     FUTURE,
+    PAST,
     in_one_paragraph,
     is_among_plans,
     is_background,
@@ -18,13 +19,13 @@ from tr_engine.times.context import (
     opens_sentence,
     sentence_number,
     sentences_apart,
-    tense_at,
 )
 from tr_engine.times.counts import STATED, Counts, apposed, continue_counts
 from tr_engine.times.episodes import Episodes
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.frame import Frame
 from tr_engine.times.history import History
+from tr_engine.times.jottings import mark_days_of_stay
 from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, SURGERY, WRITING, Landmark
 from tr_engine.times.lapses import Lapses
 from tr_engine.times.pairing import Pairing
@@ -35,6 +36,7 @@ from tr_engine.times.phases import (
     UNHEADED,
     phase_at,
 )
+from tr_engine.times.plans import Plans
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
 from tr_engine.times.story import Story
 
@@ -71,6 +73,8 @@ class Chronicle:
         self._counted_from = {one: other for one, other in pairwise(self.points) if _leans_on(note, one, other)}
         #: Nothing counts from a part of the day that is named after it, or that day would wait on itself.
         self._mute = {it for it in self._counted_from if it.reading.form == "part"}
+        self._bookings = Plans(self.frame, self.points).bookings
+        mark_days_of_stay(self.frame, self.points)
         self.story = Story(self.frame, [it for it in self.points if it not in self._mute], self.landmarks)
         self._lapses = Lapses(self.frame, times)
         self.episodes = Episodes(self.frame, pairing, self.story, self._lapses)
@@ -152,6 +156,10 @@ class Chronicle:
                 start = anchors[ADMISSION].time  # the first entry of a stay's running record
             if start and start.reading.year and time in (writing, self.frame.field(DISCHARGE, token)):
                 anchors = {STORY: Anchor(start)}  # every other date may depend on this one
+        if (booking := self._bookings.get(time)) and self._teller is self.story and not time.restated:
+            anchors[LANDMARK if time.has_landmark else STORY] = Anchor(booking)
+        elif reading.direction == BEFORE and self._is_over(anchors.get(LANDMARK), time):
+            del anchors[LANDMARK]
         if day := self._counted_from.get(time):
             anchors = {STORY: Anchor(day)}
         time.anchors = {label: it for label, it in anchors.items() if it.time is not time}
@@ -163,6 +171,12 @@ class Chronicle:
             and self._is_report
         ):
             time.viewpoint = STORY
+
+    def _is_over(self, landmark: Anchor | None, plan: Expression) -> bool:
+        """Whether a landmark is told in the past tense, so that no plan can lead up to it."""
+        if landmark is None or self.frame.is_summary or self.frame.is_narrative:
+            return False
+        return (landmark.time.tense, plan.tense) == (PAST, FUTURE)
 
     def _is_hour_stale(self, told: Expression, token: int) -> bool:
         """Whether too much has happened since an hour was named for "ten minutes later" to count from it."""
@@ -194,7 +208,7 @@ class Chronicle:
     def _viewpoint(self, time: Expression) -> str:
         """The day that "yesterday" would be counted from here. With no header, a stay that the prose dates serves."""
         frame, token, direction = self.frame, time.first, time.reading.direction
-        ahead = direction == AFTER or (direction is None and tense_at(self.note, token, time.last) == FUTURE)
+        ahead = direction == AFTER or (direction is None and time.tense == FUTURE)
         in_course = frame.is_summary and (
             token >= frame.course_start or DISCHARGE in time.dates or self._has_moved_on(time)
         )
@@ -229,7 +243,7 @@ class Chronicle:
 
     def _is_parting_plan(self, time: Expression, discharge: Anchor | None) -> bool:
         """Whether it is jotted with no verb at the end, after the discharge has been told."""
-        if discharge is None or discharge.time.first > time.first or tense_at(self.note, time.first, time.last):
+        if discharge is None or discharge.time.first > time.first or time.tense:
             return False
         return is_among_plans(self.note, time.first)
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from itertools import takewhile
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
@@ -11,6 +12,8 @@ TENSE_CUE = engine_words("TenseCue", "Words that show whether a clause is past o
 OUTLOOK_CUE = engine_words("OutlookCue", "Further words that show whether a clause of the news is past or future.")
 OUTLOOK_LEAD = engine_words("OutlookLead", 'Words after which a cue is a noun or a state: "its plans", "stay shut".')
 PLAN_WORD = engine_words("Visit", 'Words for what a plan books, such as "clinic".')
+RESULT_VERB = engine_words("ResultVerb", 'Words after a time that make a request before it a noun: "showed".')
+APPOINTMENT_WORD = engine_words("Seeing", 'Words that make a day an appointment: "clinic".')
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
 PLURAL_ENDING = engine_words("PluralEnding", 'Endings of a cue that may be a noun: "plans".')
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
@@ -59,9 +62,10 @@ def opens_sentence(note: Note, token: int) -> bool:
 
 def sets_scene(note: Note, token: int) -> bool:
     """Whether a time opens its sentence, and is not merely the date of a short subject: "IV placed 3/11"."""
-    lead = note.tokens.lower[token - 1] if token > sentence_at(note, token)[0] else ""
-    bare_subject = lead.isalpha() and lead not in note.pack.words(SCENE_LEAD)
-    return opens_sentence(note, token) and not (bare_subject or _cues(note, sentence_at(note, token)[0], token))
+    start = sentence_at(note, token)[0]
+    leads = takewhile(str.isalpha, reversed(note.tokens.lower[max(start, token - 2) : token]))
+    bare_subject = any(it not in note.pack.words(SCENE_LEAD) for it in leads)
+    return opens_sentence(note, token) and not (bare_subject or _cues(note, start, token))
 
 
 def is_labelled(note: Note, token: int) -> bool:
@@ -99,6 +103,8 @@ def tense_at(note: Note, first: int, last: int) -> str | None:
     """past or future, by the nearest cue before these tokens in their clause, or else the first after them."""
     start, stop = sentence_at(note, first)
     before = _cues(note, max(start, first - _FURTHEST_CUE), first)
+    if before and before[-1][1] == _REQUEST and _has_result(note, last, stop):
+        return PAST
     object_of_verb = len(before) > 1 and before[-2] == (before[-1][0] - 1, PAST)  # "went home"
     if before and before[-1][1] == _REQUEST and first - before[-1][0] <= _NEAR_REQUEST and not object_of_verb:
         return FUTURE
@@ -135,6 +141,11 @@ def outlook_at(note: Note, first: int, last: int) -> tuple[str | None, int | Non
 def has_ending(note: Note, token: int, endings: str) -> bool:
     """Whether a token ends with one of a list's spellings."""
     return note.tokens.lower[token].endswith(tuple(text for text, _ in note.pack.words(endings).entries))
+
+
+def has_word(note: Note, words: str, first: int, last: int) -> bool:
+    """Whether a spelling of a list lies between two places."""
+    return any(note.pack.words(words).find(note.tokens.lower, max(0, first), min(last, len(note.tokens))))
 
 
 def has_past_verb(note: Note, first: int, last: int) -> bool:
@@ -197,6 +208,13 @@ def parting(note: Note, first: int, last: int, after_verb: bool = False) -> str:
     """How firmly the words between two places part them: hard, soft, or not at all. A `title` word parts only nouns."""
     found = {str(value) for _, _, value in note.pack.words(CLAUSE_BREAK).find(note.tokens.lower, first, last)}
     return "hard" if "hard" in found or ("title" in found and not after_verb) else "soft" if found else ""
+
+
+def _has_result(note: Note, token: int, stop: int) -> bool:
+    """Whether a result is told from this token on, so that "repeat CT on Monday" was no request."""
+    stop = min(stop, token + _NEAR_REQUEST)
+    told = any(start == token for start, _, _ in note.pack.words(RESULT_VERB).find(note.tokens.lower, token, stop))
+    return told and all(cue != FUTURE for _, cue in _cues(note, token, stop))
 
 
 def _cues(note: Note, first: int, last: int) -> list[tuple[int, str]]:

@@ -79,6 +79,11 @@ class Expression:
     restated: bool = False
     #: Further on, the same entry speaks from the morning.
     before_morning: bool = False
+    #: It is a weekday of a summary that has yet to reach its plans.
+    before_leaving: bool = False
+    #: The tense of its clause, and whether it is still to come, which may show with no verb.
+    tense: str | None = None
+    planned: bool = False
     bearings: Bearings = _NO_BEARINGS
     anchor: str | None = None
     direction: str = EQUAL

@@ -5,12 +5,14 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
 from tr_engine.times.context import (
+    APPOINTMENT_WORD,
     FUTURE,
     OUTLOOK_CUE,
     OUTLOOK_LEAD,
     PAST,
     PLAN_WORD,
     PLURAL_ENDING,
+    RESULT_VERB,
     TENSE_CUE,
     has_past_verb,
     is_among_plans,
@@ -24,10 +26,12 @@ from tr_engine.times.counts import STATES
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import days_between
 from tr_engine.times.history_clues import INSERT_LEAD, LEANING_LEAD, PASSING_LEAD
+from tr_engine.times.jottings import is_jotted_in_order
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
 from tr_engine.times.phases import CLOSING, SECTION_PHASE, phase_at
+from tr_engine.times.plans import LANDMARK_NAME, OBJECT_LEAD, ON_THE_DAY
 from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
 from tr_engine.times.styles import STYLES
 
@@ -38,6 +42,7 @@ _LONGEST_CLAUSE = 30
 _VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
 _HISTORY_WORDS = (INSERT_LEAD, LEANING_LEAD, PASSING_LEAD)
 _OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, PLURAL_ENDING, TENSE_CUE)
+_PLAN_WORDS = (TENSE_CUE, RESULT_VERB, PLAN_WORD, APPOINTMENT_WORD, ON_THE_DAY, OBJECT_LEAD, LANDMARK_NAME)
 _LAYOUT_WORDS = (
     "Section",
     SECTION_PHASE,
@@ -184,10 +189,22 @@ def _background(note: Note, t: Expression) -> bool:
     return is_background(note, t.first)
 
 
-@TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=[*_LAYOUT_WORDS, PLAN_WORD, TENSE_CUE])
+@TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=[*_LAYOUT_WORDS, *_PLAN_WORDS])
 def _closing(note: Note, t: Expression) -> bool:
     """It lies among the plans: in a `closing` section of `SectionPhase`, or late in the last paragraph."""
-    return phase_at(note, t.first) == CLOSING or is_among_plans(note, t.first)
+    return phase_at(note, t.first) == CLOSING or (is_among_plans(note, t.first) and not t.before_leaving)
+
+
+@TIME_FACTS.fact("planned", "flag", group=CONTEXT, feature=False, uses=_PLAN_WORDS)
+def _planned(_: Note, t: Expression) -> bool:
+    """It is still to come: by its tense, by its own words, or by a plan that it goes on with or that counts from it."""
+    return t.planned
+
+
+@TIME_FACTS.fact("in_sequence", "flag", group=CONTEXT, feature=False, uses=_PLAN_WORDS)
+def _in_sequence(note: Note, t: Expression) -> bool:
+    """It is a weekday that is jotted late in a note, under no heading of plans, just after one that has gone."""
+    return is_jotted_in_order(note, t)
 
 
 @TIME_FACTS.fact("restated", "flag", group=CONTEXT, uses=["Apposition"])

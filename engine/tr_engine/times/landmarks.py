@@ -14,6 +14,8 @@ TRANSPLANT, DELIVERY = "transplant", "delivery"
 PROCEDURE = "procedure"
 #: The start of a course of drugs, and of the illness.
 TREATMENT, ONSET = "treatment", "onset"
+#: An appointment.
+VISIT = "visit"
 #: A stroke, an arrest or the like; the start of intensive care.
 ICTUS, ICU = "ictus", "icu"
 #: What the days of a dosing schedule count from. They say nothing of where a story stands.

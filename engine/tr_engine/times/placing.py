@@ -89,8 +89,10 @@ def _nearest(reading: Reading, anchor: PartialDate, sign: int, spoken: bool) -> 
         if not anchor.is_day:
             return PartialDate(anchor.year, anchor.month, reading.day).checked()
         leeway = _LEEWAY_IN_A_STORY if sign > 0 and not spoken else 0
-        step = _step({it: it * 30.4 + reading.day - (anchor.day or 0) for it in (0, -1, 1)}, sign, leeway)
-        return _within(reading, anchor.plus(step, "month"))
+        gaps = {it: it * 30.4 + reading.day - (anchor.day or 0) for it in (0, -1, 1)}
+        dates = (_within(reading, anchor.plus(_step(gaps, sign, it), "month")) for it in (leeway, 0))
+        # A day that its month never had means that the month was guessed wrong.
+        return next((it for it in dates if it.day), PartialDate(anchor.year))
     if not (today := anchor.day_of_week()) or not reading.weekday:
         return PartialDate(weekday=reading.weekday)
     ahead = (reading.weekday - today) % 7

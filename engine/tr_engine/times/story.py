@@ -49,9 +49,10 @@ class Story(Storyline):
             beside = not sentences_apart(self.note, last.token - 1, token)
             if beside and reading_of(last).form == "date" and not self._is_aside(last):
                 return last.time
+            if self._is_day_just_told(last, time):
+                return last.time
             return (
-                self._passing(token, self._may_look_back_from, int(self._is_planned(time)))
-                or moment_at(self._present, token)
+                self._passing(token, self._may_look_back_from, int(time.planned)) or moment_at(self._present, token)
             ).time
         if reading.direction == EQUAL and (earlier := self._look_back_continued(time)):
             return earlier
@@ -71,6 +72,12 @@ class Story(Storyline):
             return moment_at(self._years, token).time
         return moment.time
 
+    def _is_day_just_told(self, last: Moment, time: Expression) -> bool:
+        """After "two days ago", "the day before" is not yesterday, which a writer would have called so."""
+        near = sentences_apart(self.note, last.token - 1, time.first) <= 1 and not self._is_aside(last)
+        spoken = reading_of(last).since == NOW and is_day(last) and not (last.time and last.time.planned)
+        return near and spoken and time.reading.unit == "day" and time.reading.amount == 1
+
     def _told_in_history(self, moment: Moment, token: int, coarse: bool) -> Expression | None:
         """A history cannot go on from the admission that it leads up to, so it goes on from the day just told."""
         frame, last = self.frame, moment_at(self._all, token)
@@ -79,9 +86,6 @@ class Story(Storyline):
             last.flashback and (is_day(last) or coarse) and sentences_apart(self.note, last.token - 1, token) <= 1
         )
         return last.time if at_admission and just_told else None
-
-    def _is_planned(self, time: Expression) -> bool:
-        return context.tense_at(self.note, time.first, time.last) == context.FUTURE
 
     def _look_back_continued(self, time: Expression) -> Expression | None:
         """The look back just told, where the next sentence stays in it: "He had skipped lunch that day"."""
@@ -122,7 +126,7 @@ class Story(Storyline):
                 return fixes_calendar(moment) and reading_of(moment).precision != "year"
             return fixes_calendar(moment) and not self._is_of_other_days(moment, time)
 
-        if framed and self._is_planned(time):
+        if framed and time.planned:
             return None
         outside = self.frame.days_outside_stay(time) if time.reading.day and not time.dates else None
         if outside is not None and -_DAYS_LEADING_UP <= outside <= 0:
@@ -170,7 +174,7 @@ class Story(Storyline):
             return False
         if arrives and apart > 0 and not context.has_past_verb(note, *context.sentence_at(note, told.first)):
             return True
-        planned = self.frame.is_closing(time.first) or self._is_planned(time)
+        planned = self.frame.is_closing(time.first) or time.planned
         return planned and self.frame.is_visit and apart > _SENTENCES_SHARING_A_YEAR
 
     def _arrivals(self, time: Expression) -> list[Landmark]:
@@ -207,15 +211,23 @@ class Story(Storyline):
                 apart == 1
                 and scene
                 and not apart_from_it
-                and not (reading_of(moment).direction == BEFORE and self._is_planned(time))
+                and not (time.planned and self._is_gone(moment))
                 and not (last_told is not moment and is_spoken_day(last_told))
             )
-            if same_clause or (goes_on and _may_follow(moment, time)):
+            at_night = time.reading.part == "NI" or (time.reading.clock or 0) >= _LATE
+            night_gone = at_night and not time.planned and _is_early_today(moment)
+            if (same_clause or (goes_on and _may_follow(moment, time))) and not night_gone:
                 return moment.time
         logged = moment_at(self._clocks, token).time
         if self._is_log_entry(time) and logged and logged.first > today.first:
             return logged
         return self._evening_before(time, today) or today
+
+    def _is_gone(self, moment: Moment) -> bool:
+        """Whether it is a day or a night before the day of writing, on which nothing can be planned."""
+        reading = reading_of(moment)
+        of_today = reading.is_today or reading.form == "clock" or (moment.time and WRITING in moment.time.dates)
+        return not (of_today or (moment.time and moment.time.planned))
 
     def _evening_ended_by(self, time: Expression) -> Expression | None:
         """The evening or night, just told of, that "until 4 a.m." ends."""
@@ -237,7 +249,7 @@ class Story(Storyline):
             if earlier is None or earlier.first <= today.first or _DAWN <= (earlier.reading.clock or 0) < _LATE:
                 break
             if earlier.reading.form == "clock" and (earlier.reading.clock or 0) >= _LATE:
-                return None if context.tense_at(self.note, earlier.first, earlier.last) == context.FUTURE else earlier
+                return None if earlier.tense == context.FUTURE else earlier
             earlier = earlier.follows
         return None
 
@@ -257,8 +269,7 @@ class Story(Storyline):
             and (frame.says_today or frame.is_closing(time.first))
         ):
             return True
-        tense = context.tense_at(self.note, time.first, time.last)
-        left_behind = tense == context.FUTURE or (tense is None and apart > _SENTENCES_SHARING_A_DAY)
+        left_behind = time.tense == context.FUTURE or (time.tense is None and apart > _SENTENCES_SHARING_A_DAY)
         return left_behind and not (frame.is_summary or self._admitted or DISCHARGE in frame.by_kind)
 
     def _passing(self, token: int, suits: Callable[[Moment], bool], furthest: int) -> Moment | None:
@@ -283,8 +294,15 @@ def _next_item(between: Sequence[str]) -> bool:
 
 def _may_follow(moment: Moment, time: Expression) -> bool:
     """An hour of the morning does not follow an afternoon on the same day, nor do the small hours a morning."""
+    if is_spoken_day(moment) and _NOON <= (time.reading.clock or 0) < (reading_of(moment).clock or 0):
+        return False
     earliest = {"MO": _SMALL_HOURS, "AF": _NOON, "EV": _NOON}.get(reading_of(moment).part or "", 0)
     return (time.reading.clock or _NOON) >= earliest
+
+
+def _is_early_today(moment: Moment) -> bool:
+    reading = reading_of(moment)
+    return reading.is_today and reading.part in (None, "MO") and (reading.clock or 0) < _NOON
 
 
 def _is_eve_of_stay(moment: Moment) -> bool:

@@ -252,7 +252,7 @@ class Storyline:
         opens = context.opens_sentence(note, token)
         if reading.since == REGIMEN:
             return 0
-        if context.tense_at(note, token, time.last) == context.FUTURE and not time.dates:
+        if time.tense == context.FUTURE and not time.dates:
             return int(opens or self.frame.is_closing(token) or context.is_among_plans(note, token))
         if context.aside_lead(note, token) == "aside" and ADMISSION not in time.dates:
             return _NOWHERE if reading.year else int(reading.form == "weekday")
