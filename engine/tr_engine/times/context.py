@@ -14,6 +14,7 @@ OUTLOOK_LEAD = engine_words("OutlookLead", 'Words after which a cue is a noun or
 PLAN_WORD = engine_words("Visit", 'Words for what a plan books, such as "clinic".')
 RESULT_VERB = engine_words("ResultVerb", 'Words after a time that make a request before it a noun: "showed".')
 APPOINTMENT_WORD = engine_words("Seeing", 'Words that make a day an appointment: "clinic".')
+ORDER_LEAD = engine_words("OrderLead", 'Words after which an order opens a clause: "then".')
 PAST_ENDING = engine_words("PastEnding", "Endings of verbs in the past tense.")
 PLURAL_ENDING = engine_words("PluralEnding", 'Endings of a cue that may be a noun: "plans".')
 PARTICIPLE_LEAD = engine_words("ParticipleLead", 'Words after which a past ending shows no past tense: "be removed".')
@@ -30,7 +31,7 @@ BACKGROUND_END = engine_words("BackgroundEnd", 'Main verbs, at which "a man with
 BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
 
 PAST, FUTURE, PLUPERFECT = "past", "future", "pluperfect"
-_REQUEST, _RESET = "request", "reset"
+_REQUEST, _ORDER, _RESET = "request", "order", "reset"
 _NEAR_REQUEST = 3
 _SENTENCES_OF_A_PLAN = 2
 _FURTHEST_CUE = 30
@@ -223,7 +224,8 @@ def _cues(note: Note, first: int, last: int) -> list[tuple[int, str]]:
     listed = list(lists(TENSE_CUE).find(words, first, last))
     taken = {token for start, end, _ in listed for token in range(start, end)}
     endings, leads = tuple(text for text, _ in lists(PAST_ENDING).entries), lists(PARTICIPLE_LEAD)
-    cues = _finite(note, listed)
+    told = (it for it in listed if it[2] != _ORDER or _opens_clause(note, it[0]))
+    cues = [(end, _REQUEST if cue == _ORDER else cue) for end, cue in _finite(note, told)]
     for token in range(first, last):
         word = words[token]
         if (
@@ -234,6 +236,11 @@ def _cues(note: Note, first: int, last: int) -> list[tuple[int, str]]:
         ):
             cues.append((token + 1, PAST))
     return sorted(cues)
+
+
+def _opens_clause(note: Note, token: int) -> bool:
+    lead = note.tokens.lower[token - 1] if token > sentence_at(note, token)[0] else ""
+    return not lead.isalnum() or lead in note.pack.words(ORDER_LEAD)
 
 
 def _finite(note: Note, cues: Iterable[tuple[int, int, object]]) -> list[tuple[int, str]]:

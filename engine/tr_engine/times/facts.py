@@ -31,7 +31,7 @@ from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
 from tr_engine.times.phases import CLOSING, SECTION_PHASE, phase_at
-from tr_engine.times.plans import LANDMARK_NAME, OBJECT_LEAD, ON_THE_DAY
+from tr_engine.times.plans import FINDING, LANDMARK_NAME, OBJECT_LEAD, ON_THE_DAY
 from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
 from tr_engine.times.styles import STYLES
 
@@ -42,7 +42,7 @@ _LONGEST_CLAUSE = 30
 _VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
 _HISTORY_WORDS = (INSERT_LEAD, LEANING_LEAD, PASSING_LEAD)
 _OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, PLURAL_ENDING, TENSE_CUE)
-_PLAN_WORDS = (TENSE_CUE, RESULT_VERB, PLAN_WORD, APPOINTMENT_WORD, ON_THE_DAY, OBJECT_LEAD, LANDMARK_NAME)
+_PLAN_WORDS = (TENSE_CUE, FINDING, RESULT_VERB, PLAN_WORD, APPOINTMENT_WORD, ON_THE_DAY, OBJECT_LEAD, LANDMARK_NAME)
 _LAYOUT_WORDS = (
     "Section",
     SECTION_PHASE,

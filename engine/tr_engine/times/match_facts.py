@@ -8,7 +8,15 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
 from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
-from tr_engine.times.context import PAST_ENDING, RESULT_VERB, TENSE_CUE, in_one_paragraph, sentence_number, tense_at
+from tr_engine.times.context import (
+    ORDER_LEAD,
+    PAST_ENDING,
+    RESULT_VERB,
+    TENSE_CUE,
+    in_one_paragraph,
+    sentence_number,
+    tense_at,
+)
 from tr_engine.times.heading import heading_lines
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading
@@ -68,7 +76,7 @@ def possible(_: Note, span: Span) -> bool:
     return date.checked() == date and (reading.clock is not None or not reading.timed)
 
 
-@MATCH_FACTS.fact("tense", "label", values=("past", "future"), uses=[TENSE_CUE, PAST_ENDING, RESULT_VERB])
+@MATCH_FACTS.fact("tense", "label", values=("past", "future"), uses=[TENSE_CUE, PAST_ENDING, ORDER_LEAD, RESULT_VERB])
 def tense(note: Note, span: Span) -> str | None:
     """The tense of its clause, by the nearest word of `TenseCue` or verb with a `PastEnding`."""
     return tense_at(note, span.first, span.last)

@@ -11,7 +11,7 @@ from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
 from tr_engine.tasks.span_facts import sentence_around
 from tr_engine.times.chronicle import PREVIOUS, PREVIOUS_ABSOLUTE
-from tr_engine.times.context import PAST_ENDING, RESULT_VERB, TENSE_CUE, tense_at
+from tr_engine.times.context import ORDER_LEAD, PAST_ENDING, RESULT_VERB, TENSE_CUE, tense_at
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE
 
@@ -107,7 +107,9 @@ def last_dates(_: Note, t: Expression) -> str | None:
     return next((kind for kind in (ADMISSION, DISCHARGE) if t.follows and kind in t.follows.dates), None)
 
 
-@PAPER_FACTS.fact("tense", "label", group="E", values=("past", "future"), uses=[TENSE_CUE, PAST_ENDING, RESULT_VERB])
+@PAPER_FACTS.fact(
+    "tense", "label", group="E", values=("past", "future"), uses=[TENSE_CUE, PAST_ENDING, ORDER_LEAD, RESULT_VERB]
+)
 def tense(note: Note, t: Expression) -> str | None:
     """The tense of its clause, by the nearest word of `TenseCue` or verb with a `PastEnding`."""
     return tense_at(note, t.first, t.last)

@@ -23,6 +23,7 @@ from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
 
 ON_THE_DAY = engine_words("OnTheDay", 'Words that put an hour or a night on the day just booked: "arrive".')
 OBJECT_LEAD = engine_words("ObjectLead", 'Words that open what an offset counts from: "a day before her trip".')
+FINDING = engine_words("Happened", 'Symptoms and results, which nobody plans: "fever", "negative".')
 LANDMARK_NAME = engine_words("LandmarkName", "What a count or an offset may call each kind of landmark.")
 
 _OPERATIONS = (SURGERY, PROCEDURE, DELIVERY, TRANSPLANT)
@@ -71,7 +72,9 @@ class Plans:
         if not last.planned or reading.names_month or reading.year or reading.is_count:
             return False
         near = self._is_near(last, time, 1 if reading.direction else 0)
-        return near and not has_past_verb(self._note, last.last, time.first)
+        if not near or has_past_verb(self._note, last.last, time.first):
+            return False
+        return bool(reading.direction) or not has_word(self._note, FINDING, last.last, time.first)
 
     def _is_near(self, earlier: Expression, time: Expression, sentences: int) -> bool:
         apart = sentences_apart(self._note, earlier.first, time.first)

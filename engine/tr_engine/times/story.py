@@ -214,8 +214,7 @@ class Story(Storyline):
                 and not (time.planned and self._is_gone(moment))
                 and not (last_told is not moment and is_spoken_day(last_told))
             )
-            at_night = time.reading.part == "NI" or (time.reading.clock or 0) >= _LATE
-            night_gone = at_night and not time.planned and _is_early_today(moment)
+            night_gone = _is_night_before(moment, time, apart)
             if (same_clause or (goes_on and _may_follow(moment, time))) and not night_gone:
                 return moment.time
         logged = moment_at(self._clocks, token).time
@@ -300,9 +299,14 @@ def _may_follow(moment: Moment, time: Expression) -> bool:
     return (time.reading.clock or _NOON) >= earliest
 
 
-def _is_early_today(moment: Moment) -> bool:
-    reading = reading_of(moment)
-    return reading.is_today and reading.part in (None, "MO") and (reading.clock or 0) < _NOON
+def _is_night_before(moment: Moment, time: Expression, apart: int) -> bool:
+    """Whether a night that is told of after "this morning" or after a plan is the one just gone."""
+    if time.planned or not (time.reading.part == "NI" or (time.reading.clock or 0) >= _LATE):
+        return False
+    day = reading_of(moment)
+    early_today = day.is_today and day.part in (None, "MO") and (day.clock or 0) < _NOON
+    ahead = day.since == NOW and day.direction == AFTER
+    return (early_today or ahead) and (time.tense == context.PAST or not apart)
 
 
 def _is_eve_of_stay(moment: Moment) -> bool:
