@@ -18,7 +18,7 @@ from tr_engine.times.context import (
 from tr_engine.times.counts import NAMED_EVENT
 from tr_engine.times.expression import Expression
 from tr_engine.times.frame import Frame, days_between
-from tr_engine.times.landmarks import DELIVERY, PROCEDURE, SURGERY, TRANSPLANT, VISIT, WRITING
+from tr_engine.times.landmarks import ADMISSION, DELIVERY, PROCEDURE, SURGERY, TRANSPLANT, VISIT, WRITING
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL, NOW
 
 ON_THE_DAY = engine_words("OnTheDay", 'Words that put an hour or a night on the day just booked: "arrive".')
@@ -69,6 +69,8 @@ class Plans:
     def _carries_on(self, last: Expression, time: Expression) -> bool:
         """Whether a time with no verb goes on with the plan just before it."""
         reading = time.reading
+        if reading.form == "part" and reading.part == "NI" and last.reading.is_today and ADMISSION in last.dates:
+            return self._is_near(last, time, 1)  # the first night of a stay that began today
         if not last.planned or reading.names_month or reading.year or reading.is_count:
             return False
         near = self._is_near(last, time, 1 if reading.direction else 0)
