@@ -6,6 +6,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
 from tr_engine.relations.ends import End
 from tr_engine.timeline.sources import Slot
+from tr_engine.times.context import has_word
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
@@ -70,7 +71,7 @@ def looks_back(note: Note, slot: Slot) -> bool:
     """Whether words in or around it put it before the place at which it is told."""
     start, stop = note.sentences[slot.end.sentence]
     first, last = max(start, slot.first - _NEAR), min(stop, slot.last + 2 * _NEAR)
-    return any(note.pack.words(LOOK_BACK).find(note.tokens.lower, first, last))
+    return has_word(note, LOOK_BACK, first, last)
 
 
 def is_given(note: Note, slot: Slot) -> bool:
@@ -84,7 +85,7 @@ def is_restarted(note: Note, slot: Slot) -> bool:
         return False
     start, stop = note.sentences[slot.end.sentence]
     first, last = max(start, slot.first - _NEAR), min(stop, slot.last + _NEAR)
-    return any(note.pack.words(RESTART).find(note.tokens.lower, first, last))
+    return has_word(note, RESTART, first, last)
 
 
 def stop_time(note: Note, slot: Slot) -> End | None:

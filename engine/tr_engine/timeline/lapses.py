@@ -10,6 +10,7 @@ from tr_engine.relations.ends import End
 from tr_engine.timeline import carrying, cues
 from tr_engine.timeline.sources import Slot
 from tr_engine.timeline.turns import Turns, count_in
+from tr_engine.times.context import has_word
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 
 SEQUEL = engine_words(
@@ -88,7 +89,7 @@ def _skips_weeks(slot: Slot, day: str) -> bool:
 
 
 def _says(note: Note, slot: Slot, words: str) -> bool:
-    return any(note.pack.words(words).find(note.tokens.lower, *note.sentences[slot.end.sentence]))
+    return has_word(note, words, *note.sentences[slot.end.sentence])
 
 
 def _follows_sequel(note: Note, slot: Slot, told: int) -> bool:

@@ -47,16 +47,12 @@ class Clues(NamedTuple):
 def clues_of(note: Note, points: Sequence[Expression]) -> list[Clues]:
     """The clues for each of a history's dates and times."""
     chapters = [first for first, last in note.sentences if _is_heading(note, first, last)]
-    return [
-        Clues(
-            sentence_number(note, it.first),
-            bisect_right(chapters, it.first),
-            _role(note, it),
-            _closes_remark(note, it),
-            _lean(note, it),
-        )
-        for it in points
-    ]
+    clues = []
+    for time in points:
+        closes_remark, lean = _closes_remark(note, time), _lean(note, time)
+        chapter, role = bisect_right(chapters, time.first), _role(note, time, closes_remark, lean)
+        clues.append(Clues(sentence_number(note, time.first), chapter, role, closes_remark, lean))
+    return clues
 
 
 def _lean(note: Note, time: Expression) -> int:
@@ -70,7 +66,7 @@ def _is_heading(note: Note, first: int, last: int) -> bool:
     return own_line and last - first <= _LONGEST_HEADING and tokens.lower[last - 1] not in '.:"'
 
 
-def _role(note: Note, time: Expression) -> Role:
+def _role(note: Note, time: Expression, closes_remark: bool, lean: int) -> Role:
     reading = time.reading
     bare_season = reading.style == "season" and reading.year is None and reading.direction is None
     # A season in one word may be of no one year, as in "winter quarters".
@@ -85,11 +81,9 @@ def _role(note: Note, time: Expression) -> Role:
     before = note.tokens.lower[max(sentence_at(note, time.first)[0], time.first - _LONGEST_BRACKET) : time.first]
     bracketed = before.count("(") > before.count(")")
     # The verb may follow, as in "a raid in May had failed".
-    looks_back = (
-        is_pluperfect(note, min(time.last + 2, sentence_at(note, time.first)[1] - 1)) and _lean(note, time) <= 0
-    )
+    looks_back = is_pluperfect(note, min(time.last + 2, sentence_at(note, time.first)[1] - 1)) and lean <= 0
     looks_ahead = tense_at(note, time.first, time.last) == FUTURE
-    if led or bare_season or bracketed or looks_back or looks_ahead or _closes_remark(note, time):
+    if led or bare_season or bracketed or looks_back or looks_ahead or closes_remark:
         return "remark"
     return "scene" if time.first - sentence_at(note, time.first)[0] <= _OPENING_TOKENS else "plain"
 

@@ -1,7 +1,7 @@
 """A note that tells of days after the admission was not written on it, though it names no other day of its own."""
 
 from tr_engine.times.chronicle import Chronicle
-from tr_engine.times.context import FUTURE, PAST, aside_lead, is_background, sentences_apart, tense_at
+from tr_engine.times.context import FUTURE, PAST, aside_lead, is_background, sentences_apart
 from tr_engine.times.counts import INFERRED
 from tr_engine.times.expression import Anchor, Expression
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY, WRITING
@@ -18,7 +18,7 @@ def leave_admission(chronicle: Chronicle) -> list[Expression]:
     moved, reached = [], None
     for time in chronicle.points:
         if _is_spoken_on_admission(time):
-            if reached and _needs_later_day(chronicle, time):
+            if reached and _needs_later_day(time):
                 _speak_from(chronicle, time, reached)
                 moved.append(time)
         elif _is_lived_after_admission(chronicle, time):
@@ -31,10 +31,10 @@ def _is_spoken_on_admission(time: Expression) -> bool:
     return spoken and time.anchor == time.viewpoint == ADMISSION and not time.time.value
 
 
-def _needs_later_day(chronicle: Chronicle, time: Expression) -> bool:
+def _needs_later_day(time: Expression) -> bool:
     """Old history and the weekdays of the stay still lie round the admission."""
     if time.reading.since is None:
-        return time.direction == AFTER and tense_at(chronicle.note, time.first, time.last) != PAST
+        return time.direction == AFTER and time.tense != PAST
     return time.direction == AFTER or time.reading.precision in ("day", "week")
 
 
@@ -43,10 +43,9 @@ def _is_lived_after_admission(chronicle: Chronicle, time: Expression) -> bool:
     admission = chronicle.counts.day_of(ADMISSION, time.first)[0]
     if admission is None or time.date is None or reading.since == NOW or is_background(note, time.first):
         return False
-    tense = tense_at(note, time.first, time.last)
     # With no verb, "Surgery 12/30" may be a booking, where "POD 3: drain out" is not.
-    told = tense == PAST or (tense != FUTURE and reading.is_count and not chronicle.frame.is_closing(time.first))
-    if not told or aside_lead(note, time.first):
+    jotted = time.tense != FUTURE and reading.is_count and not chronicle.frame.is_closing(time.first)
+    if not (time.tense == PAST or jotted) or aside_lead(note, time.first):
         return False
     days = admission.date.days_until(time.date)
     return days > 0 if days is not None else reading.is_count and reading.since == SURGERY and bool(reading.amount)
@@ -60,5 +59,5 @@ def _speak_from(chronicle: Chronicle, time: Expression, reached: Expression) -> 
         return
     time.anchor = WRITING
     near = sentences_apart(note, reached.first, time.first) <= _SENTENCES_OF_A_DAY
-    if near and tense_at(note, reached.first, reached.last) is None:
+    if near and reached.tense is None:
         time.anchors[WRITING] = Anchor(reached)

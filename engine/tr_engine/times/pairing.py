@@ -9,7 +9,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
 from tr_engine.times import header
-from tr_engine.times.context import aside_lead, has_past_verb, is_background, parting, sentence_at, tense_at
+from tr_engine.times.context import aside_lead, has_past_verb, has_word, is_background, parting, sentence_at, tense_at
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import (
     ADMISSION,
@@ -103,7 +103,9 @@ class Pairing:
                     self.points[place],
                     self.points[place].reading.form == landmark.time.reading.form == "date",
                 )
-                joined = later.first == landmark.position + 1 and self._has_conjunction(landmark.position, later.first)
+                joined = later.first == landmark.position + 1 and has_word(
+                    self.note, CONJUNCTION, landmark.position, later.first
+                )
                 if (
                     alike
                     and joined
@@ -111,9 +113,6 @@ class Pairing:
                 ):
                     repeats.append(replace(landmark, again=True, time=later))
         return repeats
-
-    def _has_conjunction(self, first: int, last: int) -> bool:
-        return any(self.note.pack.words(CONJUNCTION).find(self.note.tokens.lower, first, last))
 
     def _heads_item(self, time: Expression, sentence_start: int) -> bool:
         """Whether a time opens its sentence, or an item of a list such as "Operations: 3/4 washout; 3/6 closure"."""
@@ -126,7 +125,7 @@ class Pairing:
             landmark.kind == ADMISSION and has_past_verb(self.note, landmark.last, time.first)
         )
         arrives = landmark.kind == ADMISSION and landmark.role == HINT
-        new_clause = new_clause or (arrives and self._has_conjunction(landmark.last, time.first))
+        new_clause = new_clause or (arrives and has_word(self.note, CONJUNCTION, landmark.last, time.first))
         return time.reading.direction == AFTER and time.reading.since is None and new_clause
 
     def _is_jotted(self, landmark: Landmark, time: Expression) -> bool:

@@ -63,7 +63,7 @@ def step_back(chronicle: Chronicle) -> list[Expression]:
         goes_on = time.reading.form == "offset" and time.reading.direction == AFTER and not time.reading.since
         if not (goes_on and time.anchor == STORY and PREVIOUS in time.anchors and time.date) or time.time.value:
             continue
-        if tense_at(chronicle.note, time.first, time.last) != PAST:
+        if time.tense != PAST:
             continue
         end, instead = _last_day(chronicle, time), date_from(time, PREVIOUS, AFTER)
         if not _lies_within(time.date, None, end) and instead.is_day and _lies_within(instead, None, end):
