@@ -110,11 +110,11 @@ def write_pack(tmp_path_factory):
 @pytest.fixture(scope="module")
 def own_tasks():
     """A developer's own tasks: `dose` finds spans, and `mood` labels lines. A corpus's events carry their gold."""
+    from tr_engine.cascade import registry
+    from tr_engine.cascade.span_facts import SPAN_FACTS
+    from tr_engine.cascade.span_task import SpanTask
+    from tr_engine.cascade.task import Task
     from tr_engine.language.facts import Vocabulary
-    from tr_engine.tasks import registry
-    from tr_engine.tasks.span_facts import SPAN_FACTS
-    from tr_engine.tasks.span_task import SpanTask
-    from tr_engine.tasks.task import Task
 
     class Dose(SpanTask):
         name, labels = "dose", ("MASS", "COUNT")

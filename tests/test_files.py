@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tr_engine.errors import InputError
-from tr_engine.files import decode
+from tr_engine.support.files import decode
 
 TYPED = "ab 1/\r\n½é–“µ°\xa0"
 

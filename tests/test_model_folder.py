@@ -1,8 +1,8 @@
 import pytest
 
 from tr_engine import Engine
+from tr_engine.cascade.model import Model
 from tr_engine.errors import ModelError
-from tr_engine.model import Model
 
 
 @pytest.fixture

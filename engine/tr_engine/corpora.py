@@ -7,11 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from tr_engine import cache, formats
+from tr_engine import formats
+from tr_engine.cascade.model import CorpusRecord
 from tr_engine.document import Document
 from tr_engine.errors import InputError
 from tr_engine.locations import SHIPPED_CORPUS
-from tr_engine.model import CorpusRecord
+from tr_engine.support import cache
 
 SHIPPED = "shipped"
 
@@ -46,7 +47,7 @@ class Corpus:
     @cached_property
     def digest(self) -> str:
         """A hash of its texts and labels."""
-        documents = [replace(document, origin="") for document in self.documents]
+        documents = [replace(document, where="") for document in self.documents]
         return cache.digest(repr(msgspec.to_builtins(documents, order="deterministic", enc_hook=repr)))
 
     def record(self) -> CorpusRecord:

@@ -10,7 +10,26 @@ LAYERS: tuple[Layer, ...] = ("times", "events", "links")
 #: Link ends that are no span of the text.
 DOCUMENT_TIMES = ("DCT", "ADMISSION", "DISCHARGE")
 #: The fields of an event that hold a date.
-EVENT_DATES = ("date", "end_date", "earliest", "latest")
+EVENT_DATES = ("date", "likely_date", "end_date", "planned_end", "earliest", "latest")
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Day 0 of a note: its `admission`, or else the first `presentation`, or else the day of `writing`."""
+
+    kind: str
+    #: The event or time that marks it, and its calendar day, where the note gives them.
+    id: str | None = None
+    date: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Offset:
+    """`days` after a landmark of this `kind`, such as surgery. `id` is the event that names the landmark."""
+
+    kind: str
+    days: int
+    id: str | None = None
 
 
 @dataclass(slots=True)
@@ -42,6 +61,9 @@ class Time(Mention):
     anchor_source: str | None = None
     direction: str | None = None
     direction_source: str | None = None
+    #: Days from the note's origin, where the text fixes them, and from the landmark that it is counted from.
+    day: int | None = None
+    offset: Offset | None = None
 
 
 @dataclass(slots=True)
@@ -59,8 +81,31 @@ class Event(Mention):
     end_date: str | None = None
     earliest: str | None = None
     latest: str | None = None
-    #: The chain of reasons for the dates above.
+    #: The chain of reasons for its dates and days.
     reasons: list[str] = field(default_factory=list)
+    #: The same as days from the note's origin.
+    day: int | None = None
+    end_day: int | None = None
+    earliest_day: int | None = None
+    latest_day: int | None = None
+    #: The best guess, where there is no `date`, or no `day`.
+    likely_date: str | None = None
+    likely_day: int | None = None
+    #: The chance that the day given, sure or likely, is right.
+    date_confidence: float | None = None
+    #: For a problem: `onset`, or `found` where its day is that on which it was first seen.
+    date_kind: str | None = None
+    #: A stop that is still to come.
+    planned_end: str | None = None
+    offset: Offset | None = None
+    #: Past history: over, or long established, more than two weeks before the encounter.
+    historical: bool | None = None
+    historical_source: str | None = None
+    #: Its plain name, and its code in each vocabulary.
+    concept: str | None = None
+    codes: dict[str, str] | None = None
+    #: For a verb such as "stopped" or "showed", the ids of the events that it tells of.
+    objects: list[str] | None = None
 
     @property
     def happened(self) -> bool:
@@ -100,7 +145,9 @@ class Document:
     full: bool = True
     extra: dict[str, Any] = field(default_factory=dict)
     #: Where it was read from, as `file` or `file:line`, for messages.
-    origin: str = field(default="", compare=False)
+    where: str = field(default="", compare=False)
+    patient: str | None = None
+    origin: Origin | None = None
 
     def has(self, layer: Layer) -> bool:
         """Whether the layer was given or found, even if it is empty."""
@@ -113,7 +160,7 @@ class Document:
 
     def _repr_html_(self) -> str:
         """The note beside its timeline, as a notebook shows it."""
-        from tr_engine.formats.page import notebook_view
+        from tr_engine.views.page import notebook_view
 
         return notebook_view(self)
 

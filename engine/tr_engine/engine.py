@@ -10,21 +10,21 @@ from tr_engine import formats
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parsers import load_parser
 from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
+from tr_engine.cascade.measuring import renew
+from tr_engine.cascade.model import ARCHITECTURES, Model
+from tr_engine.cascade.registry import added_tasks
+from tr_engine.cascade.stage import Stage
+from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
 from tr_engine.formats.dates import is_blank, parse_date, unless_placeholder
 from tr_engine.formats.ids import fill_ids
-from tr_engine.garbage import rarely_collected
-from tr_engine.model import ARCHITECTURES, Model
-from tr_engine.notices import notify
 from tr_engine.pack import Pack
 from tr_engine.runtime import Options, Runtime
-from tr_engine.stage import Stage
 from tr_engine.stages import STAGES
-from tr_engine.tasks.measuring import renew
-from tr_engine.tasks.registry import added_tasks
-from tr_engine.tasks.standings import OPTIONAL_LAYERS
+from tr_engine.support.garbage import rarely_collected
+from tr_engine.support.notices import notify
 
 if TYPE_CHECKING:
     from tr_engine.evaluation.ranking import Ranking
@@ -108,7 +108,7 @@ class Engine:
         stages: Sequence[str] | None = None,
     ) -> "Engine":
         """A new engine, with the parts that the corpora have labels for fitted afresh and the others kept."""
-        from tr_engine.training import Training
+        from tr_engine.cascade.training import Training
 
         _check_names("architecture", [architecture], ARCHITECTURES)
         _check_names("layer", layers, sorted(OPTIONAL_LAYERS))
@@ -171,7 +171,7 @@ class Engine:
         if not isinstance(note, str | Document):
             raise InputError(f"{name}: a note is a string or a Document, not {type(note).__name__}")
         document = Document(name, note) if isinstance(note, str) else note.copy()
-        where = document.origin or f"document {document.id}"
+        where = document.where or f"document {document.id}"
         if not isinstance(document.text, str):
             raise InputError(f"{where}: the text must be a string, not {type(document.text).__name__}")
         fill_ids(document)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.registry import all_tasks, register
+from tr_engine.cascade.span_facts import SPAN_FACTS
+from tr_engine.cascade.span_task import SpanTask
+from tr_engine.cascade.task import Task
 from tr_engine.errors import TrEngineError, did_you_mean
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
-from tr_engine.model import Design
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.registry import all_tasks, register
-from tr_engine.tasks.span_facts import SPAN_FACTS
-from tr_engine.tasks.span_task import SpanTask
-from tr_engine.tasks.task import Task
 
 __all__ = [
     "Design",

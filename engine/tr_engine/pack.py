@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tr_engine import limits
+from tr_engine.cascade.pack_settings import PackSettings, read_settings
 from tr_engine.errors import TrEngineError
-from tr_engine.files import read_text
 from tr_engine.language.checks import check
 from tr_engine.language.rule import Rule
 from tr_engine.language.ruleset import RuleSet
 from tr_engine.language.source import RuleError, RuleFile
 from tr_engine.language.words import WordList
 from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
-from tr_engine.pack_settings import PackSettings, read_settings
 from tr_engine.plugins import load_plugin
+from tr_engine.support import limits
+from tr_engine.support.files import read_text
 from tr_learners.ranking import Gate
 
 _NO_WORDS = WordList()
@@ -24,7 +24,7 @@ class Pack:
     """Rules, word lists and settings. It is plain data: loading it runs nothing from it."""
 
     def __init__(self, folder: Path, settings: PackSettings, files: list[RuleFile]) -> None:
-        from tr_engine.tasks.registry import block_kinds
+        from tr_engine.cascade.registry import block_kinds
 
         self.folder = folder
         self.settings = settings
@@ -58,7 +58,7 @@ class Pack:
         return cls(path, read_settings(path / "pack.yaml"), files)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from tr_engine.tasks.registry import plugin_modules
+        from tr_engine.cascade.registry import plugin_modules
 
         return _rebuilt, (plugin_modules(), self.folder, self.settings, self.files)
 

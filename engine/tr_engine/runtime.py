@@ -6,17 +6,17 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.model import Design, Model, Part
+from tr_engine.cascade.span_task import SpanTask
+from tr_engine.cascade.standings import OPTIONAL_LAYERS, Standing, standings
+from tr_engine.cascade.task import BaseTask, Task
 from tr_engine.document import Document
 from tr_engine.errors import ModelError, TrEngineError, did_you_mean
 from tr_engine.language.rule import Rule
 from tr_engine.language.spans import SpanFinder
-from tr_engine.model import Design, Model, Part
-from tr_engine.notices import notify
 from tr_engine.pack import Pack
-from tr_engine.tasks.cascade import Cascade
-from tr_engine.tasks.span_task import SpanTask
-from tr_engine.tasks.standings import OPTIONAL_LAYERS, Standing, standings
-from tr_engine.tasks.task import BaseTask, Task
+from tr_engine.support.notices import notify
 from tr_learners.linear import Arrays
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ class Runtime:
 
     def vouches_for(self, rule: Rule) -> bool:
         """Whether the rule has a `yes` example that passes."""
-        from tr_engine.tasks.examples import run_example
+        from tr_engine.cascade.examples import run_example
 
         if rule not in self._vouched:
             examples = (example for example in rule.examples if example.kind == "yes")

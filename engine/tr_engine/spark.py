@@ -12,12 +12,12 @@ from typing import Any
 from tr_engine.analysis.spacy_parser import SpacyParser
 from tr_engine.analysis.stanza_parser import StanzaParser
 from tr_engine.batch.job import blamed_on
-from tr_engine.cache import digest
 from tr_engine.document import Document
 from tr_engine.engine import Engine
 from tr_engine.errors import InputError, SetupError
 from tr_engine.formats.columns import column_of
 from tr_engine.runtime import Runtime
+from tr_engine.support.cache import digest
 
 try:
     import pyarrow
@@ -160,7 +160,7 @@ def _row(engine: Engine, note_id: str | None, data: bytes | None, written: str |
     origin = f"note {note_id}"
     try:
         with blamed_on(origin):
-            note = Document(note_id or "", _text(data), origin=origin)
+            note = Document(note_id or "", _text(data), where=origin)
             document = engine.annotate(note, written)
     except InputError as error:
         return {"note_id": note_id, "error": str(error)}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from tr_engine.cascade.stage import Stage
+from tr_engine.cascade.task import BaseTask
+from tr_engine.dating.stage import TimelineStage
 from tr_engine.events.stage import EventStage
 from tr_engine.relations.stage import RelationStage
-from tr_engine.stage import Stage
-from tr_engine.tasks.task import BaseTask
-from tr_engine.timeline.stage import TimelineStage
 from tr_engine.times.stage import TimeStage
 
 STAGES: list[type[Stage]] = [TimeStage, EventStage, RelationStage, TimelineStage]

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from tr_engine import limits
 from tr_engine.formats import read_corpus
+from tr_engine.support import limits
 
 MATCH = "event probe -> TEST\n  match "
 CHAIN = "".join(f"phrase P{n}\n  match P{n + 1}\n" for n in range(limits.PHRASE_NESTING + 1))

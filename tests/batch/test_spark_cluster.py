@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tr_engine import Engine, TrEngineError, limits
+from tr_engine import Engine, TrEngineError
 from tr_engine.analysis.parsers import load_parser
+from tr_engine.support import limits
 
 pyspark = pytest.importorskip("pyspark", reason="the spark extra is not installed")
 if shutil.which("java") is None:

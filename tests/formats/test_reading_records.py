@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tr_engine import limits
 from tr_engine.document import Document, Event, Link
 from tr_engine.errors import InputError
 from tr_engine.formats import ReadOptions, count, read, read_corpus, validate
 from tr_engine.formats.jsonl import from_record, to_record
+from tr_engine.support import limits
 
 LABELS = ReadOptions(relations=["BEFORE", "AFTER"], event_types=["PROBLEM"])
 TEXT = "Café – fever 38°, then rash"

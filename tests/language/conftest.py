@@ -1,7 +1,7 @@
 import pytest
 
 from tr_engine import Document, Engine
-from tr_engine.model import Model
+from tr_engine.cascade.model import Model
 
 
 @pytest.fixture(scope="module")

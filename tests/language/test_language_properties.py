@@ -7,6 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tr_engine import Document
+from tr_engine.cascade.examples import run_examples
+from tr_engine.cascade.firing import fire
+from tr_engine.cascade.model import Model
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.parsing import parse
@@ -14,11 +17,8 @@ from tr_engine.language.predicates import compile_condition
 from tr_engine.language.printing import show_condition, show_pattern
 from tr_engine.language.source import RuleFile
 from tr_engine.language.spans import SpanFinder
-from tr_engine.model import Model
 from tr_engine.pack import Pack
 from tr_engine.runtime import Options, Runtime
-from tr_engine.tasks.examples import run_examples
-from tr_engine.tasks.firing import fire
 from tr_engine.workbench.contradictions import contradiction
 from tr_engine.workbench.failed_patterns import failed_match
 from tr_engine.workbench.lint import review

@@ -1,8 +1,9 @@
 import pytest
 
-from tr_engine import Engine, limits
+from tr_engine import Engine
 from tr_engine.language.source import RuleError
 from tr_engine.pack import Pack
+from tr_engine.support import limits
 
 pytestmark = pytest.mark.usefixtures("own_tasks")
 

@@ -4,9 +4,9 @@ import pytest
 
 from tr_engine import Engine
 from tr_engine.analysis.lexicons import is_available
+from tr_engine.cascade.examples import marked_document, run_examples
 from tr_engine.relations.facts import FACT_GROUPS, PAIR_FACTS
 from tr_engine.relations.link_tasks import RELATION
-from tr_engine.tasks.examples import marked_document, run_examples
 
 RULES = """
 link on_a_date -> DURING

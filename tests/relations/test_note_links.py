@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from tr_engine import Corpus, Link
+from tr_engine.cascade.examples import marked_document
 from tr_engine.relations.link_tasks import RELATION
-from tr_engine.tasks.examples import marked_document
 
 TWO_STEPS = "He had a [scan](e1 TEST) on [one day](DATE {}). He had a [biopsy](e2 TEST) on [another](DATE {})."
 

@@ -5,9 +5,9 @@ import pytest
 
 from tr_engine import Document, Engine
 from tr_engine.analysis.parsers import CachedParser
-from tr_engine.model import Model
-from tr_engine.tasks.examples import marked_document
-from tr_engine.tasks.registry import all_tasks
+from tr_engine.cascade.examples import marked_document
+from tr_engine.cascade.model import Model
+from tr_engine.cascade.registry import all_tasks
 from tr_engine.workbench.explaining import explain
 
 STAY = "Bypass on 2017-04-26. She was extubated on POD 2 and walked the next day."
@@ -124,7 +124,7 @@ def test_odd_text_is_explained_without_error(engine, text):
 
 def test_the_text_is_never_cached(cli, monkeypatch):
     name, stored, parsed, parse = uuid4().hex, [], [], CachedParser.parse
-    monkeypatch.setattr("tr_engine.cache.store", lambda kind, key, data: stored.append(data))
+    monkeypatch.setattr("tr_engine.support.cache.store", lambda kind, key, data: stored.append(data))
     monkeypatch.setattr(CachedParser, "parse", lambda self, notes: parsed.extend(notes) or parse(self, notes))
     assert "relation:" in cli("explain", f"Case {name} had a [scan] on [3/14].").out
     assert not any(name.encode() in data for data in stored)

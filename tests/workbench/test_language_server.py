@@ -10,8 +10,8 @@ import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
+from tr_engine.cascade.model import Model
 from tr_engine.locations import SHIPPED_RULES
-from tr_engine.model import Model
 from tr_engine.pack import Pack
 
 WORDS = '# Pictures of the body.\nwords Scan\n  ct = "ct" | "cat scan"\n  mri = "mri"\n'

@@ -11,7 +11,7 @@ from tr_engine.analysis.parsers import load_parser
 from tr_engine.analysis.spacy_parser import SpacyParser, model_inside, models_folder
 from tr_engine.analysis.stanza_parser import StanzaParser
 from tr_engine.errors import SetupError
-from tr_engine.notices import notify
+from tr_engine.support.notices import notify
 
 _SPACY_MODELS = "3.8"
 _STANZA_DOWNLOAD = (

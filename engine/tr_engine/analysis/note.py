@@ -9,7 +9,7 @@ from tr_engine.analysis.sections import Section, find_sections
 from tr_engine.analysis.sentences import Layout, lay_out
 from tr_engine.document import Document
 from tr_engine.errors import SetupError
-from tr_engine.tokens import Tokens
+from tr_engine.language.tokens import Tokens
 
 if TYPE_CHECKING:
     from tr_engine.analysis.parse import Parse, Parser

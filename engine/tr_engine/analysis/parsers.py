@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tr_engine import cache
 from tr_engine.analysis.backend import Backend
 from tr_engine.analysis.parse import Parse, Parser
 from tr_engine.analysis.parser_input import PARSED_AS
@@ -12,11 +11,12 @@ from tr_engine.analysis.spacy_parser import DEFAULT_MODEL, SpacyParser
 from tr_engine.analysis.stanza_parser import DEFAULT_PACKAGE, StanzaParser
 from tr_engine.analysis.universal import COMPLEX_PREPOSITION, REPORTING, TEMPORAL_NOUN
 from tr_engine.errors import SetupError, did_you_mean
+from tr_engine.support import cache
 
 if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
 
-_PARSING_CODE = ("analysis/parse*.py", "analysis/universal.py", "analysis/*_parser.py", "tokens.py")
+_PARSING_CODE = ("analysis/parse*.py", "analysis/universal.py", "analysis/*_parser.py", "language/tokens.py")
 _PARSING_LISTS = (PARSED_AS, TEMPORAL_NOUN, COMPLEX_PREPOSITION, REPORTING)
 
 

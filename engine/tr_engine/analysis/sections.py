@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
-from tr_engine.tokens import Tokens
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

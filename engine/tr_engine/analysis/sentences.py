@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from tr_engine.analysis.lines import Lines
 from tr_engine.analysis.sections import HEADING_MODIFIER, KEYWORDS, SECTION, Heading
 from tr_engine.analysis.stops import Stops
+from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
-from tr_engine.tokens import Tokens
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
-from tr_engine.tokens import Tokens
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

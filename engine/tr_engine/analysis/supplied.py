@@ -50,7 +50,7 @@ def supplied(document: Document, key: str, shape: type[Entry]) -> list[Entry] | 
     # A text under the key, such as a CSV column of staff roles, is the user's own and is only carried through.
     if given is None or isinstance(given, str):
         return None
-    where = document.origin or document.id
+    where = document.where or document.id
     if not isinstance(given, list | tuple):
         raise InputError(f"{where}: `{key}` must be a list; docs/analysis.md shows its shape")
     entries = []

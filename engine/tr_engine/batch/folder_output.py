@@ -10,11 +10,11 @@ from tr_engine.batch.job import Done, blamed_on, encode, key_of
 from tr_engine.batch.journal import Journal, changed_since
 from tr_engine.document import Document
 from tr_engine.errors import InputError
-from tr_engine.files import write_atomically
 from tr_engine.formats import remainder
 from tr_engine.formats.ids import file_stem
 from tr_engine.formats.writing import FileWriter
-from tr_engine.notices import notify
+from tr_engine.support.files import write_atomically
+from tr_engine.support.notices import notify
 
 
 class FolderOutput:
@@ -44,10 +44,10 @@ class FolderOutput:
         document = done.content
         assert isinstance(document, Document)
         stem = self._free_stem(self._stem or file_stem(document.id))
-        with blamed_on(document.origin):
+        with blamed_on(document.where):
             files = {self.path / name: text for name, text in self._writer.files(document, stem).items()}
         if clash := next(filter(self._inputs.include, files), None):
-            raise InputError(f"{document.origin}: not written, since {clash} is an input; name another folder")
+            raise InputError(f"{document.where}: not written, since {clash} is an input; name another folder")
         self.open()
         if self._writer.name == "brat":
             # Left over from another note, it would be read as part of this one.

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from tr_engine.cache import digest
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, unexpected
+from tr_engine.support.cache import digest
 
 if TYPE_CHECKING:
     from tr_engine.engine import Engine
@@ -34,7 +34,7 @@ class Job:
         if isinstance(note, InputError):
             return note
         try:
-            with blamed_on(note.origin):
+            with blamed_on(note.where):
                 document = self.engine.annotate(note) if self.engine else note
                 return Done(note_key(note), encode(self.render(document)) if self.render else document)
         except TrEngineError as error:

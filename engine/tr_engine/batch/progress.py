@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-from tr_engine.formats.display import counted
+from tr_engine.support.display import counted
 
 _SECONDS_BETWEEN_LINES = 30
 

@@ -21,13 +21,13 @@ from tr_engine.batch.journal import unfinished
 from tr_engine.batch.progress import Progress
 from tr_engine.batch.signals import Signals, Stopped
 from tr_engine.batch.stream_output import StreamOutput
-from tr_engine.cache import digest
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError
 from tr_engine.formats.dates import unless_placeholder
-from tr_engine.formats.display import counted
 from tr_engine.formats.writing import FileWriter
-from tr_engine.notices import LOGGER, notify
+from tr_engine.support.cache import digest
+from tr_engine.support.display import counted
+from tr_engine.support.notices import LOGGER, notify
 
 if TYPE_CHECKING:
     from tr_engine.engine import Engine
@@ -86,7 +86,7 @@ class Batch:
                 if self.engine:
                     note.date = unless_placeholder(note.date) or unless_placeholder(self.date)
                 if self.inputs.repeat_a_name:
-                    note.extra.setdefault("file", note.origin)
+                    note.extra.setdefault("file", note.where)
             yield note
 
     def _job_and_output(self, first: Document | None) -> tuple[Job, Output]:
@@ -98,7 +98,7 @@ class Batch:
             self.engine.only != "times" if self.engine else not first or first.has("events") or not first.has("times")
         )
         if name in ("csv", "table") and first and not (self.engine or first.has("events") or first.has("times")):
-            notify(f"{first.origin}: {name} lists times and events, and this note has none marked; annotate finds them")
+            notify(f"{first.where}: {name} lists times and events, and this note has none marked; annotate finds them")
         writer = self.destination.writer(list(first.extra) if first else [], events, self.inputs.options)
         return replace(job, render=writer.render), StreamOutput(path, name, writer, self._settings(writer.header))
 

@@ -19,7 +19,7 @@ from tr_engine.batch.job import Job, Outcome
 from tr_engine.batch.signals import Signals
 from tr_engine.document import Document
 from tr_engine.errors import InputError
-from tr_engine.notices import notify
+from tr_engine.support.notices import notify
 
 # A forked worker shares the loaded rules and parser. Only Linux forks safely.
 _CONTEXT = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
@@ -121,7 +121,7 @@ class _Pool:
         except (EOFError, OSError):
             self._stop(pipe)
             slots[0].attempts += 1
-            origin = slots[0].note.origin
+            origin = slots[0].note.where
             if slots[0].attempts < _ATTEMPTS:
                 notify(f"{origin}: its worker died; trying again in a new one")
             else:

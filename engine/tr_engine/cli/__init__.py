@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from tr_engine.errors import TrEngineError, unexpected
-from tr_engine.garbage import rarely_collected
+from tr_engine.support.garbage import rarely_collected
 
 COMMANDS = {
     "annotate": "find the times, events, links and timeline of notes",

@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from tr_engine.cli import options
-from tr_engine.formats.display import counted
 from tr_engine.pack import Pack
+from tr_engine.support.display import counted
 from tr_engine.workbench.lint import WARNING, review
 
 

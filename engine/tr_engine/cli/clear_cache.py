@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from tr_engine import cache
 from tr_engine.locations import cache_folder
+from tr_engine.support import cache
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,17 +5,17 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from tr_engine import formats
+from tr_engine.cascade.examples import marked_document
+from tr_engine.cascade.registry import all_tasks, task_of
+from tr_engine.cascade.task import Place
 from tr_engine.cli import options
 from tr_engine.document import Document
 from tr_engine.errors import InputError
 from tr_engine.formats.dates import unless_placeholder
 from tr_engine.formats.inline import MarkupError
+from tr_engine.language.tokens import plain
 from tr_engine.pack import Pack
 from tr_engine.stages import last_stage
-from tr_engine.tasks.examples import marked_document
-from tr_engine.tasks.registry import all_tasks, task_of
-from tr_engine.tasks.task import Place
-from tr_engine.tokens import plain
 from tr_engine.workbench.explaining import explain
 from tr_engine.workbench.selection import Selection
 

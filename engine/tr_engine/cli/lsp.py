@@ -3,7 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
-from tr_engine.model import Model
+from tr_engine.cascade.model import Model
 from tr_engine.workbench.editing.server import build_server
 
 

@@ -11,9 +11,9 @@ from tr_engine.cli import options, ranking_options
 from tr_engine.errors import TrEngineError
 from tr_engine.evaluation.ranking import Ranking
 from tr_engine.evaluation.ranking.comparison import Change, compare
-from tr_engine.files import write_atomically
-from tr_engine.formats.display import wants_colour
 from tr_engine.pack import Pack
+from tr_engine.support.display import wants_colour
+from tr_engine.support.files import write_atomically
 from tr_engine.workbench.rank_report.data import changes_record, ranking_record
 from tr_engine.workbench.rank_report.text import TextReport
 from tr_engine.workbench.selection import Selection

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from tr_engine.analysis.installing import install_parser
-from tr_engine.notices import notify
+from tr_engine.support.notices import notify
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
+from tr_engine.cascade.registry import all_tasks
+from tr_engine.cascade.task import Task
 from tr_engine.cli import ranking_options
 from tr_engine.errors import TrEngineError
-from tr_engine.notices import notify
 from tr_engine.pack import Pack
-from tr_engine.tasks.registry import all_tasks
-from tr_engine.tasks.task import Task
+from tr_engine.support.notices import notify
 from tr_engine.workbench.suggestions import rule_file, suggest
 
 

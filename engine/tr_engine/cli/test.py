@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
+from tr_engine.cascade.examples import run_examples
+from tr_engine.cascade.registry import task_of
 from tr_engine.cli import options
 from tr_engine.pack import Pack
 from tr_engine.stages import last_stage
-from tr_engine.tasks.examples import run_examples
-from tr_engine.tasks.registry import task_of
 from tr_engine.workbench.selection import Selection
 from tr_engine.workbench.testing import remarks
 from tr_engine.workbench.watch import watch

@@ -5,12 +5,12 @@ from itertools import chain, repeat
 from pathlib import Path
 
 from tr_engine.batch.guard import Inputs
+from tr_engine.cascade.model import ARCHITECTURES, check_destination
+from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cli import options
 from tr_engine.corpora import Corpus
 from tr_engine.errors import TrEngineError
-from tr_engine.model import ARCHITECTURES, check_destination
 from tr_engine.stages import STAGES
-from tr_engine.tasks.standings import OPTIONAL_LAYERS
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
+from tr_engine.cascade.pack_settings import Relation
 from tr_engine.evaluation.counts import percent
-from tr_engine.pack_settings import Relation
 from tr_engine.relations.points import PointGraph
 
 #: The challenge reads OVERLAP as "at the same time", which makes it transitive.

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import FunctionTransformer
 
+from tr_engine.cascade.cascade import feature_facts
+from tr_engine.cascade.features import fact_rows
+from tr_engine.cascade.firing import fire
+from tr_engine.cascade.registry import all_tasks
+from tr_engine.cascade.task import Cases, Task
+from tr_engine.cascade.training import Training
 from tr_engine.engine import CorpusLike, Engine
 from tr_engine.errors import InputError, TrEngineError, did_you_mean
 from tr_engine.language.rule import Rule
-from tr_engine.tasks.cascade import feature_facts
-from tr_engine.tasks.features import fact_rows
-from tr_engine.tasks.firing import fire
-from tr_engine.tasks.registry import all_tasks
-from tr_engine.tasks.task import Cases, Task
-from tr_engine.training import Training
 from tr_learners.bitsets import members
 from tr_learners.estimator import CascadeClassifier, RuleFunction
 from tr_learners.linear import flatten

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from tr_engine.cascade.fitting import fit_cascade, folds
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.task import Cases, Task
 from tr_engine.corpora import Corpus
 from tr_engine.evaluation.counts import Counts
 from tr_engine.evaluation.splits import Progress
 from tr_engine.evaluation.tables import Cell, Table
-from tr_engine.model import Design
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.fitting import fit_cascade, folds
-from tr_engine.tasks.task import Cases, Task
 from tr_engine.times.chronicle import PAPER_ANCHORS
 from tr_engine.times.decisions import ANCHOR, DIRECTION, PAPER_CHI_SQUARE
 from tr_engine.times.paper_features import FEATURE_SETS

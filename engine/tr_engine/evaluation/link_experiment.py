@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tr_engine.cascade.cascade import Cascade, feature_facts
+from tr_engine.cascade.fitting import fit_cascade
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.training import Training
 from tr_engine.errors import InputError
 from tr_engine.evaluation.link_scores import LinkScores
 from tr_engine.evaluation.link_trials import LinkTest, Proposal
 from tr_engine.evaluation.splits import Split, folded
-from tr_engine.model import Design
 from tr_engine.relations.fitting import TUNING_LINKS, LinkedNote, fit_untuned, linked_note
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
 from tr_engine.relations.linker import Linker
@@ -18,9 +21,6 @@ from tr_engine.relations.section_time import SECTION_TIME
 from tr_engine.relations.settings import LinkSettings
 from tr_engine.relations.thresholds import Trials, tuned_thresholds
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.cascade import Cascade, feature_facts
-from tr_engine.tasks.fitting import fit_cascade
-from tr_engine.training import Training
 from tr_learners.architectures import ARCHITECTURES
 
 

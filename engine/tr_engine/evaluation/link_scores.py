@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tr_engine.cascade.pack_settings import Relation
 from tr_engine.document import Document, Link
 from tr_engine.evaluation.closure import MERGED, Closure
 from tr_engine.evaluation.counts import Confusion
-from tr_engine.pack_settings import Relation
 
 #: A mention's start and end, and what tells it from another mention in the same place.
 Place = tuple[int, int, str]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Decision
 from tr_engine.document import Document, Link
 from tr_engine.evaluation.link_scores import in_text_order, own_places
 from tr_engine.evaluation.settings import Setting, question
@@ -17,7 +18,6 @@ from tr_engine.relations.linker import Linker
 from tr_engine.relations.pairs import Pair
 from tr_engine.relations.thresholds import Trials
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.cascade import Decision
 
 
 class Proposal(NamedTuple):

@@ -6,6 +6,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from tr_engine.analysis.lexicons import is_available
+from tr_engine.cascade.model import ARCHITECTURES, Design
+from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.evaluation.counts import Confusion, percent
 from tr_engine.evaluation.link_experiment import LinkExperiment, Outcome
 from tr_engine.evaluation.link_scores import LinkScores
@@ -13,12 +15,10 @@ from tr_engine.evaluation.score_tables import link_tables
 from tr_engine.evaluation.significance import paired_t_test, shown
 from tr_engine.evaluation.splits import Progress, Split
 from tr_engine.evaluation.tables import Cell, Table
-from tr_engine.model import ARCHITECTURES, Design
 from tr_engine.relations.facts import FACT_GROUPS
 from tr_engine.relations.link_tasks import RELATION
 from tr_engine.relations.settings import LinkSettings
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.standings import OPTIONAL_LAYERS
 
 FOLDS = 5
 

@@ -13,8 +13,8 @@ from tr_engine.evaluation.link_scores import LinkScores
 from tr_engine.evaluation.scores import Scores
 from tr_engine.evaluation.settings import OPEN_MEASURES, Setting, question, supported_settings
 from tr_engine.locations import SHIPPED_CORPUS
-from tr_engine.notices import notify
 from tr_engine.runtime import Runtime
+from tr_engine.support.notices import notify
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def parts_trained_on(runtime: Runtime, corpus: Corpus) -> list[str]:
 
 
 def _has_shipped_notes(documents: Sequence[Document]) -> bool:
-    return any(it.origin and Path(it.origin).resolve().is_relative_to(SHIPPED_CORPUS) for it in documents)
+    return any(it.where and Path(it.where).resolve().is_relative_to(SHIPPED_CORPUS) for it in documents)
 
 
 def _within_reach(gold: Document, only: str | None) -> Document:

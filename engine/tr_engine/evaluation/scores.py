@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from tr_engine.cascade.pack_settings import Relation
 from tr_engine.document import Document, Event, Mention, Time
 from tr_engine.evaluation.counts import Counts
 from tr_engine.evaluation.link_scores import LinkScores, Place
 from tr_engine.evaluation.matching import align
-from tr_engine.pack_settings import Relation
 from tr_engine.times.expression import right_values
 from tr_engine.times.periods import canonical
 

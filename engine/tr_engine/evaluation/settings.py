@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from tr_engine.cascade.pack_settings import Relation
 from tr_engine.document import Document, Event, Link, Time
 from tr_engine.evaluation.link_scores import in_text_order, own_places
-from tr_engine.pack_settings import Relation
 
 Setting = Literal["text", "mentions", "pairs"]
 
@@ -38,7 +38,7 @@ def supported_settings(documents: Sequence[Document]) -> list[Setting]:
 def question(gold: Document, setting: Setting, relations: Mapping[str, Relation]) -> Document:
     """The gold document without its answers. Pairs come in text order, since their direction betrays the label."""
     supplied = {key: gold.extra[key] for key in _SUPPLIED if key in gold.extra}
-    asked = Document(gold.id, gold.text, gold.date, extra=supplied, origin=gold.origin)
+    asked = Document(gold.id, gold.text, gold.date, extra=supplied, where=gold.where)
     if setting == "text":
         return asked
     asked.layers = {"times", "events"}

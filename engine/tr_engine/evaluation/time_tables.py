@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tr_engine.cascade.task import Cases, Task
+from tr_engine.cascade.training import Training
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError
@@ -16,12 +18,10 @@ from tr_engine.evaluation.significance import SHUFFLES, randomisation_test, show
 from tr_engine.evaluation.splits import Progress, Split, folded
 from tr_engine.evaluation.tables import Cell, Table
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.task import Cases, Task
 from tr_engine.times.chronicle import ANCHORS, PAPER_ANCHORS
 from tr_engine.times.decisions import ANCHOR, DIRECTION
 from tr_engine.times.reading import DIRECTIONS
 from tr_engine.times.settings import TimeSettings
-from tr_engine.training import Training
 
 FOLDS = 10
 

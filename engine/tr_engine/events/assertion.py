@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.task import Cases, Place, Task
 from tr_engine.document import Event
 from tr_engine.events.facts import EVENT_FACTS, Placed, placed_events
 from tr_engine.events.tagger import teaches
 from tr_engine.formats.labels import MODALITIES, POLARITIES
 from tr_engine.language.facts import Vocabulary
-from tr_engine.model import Design
-from tr_engine.tasks.task import Cases, Place, Task
 
 if TYPE_CHECKING:
+    from tr_engine.cascade.training import Training
     from tr_engine.runtime import Runtime
-    from tr_engine.training import Training
 
 _SURE = 0.0
 
@@ -67,7 +67,7 @@ class AssertionTask(Task):
 
     def train(self, training: "Training") -> None:
         """Fit the task with its own design, whatever the architecture of the run."""
-        from tr_engine.tasks.fitting import fit_cascade
+        from tr_engine.cascade.fitting import fit_cascade
 
         if cases := training.cases(self):
             training.keep_cascade(fit_cascade(training.runtime, self, cases, self.design), cases)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.events.grammar import GRAMMAR
+from tr_engine.language.tokens import split_words
 from tr_engine.language.words import WordList, engine_words
-from tr_engine.tokens import split_words
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

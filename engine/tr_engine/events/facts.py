@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT, VerbForm
+from tr_engine.cascade.span_facts import SPAN_FACTS, sentence_around
 from tr_engine.document import Event
 from tr_engine.events import cues, enumerations, governors, orders, outlook, predicates, pronouns
 from tr_engine.events.lead_ins import lead_ins
@@ -14,7 +15,6 @@ from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import TERM_LISTS, token_of_word, word_of_token
 from tr_engine.language.facts import Vocabulary
-from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.span_task import SpanTask
 from tr_engine.document import Event, Mention
 from tr_engine.events.phrases import has_term, joined, names_something, trimmed
 from tr_engine.events.tagger import PART, Tagger, teaches
 from tr_engine.events.terms import TERM_LISTS, term_classes, token_of_word
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
-from tr_engine.tasks.span_task import SpanTask
 from tr_learners.sequence import Tagged
 
 if TYPE_CHECKING:

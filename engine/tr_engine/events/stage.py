@@ -4,17 +4,17 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.stage import Stage
 from tr_engine.events import tagger
 from tr_engine.events.assertion import MODALITY, POLARITY, AssertionTask
 from tr_engine.events.facts import placed_events
 from tr_engine.events.finding import EVENT, EventFinder
 from tr_engine.language.batch import Batch
-from tr_engine.notices import notify
-from tr_engine.stage import Stage
-from tr_engine.tasks.cascade import Cascade
+from tr_engine.support.notices import notify
 
 if TYPE_CHECKING:
-    from tr_engine.training import Training
+    from tr_engine.cascade.training import Training
 
 # The bitsets of a batch grow with the square of its size.
 _EVENTS_JUDGED_TOGETHER = 500

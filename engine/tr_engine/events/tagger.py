@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.model import Part
 from tr_engine.document import Event
 from tr_engine.errors import ModelError
 from tr_engine.events.terms import term_classes, type_of
 from tr_engine.events.word_features import features, phrase_heads_of
-from tr_engine.model import Part
-from tr_engine.notices import notify
+from tr_engine.support.notices import notify
 from tr_learners.linear import LinearModel
 from tr_learners.sequence import FIRST_LABEL, Constraints, Tagged, tag
 
 if TYPE_CHECKING:
+    from tr_engine.cascade.training import Training
     from tr_engine.runtime import Runtime
-    from tr_engine.training import Training
 
 PART = "event-tagger"
 

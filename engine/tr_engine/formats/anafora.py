@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from tr_engine.errors import InputError
-from tr_engine.files import read_text
 from tr_engine.formats import timeml
 from tr_engine.formats.builder import Builder, parse_fragments
 from tr_engine.formats.xml_text import Element, name_of
+from tr_engine.support.files import read_text
 
 ROOT = "data"
 
@@ -17,8 +17,8 @@ def read(root: Element, builder: Builder) -> None:
     """Fill the builder's document."""
     document = builder.document
     if root.find("annotations") is None and root.find("info") is None:
-        raise InputError(f"{document.origin}: the XML has no annotations element, so it is no Anafora file")
-    document.text = read_text(_text_file(Path(document.origin)))
+        raise InputError(f"{document.where}: the XML has no annotations element, so it is no Anafora file")
+    document.text = read_text(_text_file(Path(document.where)))
     for entity in root.iterfind("annotations/entity"):
         _read_entity(entity, builder)
     relations = [_parts(relation) for relation in root.iterfind("annotations/relation")]

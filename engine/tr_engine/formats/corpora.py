@@ -4,7 +4,6 @@ from pathlib import Path
 
 from tr_engine.document import Document
 from tr_engine.errors import InputError
-from tr_engine.files import read_text
 from tr_engine.formats import brat, remainder
 from tr_engine.formats.builder import Builder
 from tr_engine.formats.discovery import beside
@@ -12,6 +11,7 @@ from tr_engine.formats.ids import fill_ids
 from tr_engine.formats.mapping import Mapping
 from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
+from tr_engine.support.files import read_text
 
 
 def read_annotated(source: str, path: Path, name: str, options: ReadOptions, report: Report) -> Document:
@@ -29,7 +29,7 @@ def read_annotated(source: str, path: Path, name: str, options: ReadOptions, rep
 
 def parse_brat(text: str, annotations: str, path: Path, options: ReadOptions, report: Report) -> Document:
     """The document that a brat pair itself holds."""
-    document = Document(path.stem, text, origin=str(path))
+    document = Document(path.stem, text, where=str(path))
     brat.read(annotations, Builder(document, Mapping("brat", options), report))
     return document
 
@@ -49,7 +49,7 @@ def parse_xml(source: str, path: Path, name: str, options: ReadOptions, report: 
         name = readers.get(xml_text.name_of(root), ("", None))[0]
     if not name:
         raise InputError(f"{path}: XML with the root {xml_text.name_of(root)} is not i2b2, TimeML, XMI or Anafora")
-    document = Document(path.stem, "", origin=str(path))
+    document = Document(path.stem, "", where=str(path))
     builder = Builder(document, Mapping(name, options), report)
     dict(readers.values())[name](root, builder)
     builder.mark_spans_complete()

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from tr_engine.errors import InputError
-from tr_engine.tokens import plain
+from tr_engine.language.tokens import plain
 
 #: Stands in for an unknown year, since it has every day.
 LEAP_YEAR = 2000

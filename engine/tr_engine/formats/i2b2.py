@@ -33,7 +33,7 @@ def read(root: Element, builder: Builder) -> None:
     """Fill the builder's document."""
     document = builder.document
     if (body := root.find("TEXT")) is None:
-        raise InputError(f"{document.origin}: the i2b2 file has no TEXT element")
+        raise InputError(f"{document.where}: the i2b2 file has no TEXT element")
     document.text = str(body.xpath("string()"))
     tags = [tag for tag in root.iterfind("TAGS/*") if name_of(tag)]
     builder.calibrate([(_offsets(tag), tag.get("text", "")) for tag in tags if "start" in tag.attrib])

@@ -4,10 +4,14 @@ import datetime
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields
+from itertools import dropwhile
 from typing import Any, TypeVar
 
-from tr_engine.document import Document, Event, Link, Time
+import msgspec
+
+from tr_engine.document import Document, Event, Link, Offset, Origin, Time
 from tr_engine.errors import InputError, too_new
 from tr_engine.formats.columns import column_of
 from tr_engine.formats.dates import is_blank, parse_date
@@ -23,6 +27,15 @@ _SPAN_KEYS = ("id", "start", "end")
 _OTHER_KEYS = {
     kind: [key.name for key in fields(kind) if key.name not in (*_SPAN_KEYS, "source", "extra")] + ["source"]
     for kind in (Time, Event)
+}
+#: Format 1 carried these keys through from the input, whatever they held.
+_LATER_KEYS = {
+    kind: {key.name: key.type for key in fields(kind) if key.name in names}
+    for kind, names in (
+        (Time, ("day", "offset")),
+        (Event, [key.name for key in dropwhile(lambda key: key.name != "day", fields(Event))]),
+        (Document, ("patient", "origin")),
+    )
 }
 # Left raw, these end a line for some readers, or cannot be encoded.
 _UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
@@ -41,7 +54,8 @@ def from_record(record: Mapping[str, Any], origin: str = "", default_id: str = "
         raise InputError(f'{where}: "text" must be a string')
     if _SURROGATE.search(text):
         raise InputError(f'{where}: "text" holds half of a UTF-16 surrogate pair; remove or complete it')
-    document = Document(_take_id(rest, "id", where) or default_id, text, origin=origin, extra=rest)
+    document = Document(_take_id(rest, "id", where) or default_id, text, where=origin, extra=rest)
+    _take_later_keys(document)
     if date := rest.pop("date", None):
         document.date = parse_date(str(date), where)
     label_set = _take(rest, "label_set", str, where)
@@ -99,12 +113,30 @@ def _mention(kind: type[M], item: Any, text: str, where: str) -> M:
     rest = _object(item, "it", where)
     start, end = _take_offset(rest, "start", where), _take_offset(rest, "end", where)
     mention = kind(_take_id(rest, "id", where), start, end, text[start:end], extra=rest)
-    for key in _OTHER_KEYS[kind]:
+    _take_later_keys(mention)
+    for key in [key for key in rest if key in _OTHER_KEYS[kind] and key not in _LATER_KEYS[kind]]:
         if key == "value" and type(rest.get(key)) is int:  # a year
             rest[key] = str(rest[key])
-        if key in rest and (value := _take(rest, key, list if key == "reasons" else str, where)):
+        if value := _take(rest, key, list if key == "reasons" else str, where):
             setattr(mention, key, value)
     return mention
+
+
+def _take_later_keys(item: Document | Time | Event) -> None:
+    """A value that is not of our shape is the input's own, and stays among its other keys."""
+    shapes = _LATER_KEYS[type(item)]
+    for key in shapes.keys() & item.extra.keys():
+        with suppress(msgspec.ValidationError):
+            value = msgspec.convert(item.extra[key], shapes[key])
+            if _plain(value) == item.extra[key]:
+                setattr(item, key, value)
+                del item.extra[key]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Origin | Offset):
+        return {key: part for key, part in msgspec.to_builtins(value).items() if part is not None}
+    return value
 
 
 def _link(item: Any, where: str) -> Link:
@@ -121,6 +153,7 @@ def to_record(document: Document) -> dict[str, Any]:
     record: dict[str, Any] = {"id": document.id, "text": document.text}
     if document.date:
         record["date"] = datetime.date.isoformat(document.date)
+    record |= {key: _plain(value) for key in _LATER_KEYS[Document] if (value := getattr(document, key))}
     if document.coarse:
         record["label_set"] = "coarse"
     record |= {key: False for key in ("links_complete", "full") if not getattr(document, key)}
@@ -135,7 +168,9 @@ def to_record(document: Document) -> dict[str, Any]:
 
 def _mention_record(mention: M, kind: type[M]) -> dict[str, Any]:
     record = {"id": mention.id, "start": mention.start, "end": mention.end}
-    record |= {key: value for key in _OTHER_KEYS[kind] if (value := getattr(mention, key))}
+    record |= {
+        key: _plain(value) for key in _OTHER_KEYS[kind] if (value := getattr(mention, key)) not in (None, "", [])
+    }
     return _with_extra(record, mention.extra)
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from tr_engine.errors import InputError, did_you_mean
-from tr_engine.files import read_text
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 from tr_engine.formats.options import ReadOptions
 from tr_engine.locations import SHIPPED_RULES
+from tr_engine.support.files import read_text
 
 _SHIPPED = Path(__file__).with_name("mappings.yaml")
 _TABLES = ("times", "events", "relations", "polarity", "modality")

@@ -20,7 +20,7 @@ _SETTING = re.compile(r"([^\s=,]+)\s*=(.*)")
 def parse_note(source: str, document_id: str, origin: str = "", options: ReadOptions | None = None) -> Document:
     """The document that this markup describes. A stray mark or arrow holds the note's words, so no error quotes one."""
     origin, options = origin or document_id, options or ReadOptions()
-    document = Document(document_id, "", origin=origin)
+    document = Document(document_id, "", where=origin)
     lines = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", re.sub(r"\r\n?", "\n", source)), 1))
     body = {number: line for number, line in lines.items() if not line.startswith("->")}
     try:

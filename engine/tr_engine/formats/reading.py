@@ -9,7 +9,6 @@ from pathlib import Path
 
 from tr_engine.document import Document
 from tr_engine.errors import InputError, did_you_mean, unexpected
-from tr_engine.files import decode
 from tr_engine.formats import jsonl, markup
 from tr_engine.formats.dates import check_layout
 from tr_engine.formats.discovery import files_in, format_by_name
@@ -19,6 +18,7 @@ from tr_engine.formats.report import Report
 from tr_engine.formats.spreadsheet import read_rows
 from tr_engine.formats.streams import lines_of
 from tr_engine.formats.validation import check_size, validate
+from tr_engine.support.files import decode
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -155,7 +155,7 @@ def _joined(lines: Iterator[str | InputError], path: Path, name: str) -> str:
 
 def _read_whole(source: str, path: Path, name: str, options: ReadOptions, report: Report) -> Document:
     if name == "text":
-        return Document(path.stem, source, origin=str(path))
+        return Document(path.stem, source, where=str(path))
     if name == "markup":
         return markup.parse_note(source, path.stem, str(path), options)
     from tr_engine.formats.corpora import read_annotated

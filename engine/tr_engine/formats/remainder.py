@@ -82,7 +82,7 @@ def restore(document: Document, source: str, where: str) -> Document:
         raise InputError(
             f"{where}: the extra data written by tr-engine is damaged; remove it to read the rest"
         ) from None
-    return from_record(record, document.origin)
+    return from_record(record, document.where)
 
 
 def _restored(record: Record, remainder: Record) -> Record:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from types import TracebackType
 
-from tr_engine.notices import LOGGER, notify
+from tr_engine.support.notices import LOGGER, notify
 
 _DOCUMENTS_SHOWN = 20
 _IDS_SHOWN = 10

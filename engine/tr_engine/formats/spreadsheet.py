@@ -4,16 +4,16 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from tr_engine import limits
 from tr_engine.document import Document
 from tr_engine.errors import InputError
 from tr_engine.formats.dates import AmbiguousDateError, is_blank, orders_of, parse_date
-from tr_engine.formats.display import counted
 from tr_engine.formats.header import Header, read_header
 from tr_engine.formats.jsonl import VERSION_KEY
 from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
 from tr_engine.formats.streams import lines_of
+from tr_engine.support import limits
+from tr_engine.support.display import counted
 
 Lines = Iterator[str | InputError]
 Rows = Iterator[tuple[int, list[str]] | InputError]
@@ -34,7 +34,7 @@ def read_rows(lines: Lines, path: Path, options: ReadOptions, report: Report) ->
         number, cells = row
         given = {role: cells[column] for role, column in header.roles.items()}
         document = Document(given.get("id", "").strip() or f"{path.stem}-{number}", given["text"])
-        document.origin = where = f"{path}:{number}"
+        document.where = where = f"{path}:{number}"
         document.extra = {key: cells[at] for at, key in keys.items() if header.names[at] or cells[at]}
         try:
             if not is_blank(written := given.get("date", "")):

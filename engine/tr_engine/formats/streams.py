@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 
 from tr_engine.errors import InputError
-from tr_engine.files import decode
+from tr_engine.support.files import decode
 
 #: Room for the longest note with all its annotations.
 LINE_LIMIT = 100_000_000

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
-from tr_engine import limits
 from tr_engine.document import DOCUMENT_TIMES, EVENT_DATES, LAYERS, Document, Event, Link, Mention
 from tr_engine.errors import InputError
 from tr_engine.formats.dates import is_event_date
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES, known_label, label_mend
 from tr_engine.formats.report import Report
-from tr_engine.tokens import plain
+from tr_engine.language.tokens import plain
+from tr_engine.support import limits
 
 M = TypeVar("M", bound=Mention)
 
@@ -31,7 +31,7 @@ def validate(
     An unknown label, a malformed date, a repeated id or a span outside the text raises InputError. Unless `strict`,
     it is skipped too.
     """
-    where = document.origin or f"document {document.id}"
+    where = document.where or f"document {document.id}"
     check_size(len(document.text), where)
     if not (document.times or document.events or document.links):
         return document

@@ -19,7 +19,7 @@ def read(root: Element, builder: Builder) -> None:
     sofas = [element for element in root if name_of(element) == "Sofa"]
     sofa = next((each for each in sofas if each.get("sofaID") == "_InitialView"), sofas[0] if sofas else None)
     if sofa is None:
-        raise InputError(f"{document.origin}: the XMI file has no Sofa element, so no text")
+        raise InputError(f"{document.where}: the XMI file has no Sofa element, so no text")
     builder.report.routine("XMI views after the first left out", "Sofa", len(sofas) - 1)
     document.text = sofa.get("sofaString", "")
     builder.convert = from_utf16(document.text)

@@ -6,8 +6,8 @@ from xml.sax.saxutils import escape as _escape
 
 from lxml import etree
 
-from tr_engine import limits
 from tr_engine.errors import InputError
+from tr_engine.support import limits
 
 Element = etree._Element
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import pyparsing as pp
 
-from tr_engine import limits
-from tr_engine.cache import digest
 from tr_engine.errors import did_you_mean
 from tr_engine.language import grammar
 from tr_engine.language.syntax import Block, Entry, Example, Fault, Match, Name, Not, Tree, meaning
+from tr_engine.support import limits
+from tr_engine.support.cache import digest
 
 EXAMPLE_KEYWORDS = ("yes", "no", "todo")
 BODY_KEYWORDS = ("match", "when", "unless", *EXAMPLE_KEYWORDS)

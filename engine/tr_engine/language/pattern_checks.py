@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tr_engine import limits
 from tr_engine.errors import did_you_mean
 from tr_engine.language import syntax
 from tr_engine.language.facts import Fact
 from tr_engine.language.patterns import BUILT_IN, Boundary
 from tr_engine.language.ruleset import RuleSet
 from tr_engine.language.words import Value
+from tr_engine.support import limits
 
 #: An offset in a file, and what is wrong there.
 Problem = tuple[int, str]

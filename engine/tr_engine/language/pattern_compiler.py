@@ -5,8 +5,8 @@ from functools import partial
 
 from tr_engine.language import patterns, syntax
 from tr_engine.language.patterns import Found, Part
+from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import Value, WordList
-from tr_engine.tokens import Tokens
 
 _CASES: dict[str, Callable[[str], bool]] = {
     "upper": str.isupper,

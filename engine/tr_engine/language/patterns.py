@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import compress
 
+from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import Value, WordList
-from tr_engine.tokens import Tokens
 
 #: Captures so far, as (name, value). A value that no capture has named yet has the name "".
 Found = tuple[tuple[str, Value], ...]

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from tr_engine.language import syntax
 from tr_engine.language.batch import Batch, Keys
 from tr_engine.language.facts import Fact, Vocabulary
+from tr_engine.language.tokens import split_words
 from tr_engine.language.words import WordList
-from tr_engine.tokens import split_words
 from tr_learners.bitsets import members
 
 Predicate = Callable[[Batch], int]

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tr_engine.cache import digest
 from tr_engine.language import syntax
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.patterns import Part
 from tr_engine.language.predicates import Predicate, compile_condition
 from tr_engine.language.source import RuleFile
+from tr_engine.support.cache import digest
 
 if TYPE_CHECKING:
     from tr_engine.language.ruleset import RuleSet

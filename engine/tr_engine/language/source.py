@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from tr_engine import cache
 from tr_engine.errors import TrEngineError
 from tr_engine.language.syntax import Tree
-from tr_engine.tokens import plain
+from tr_engine.language.tokens import plain
+from tr_engine.support import cache
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from tr_engine.language.automaton import Automaton
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.patterns import SPAN_END, SPAN_START, Part, Scan
 from tr_engine.language.rule import NONE, Rule
+from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import Value
-from tr_engine.tokens import Tokens
 from tr_learners.bitsets import members
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from tr_engine.tokens import split_words
+from tr_engine.language.tokens import split_words
 
 Value = str | int | float
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from tr_engine.analysis import lexicons
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.roles import MODIFIER_ROLE
+from tr_engine.cascade import span_facts
 from tr_engine.document import Event
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 from tr_engine.language.facts import Vocabulary
 from tr_engine.relations.ends import End
-from tr_engine.tasks import span_facts
 
 END_FACTS = Vocabulary("mention", extends=[span_facts.SPAN_FACTS])
 

@@ -8,7 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from tr_engine.analysis.note import Note
-from tr_engine.model import Design
+from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.fitting import fit_cascade, folds, samples_of
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.task import Cases
 from tr_engine.relations.ends import End
 from tr_engine.relations.identifier import Identifier, tree_of
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATED, RELATION, labelled_ends
@@ -16,9 +19,6 @@ from tr_engine.relations.linker import Linker
 from tr_engine.relations.pairs import GROUPS
 from tr_engine.relations.settings import LinkSettings
 from tr_engine.relations.thresholds import Trials, tuned_thresholds
-from tr_engine.tasks.cascade import Cascade
-from tr_engine.tasks.fitting import fit_cascade, folds, samples_of
-from tr_engine.tasks.task import Cases
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime

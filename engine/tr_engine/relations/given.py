@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Decision
 from tr_engine.document import Link
 from tr_engine.relations.ends import End
 from tr_engine.relations.linker import Linker
 from tr_engine.relations.pairs import Pair
 from tr_engine.relations.section_time import Timing, by_days, clock_days, decide_timings
-from tr_engine.tasks.cascade import Decision
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime

@@ -10,9 +10,9 @@ from tr_engine.relations.ends import End, ends_of
 from tr_engine.times.stage import TimeStage
 
 if TYPE_CHECKING:
+    from tr_engine.cascade.task import Place
     from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
-    from tr_engine.tasks.task import Place
 
 
 def filled_ends(runtime: "Runtime", note: Note, marks: Collection["Place"] = ()) -> list[End]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tr_engine.analysis.constituents import constituents
+from tr_engine.cascade.cascade import Cascade
 from tr_engine.document import Event
 from tr_engine.errors import ModelError
 from tr_engine.language.batch import Batch
@@ -17,7 +18,6 @@ from tr_engine.relations.expansion_tree import TreeMention, expansion_tree
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATED
 from tr_engine.relations.pairs import GROUPS, Pair
 from tr_engine.relations.settings import LinkSettings
-from tr_engine.tasks.cascade import Cascade
 from tr_learners.linear import Arrays
 from tr_learners.trees import Tree
 

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Decision
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.task import Cases, Place, Task
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.rule import NONE, BlockKind, Rule
-from tr_engine.model import Design
 from tr_engine.relations.candidates import candidates
 from tr_engine.relations.ends import End
 from tr_engine.relations.facts import PAIR_FACTS
@@ -16,8 +18,6 @@ from tr_engine.relations.pairs import GROUPS, Pair
 from tr_engine.relations.section_time import set_section_times
 from tr_engine.relations.settings import LinkSettings
 from tr_engine.relations.untyped import links_are_sets, with_untyped
-from tr_engine.tasks.cascade import Decision
-from tr_engine.tasks.task import Cases, Place, Task
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

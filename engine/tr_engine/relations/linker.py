@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Cascade, Decision
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.relations.candidates import candidates
 from tr_engine.relations.ends import End
@@ -15,7 +16,6 @@ from tr_engine.relations.link_tasks import RELATION
 from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import GROUPS, Pair
 from tr_engine.relations.thresholds import THRESHOLDS
-from tr_engine.tasks.cascade import Cascade, Decision
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime

@@ -7,7 +7,7 @@ from functools import lru_cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from tr_engine.pack_settings import POINT_CONSTRAINT, Relation
+from tr_engine.cascade.pack_settings import POINT_CONSTRAINT, Relation
 
 #: One point is no later than another: the earlier, the later, and 1 if they may not coincide or else 0.
 Order = tuple[int, int, int]

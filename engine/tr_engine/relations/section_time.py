@@ -5,17 +5,17 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade import span_facts
+from tr_engine.cascade.cascade import Decision
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.task import Cases, Place, Task
 from tr_engine.document import DOCUMENT_TIMES, Event
 from tr_engine.language.batch import chunks
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
-from tr_engine.model import Design
 from tr_engine.relations.end_facts import END_FACTS
 from tr_engine.relations.ends import End
 from tr_engine.relations.gold import filled_ends
-from tr_engine.tasks import span_facts
-from tr_engine.tasks.cascade import Decision
-from tr_engine.tasks.task import Cases, Place, Task
 from tr_engine.times.key_days import KeyDay, key_days
 from tr_engine.times.partial_date import is_earlier
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tr_engine.cascade.model import Part
 from tr_engine.errors import TrEngineError, did_you_mean
-from tr_engine.model import Part
 
 CHOICES = {
     "identifier": ("flat", "tree", "composite"),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.stage import Stage
 from tr_engine.document import Link
 from tr_engine.relations.ends import ends_of
 from tr_engine.relations.given import classify_given, fill
@@ -12,10 +13,9 @@ from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
 from tr_engine.relations.linker import Linker
 from tr_engine.relations.section_time import SECTION_TIME, linked_clocks, set_section_times
 from tr_engine.relations.settings import CHOICES, LinkSettings
-from tr_engine.stage import Stage
 
 if TYPE_CHECKING:
-    from tr_engine.training import Training
+    from tr_engine.cascade.training import Training
 
 
 class RelationStage(Stage):

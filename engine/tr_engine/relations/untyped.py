@@ -5,12 +5,12 @@ from copy import copy
 from dataclasses import replace
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.task import Cases
 from tr_engine.document import Document
 from tr_engine.relations.classes import nature_of
 from tr_engine.relations.ends import End
 from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import Pair
-from tr_engine.tasks.task import Cases
 
 _WEIGHT = 0.2
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Decision
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.task import Cases, Place, Task
 from tr_engine.language.batch import Batch
-from tr_engine.model import Design
-from tr_engine.tasks.cascade import Decision
-from tr_engine.tasks.task import Cases, Place, Task
 from tr_engine.times.chronicle import ANCHORS, LANDMARK, NEXT, PAPER_ANCHORS, PREVIOUS
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.facts import ANCHOR_FACTS, CONTEXT, DIRECTION_FACTS, READING

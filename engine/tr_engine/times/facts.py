@@ -1,8 +1,8 @@
 """What `anchor` and `direction` rules may ask about a relative or incomplete time, `t`."""
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.span_facts import SPAN_FACTS
 from tr_engine.language.facts import Vocabulary
-from tr_engine.tasks.span_facts import SPAN_FACTS
 from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
 from tr_engine.times.context import (
     APPOINTMENT_WORD,

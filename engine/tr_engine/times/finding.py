@@ -9,7 +9,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.document import Time
 from tr_engine.language.rule import NONE
 from tr_engine.language.spans import Span, SpanFinder
-from tr_engine.limits import PATTERN_TOKENS
+from tr_engine.support.limits import PATTERN_TOKENS
 from tr_engine.times.expression import POINT_TYPES, Expression
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading

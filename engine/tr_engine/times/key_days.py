@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
-from tr_engine.model import Model
+from tr_engine.cascade.model import Model
 from tr_engine.pack import Pack
 from tr_engine.runtime import Options, Runtime
 from tr_engine.times.chronicle import Chronicle

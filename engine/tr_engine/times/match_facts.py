@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.span_facts import SPAN_FACTS, sentence_around
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
-from tr_engine.tasks.span_facts import SPAN_FACTS, sentence_around
 from tr_engine.times.context import (
     ORDER_LEAD,
     PAST_ENDING,

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.span_facts import sentence_around
 from tr_engine.document import Event
 from tr_engine.formats.labels import TIME_TYPES
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
-from tr_engine.tasks.span_facts import sentence_around
 from tr_engine.times.chronicle import PREVIOUS, PREVIOUS_ABSOLUTE
 from tr_engine.times.context import ORDER_LEAD, PAST_ENDING, RESULT_VERB, TENSE_CUE, tense_at
 from tr_engine.times.expression import Expression

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.task import Cases, Task
 from tr_engine.errors import TrEngineError
-from tr_engine.model import Design
-from tr_engine.tasks.cascade import Cascade
-from tr_engine.tasks.task import Cases, Task
 from tr_engine.times.decisions import DIRECTION, PAPER_CHI_SQUARE, PAPER_ONLY
 from tr_engine.times.facts import CONTEXT, READING
 from tr_engine.times.paper_features import FEATURE_SETS
@@ -42,7 +42,7 @@ class TimeSettings(NamedTuple):
 
     def fit(self, runtime: "Runtime", task: Task, cases: Sequence[Cases], design: Design) -> Cascade:
         """The anchor or direction cascade, fitted with these choices in place of the design's."""
-        from tr_engine.tasks.fitting import fit_cascade
+        from tr_engine.cascade.fitting import fit_cascade
 
         if self.features:
             design = replace(design, feature_groups=self.features)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.span_task import Outcome, SpanTask, overlapping
 from tr_engine.document import Mention, Time
 from tr_engine.formats.labels import TIME_TYPES
 from tr_engine.language.rule import NONE, BlockKind
 from tr_engine.language.spans import Span
-from tr_engine.tasks.span_task import Outcome, SpanTask, overlapping
 from tr_engine.times import match_facts
 from tr_engine.times.conventions import ORDERS
 from tr_engine.times.expression import POINT_TYPES, right_values

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.stage import Stage
 from tr_engine.document import Time
 from tr_engine.formats.ids import fill_ids
-from tr_engine.stage import Stage
 from tr_engine.times import tagger
 from tr_engine.times.chronicle import LANDMARK
 from tr_engine.times.decisions import ANCHOR, DIRECTION
@@ -18,7 +18,7 @@ from tr_engine.times.settings import NAMES, TimeSettings
 from tr_engine.times.span_tasks import LANDMARKS, TIME
 
 if TYPE_CHECKING:
-    from tr_engine.training import Training
+    from tr_engine.cascade.training import Training
 
 
 class TimeStage(Stage):

@@ -6,17 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.model import Part
 from tr_engine.document import Time
 from tr_engine.formats.labels import TIME_TYPES
 from tr_engine.language.words import engine_words
-from tr_engine.model import Part
 from tr_engine.times.paper_features import NUMBER_WORDS
 from tr_engine.times.span_tasks import TIME
 from tr_learners.sequence import Constraints, Tagged, Windows, hashes, tag
 
 if TYPE_CHECKING:
+    from tr_engine.cascade.training import Training
     from tr_engine.runtime import Runtime
-    from tr_engine.training import Training
 
 _CLASSES = [
     name if name in NUMBER_WORDS else engine_words(name, "A class of words that the time tagger sees.")

@@ -1,9 +1,9 @@
 """What becomes of a span rule's match when all the rules run together."""
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.task import Place
 from tr_engine.language.rule import NONE
 from tr_engine.language.spans import Span, SpanFinder
-from tr_engine.tasks.task import Place
 from tr_engine.workbench.failed_patterns import text_of
 
 

@@ -11,8 +11,8 @@ from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.predicates import compile_condition, means_none, spellings_of
 from tr_engine.language.rule import Rule
+from tr_engine.language.tokens import split_words
 from tr_engine.pack import Pack
-from tr_engine.tokens import split_words
 
 #: A test, and whether it must hold or fail.
 Demand = tuple[syntax.Test, bool]

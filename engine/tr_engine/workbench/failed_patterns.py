@@ -4,13 +4,13 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.task import Place
 from tr_engine.language import syntax
 from tr_engine.language.batch import Batch
 from tr_engine.language.patterns import Part, Scan
 from tr_engine.language.printing import quoted, show_pattern
 from tr_engine.language.rule import Rule
 from tr_engine.language.spans import Span, SpanFinder
-from tr_engine.tasks.task import Place
 from tr_engine.workbench.failed_conditions import failed_condition
 
 _CONTEXT_TOKENS = 12

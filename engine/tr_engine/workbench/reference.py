@@ -8,11 +8,11 @@ from importlib import import_module
 from pathlib import Path
 
 import tr_engine
-from tr_engine.files import write_atomically
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.rule import BlockKind
 from tr_engine.language.words import ENGINE_WORDS
 from tr_engine.pack import Pack
+from tr_engine.support.files import write_atomically
 
 Row = tuple[str, ...]
 

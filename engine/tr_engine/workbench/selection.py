@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from tr_engine.cascade.registry import all_tasks
 from tr_engine.errors import TrEngineError, with_mend
 from tr_engine.language.rule import Rule
 from tr_engine.pack import Pack
-from tr_engine.tasks.registry import all_tasks
 
 _NOTHING_LEFT = "no rule passes all of the filters; leave one of them out"
 

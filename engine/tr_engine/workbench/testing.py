@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.examples import ExampleResult, example_note
+from tr_engine.cascade.firing import fire
+from tr_engine.cascade.registry import task_of
+from tr_engine.cascade.span_task import SpanTask
+from tr_engine.cascade.task import Place, Task
 from tr_engine.errors import InputError
 from tr_engine.language.rule import Rule
 from tr_engine.language.source import Mistake
 from tr_engine.language.spans import Span
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.examples import ExampleResult, example_note
-from tr_engine.tasks.firing import fire
-from tr_engine.tasks.registry import task_of
-from tr_engine.tasks.span_task import SpanTask
-from tr_engine.tasks.task import Place, Task
 from tr_engine.workbench.contests import Contest
 from tr_engine.workbench.failed_conditions import failed_condition
 from tr_engine.workbench.failed_patterns import failed_match, text_of

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tr_engine.model import Model
+from tr_engine.cascade.model import Model
 
 
 @pytest.fixture(scope="session")

@@ -4,11 +4,12 @@ import shutil
 
 import pytest
 
-from tr_engine import Engine, cache
+from tr_engine import Engine
 from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Fact
 from tr_engine.relations.facts import PAIR_FACTS
 from tr_engine.relations.link_tasks import RELATION
+from tr_engine.support import cache
 
 NOTE = """-> date=2020-03-10
 [Admitted](e1 OCCURRENCE) on [3/1/2020](t1 DATE 2020-03-01). [The next day](t2 DATE 2020-03-02 rel) a [scan](e2 TEST).

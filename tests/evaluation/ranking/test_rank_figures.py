@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tr_engine import Engine
-from tr_engine.model import Model
-from tr_engine.tasks.registry import all_tasks
-from tr_engine.tasks.task import Task
+from tr_engine.cascade.model import Model
+from tr_engine.cascade.registry import all_tasks
+from tr_engine.cascade.task import Task
 
 pytestmark = pytest.mark.usefixtures("own_tasks")
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tr_engine.cascade.task import Place
 from tr_engine.document import Document
 from tr_engine.evaluation.ranking.reports import Ranking, TaskReport
 from tr_engine.language.rule import Rule
-from tr_engine.tasks.task import Place
 from tr_learners.bitsets import flags_of
 
 _CONTEXT = 60

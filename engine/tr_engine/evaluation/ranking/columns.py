@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from tr_engine.cascade.ledger import Ledger
+from tr_engine.cascade.task import Task
 from tr_engine.document import Document
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Fact
-from tr_engine.tasks.ledger import Ledger
-from tr_engine.tasks.task import Task
 from tr_learners.bitsets import flags_of, mask_of_flags
 
 # A batch keeps a bitset for each value, so its memory grows with the square of its size.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tr_engine.cascade.span_task import SpanTask
 from tr_engine.evaluation.ranking.cases import Case, case_at
 from tr_engine.evaluation.ranking.reports import Ranking, TaskReport
-from tr_engine.tasks.span_task import SpanTask
 from tr_learners.bitsets import flags_of, members
 
 NO_SPAN, NO_ANSWER = "no span", "no answer"

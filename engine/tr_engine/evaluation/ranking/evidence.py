@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from tr_engine.cascade.ledger import Ledger
+from tr_engine.cascade.span_task import SpanTask
 from tr_engine.evaluation.ranking.columns import Column
 from tr_engine.evaluation.ranking.sites import Sites
 from tr_engine.language.rule import NONE, Rule
-from tr_engine.tasks.ledger import Ledger
-from tr_engine.tasks.span_task import SpanTask
 from tr_learners.ranking import Tally, first_applicable
 
 

@@ -5,21 +5,21 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.ledger import Ledger
+from tr_engine.cascade.measuring import measurements, remembered_vouches, renew
+from tr_engine.cascade.model import Part
+from tr_engine.cascade.registry import all_tasks
+from tr_engine.cascade.span_task import SpanTask
+from tr_engine.cascade.task import BaseTask, Task
 from tr_engine.corpora import Corpus
 from tr_engine.errors import TrEngineError, did_you_mean
 from tr_engine.evaluation.ranking.evidence import span_evidence
 from tr_engine.evaluation.ranking.gating import unproven_gain
 from tr_engine.evaluation.ranking.reports import Ranking, TaskReport
 from tr_engine.evaluation.ranking.table import CaseTable
-from tr_engine.model import Part
 from tr_engine.runtime import Runtime
 from tr_engine.stages import STAGES
-from tr_engine.tasks.cascade import Cascade
-from tr_engine.tasks.ledger import Ledger
-from tr_engine.tasks.measuring import measurements, remembered_vouches, renew
-from tr_engine.tasks.registry import all_tasks
-from tr_engine.tasks.span_task import SpanTask
-from tr_engine.tasks.task import BaseTask, Task
 
 
 class Ranker:

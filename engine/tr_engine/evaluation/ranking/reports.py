@@ -8,6 +8,8 @@ from itertools import chain
 
 import numpy as np
 
+from tr_engine.cascade.standings import Standing
+from tr_engine.cascade.task import BaseTask
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.evaluation.ranking.evidence import Baseline, Evidence, Use, tally_of, union
@@ -16,8 +18,6 @@ from tr_engine.evaluation.ranking.overlaps import Overlap, Overlaps
 from tr_engine.evaluation.ranking.table import CaseTable
 from tr_engine.language.rule import NONE, Rule
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.standings import Standing
-from tr_engine.tasks.task import BaseTask
 from tr_learners.bitsets import mask_of_flags
 from tr_learners.ranking import Gate, Status, Tally
 

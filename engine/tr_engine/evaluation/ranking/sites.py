@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from tr_engine.tasks.task import Place
+from tr_engine.cascade.task import Place
 
 
 class Sites(Struct, dict=True):

@@ -7,18 +7,18 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
+from tr_engine.cascade.firing import fire, swapped
+from tr_engine.cascade.ledger import Ledger
+from tr_engine.cascade.model import Design
+from tr_engine.cascade.standings import OPTIONAL_LAYERS
+from tr_engine.cascade.task import Cases, Task
 from tr_engine.document import Document
 from tr_engine.evaluation.ranking.columns import Column, CorpusBatch
 from tr_engine.evaluation.ranking.evidence import Baseline, Evidence, Use
 from tr_engine.evaluation.ranking.sites import Sites
 from tr_engine.language.facts import Fact
 from tr_engine.language.rule import Rule
-from tr_engine.model import Design
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.firing import fire, swapped
-from tr_engine.tasks.ledger import Ledger
-from tr_engine.tasks.standings import OPTIONAL_LAYERS
-from tr_engine.tasks.task import Cases, Task
 from tr_learners.bitsets import mask_of_flags
 from tr_learners.linear import Arrays
 
@@ -91,7 +91,7 @@ class CaseTable:
         """The SVM that training would fit, with the rules among its features."""
 
         def fit() -> _Packed:
-            from tr_engine.tasks.fitting import fit_cascade
+            from tr_engine.cascade.fitting import fit_cascade
 
             svm = fit_cascade(self._ledger.runtime, self.task, self._lessons[0], design).svm
             return {
@@ -131,7 +131,7 @@ class CaseTable:
         ]
 
     def _held_out(self, design: Design) -> tuple[Column, Column]:
-        from tr_engine.tasks.fitting import held_out_answers
+        from tr_engine.cascade.fitting import held_out_answers
 
         folds = held_out_answers(self._runtime, self.task, self._lessons[0], design)
         # The SVM needed most facts, and the next edit may ask about any.

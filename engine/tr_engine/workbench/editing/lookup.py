@@ -1,13 +1,13 @@
 """What the name under the cursor means, and where it is defined."""
 
+from tr_engine.cascade.model import Model
+from tr_engine.cascade.registry import task_of
+from tr_engine.cascade.standings import standings
 from tr_engine.language.patterns import BUILT_IN
 from tr_engine.language.rule import Rule
 from tr_engine.language.source import RuleFile
 from tr_engine.language.syntax import Block
-from tr_engine.model import Model
 from tr_engine.runtime import Options, Runtime
-from tr_engine.tasks.registry import task_of
-from tr_engine.tasks.standings import standings
 from tr_engine.workbench.editing.cursor import Cursor
 from tr_engine.workbench.reference import declared_words, describe
 

@@ -10,9 +10,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from tr_engine.cascade.model import Model
 from tr_engine.errors import TrEngineError
 from tr_engine.language.source import Mistake, RuleError
-from tr_engine.model import Model
 from tr_engine.pack import Pack
 from tr_engine.workbench.editing import completion, lookup
 from tr_engine.workbench.editing.cursor import Cursor

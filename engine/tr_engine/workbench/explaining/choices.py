@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Decision
+from tr_engine.cascade.firing import Firing, fire, swapped
+from tr_engine.cascade.standings import Standing
+from tr_engine.cascade.task import Task
 from tr_engine.language.batch import Batch
 from tr_engine.language.rule import Rule
-from tr_engine.tasks.cascade import Decision
-from tr_engine.tasks.firing import Firing, fire, swapped
-from tr_engine.tasks.standings import Standing
-from tr_engine.tasks.task import Task
 from tr_engine.workbench.explaining.subject import Subject
 from tr_engine.workbench.failed_conditions import failed_condition
 from tr_learners.architectures import ARCHITECTURES

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from tr_engine.cascade.registry import added_tasks, all_tasks, task_of
+from tr_engine.cascade.span_task import SpanTask
+from tr_engine.cascade.task import BaseTask, Place, Task
 from tr_engine.document import Document, Event, Time
 from tr_engine.engine import Engine
 from tr_engine.language.rule import Rule
-from tr_engine.tasks.registry import added_tasks, all_tasks, task_of
-from tr_engine.tasks.span_task import SpanTask
-from tr_engine.tasks.task import BaseTask, Place, Task
 from tr_engine.workbench.contests import overlaps
 from tr_engine.workbench.explaining.choices import about_choice_rule, about_choices
 from tr_engine.workbench.explaining.spans import about_span_rule, about_spans

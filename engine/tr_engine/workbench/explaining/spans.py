@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from tr_engine.cascade.span_task import SpanTask
+from tr_engine.cascade.task import Place
 from tr_engine.language.batch import Batch
 from tr_engine.language.rule import NONE, Rule
 from tr_engine.language.spans import Span
-from tr_engine.tasks.span_task import SpanTask
-from tr_engine.tasks.task import Place
 from tr_engine.workbench.contests import Contest
 from tr_engine.workbench.explaining.subject import Subject
 from tr_engine.workbench.failed_patterns import failed_match

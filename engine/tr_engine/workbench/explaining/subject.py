@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.task import Place
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.printing import statement
 from tr_engine.language.rule import Rule
 from tr_engine.runtime import Runtime
-from tr_engine.tasks.task import Place
 from tr_engine.workbench.contests import overlaps
 from tr_engine.workbench.failed_patterns import text_of
 

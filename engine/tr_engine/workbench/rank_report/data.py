@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tr_engine.cascade.span_task import SpanTask
 from tr_engine.evaluation.ranking.cases import Case, cases_of
 from tr_engine.evaluation.ranking.comparison import Change
 from tr_engine.evaluation.ranking.reports import Ranking, RuleReport, TaskReport
-from tr_engine.tasks.span_task import SpanTask
 from tr_engine.workbench.rank_report.attention import Conflict, conflicts
 from tr_engine.workbench.selection import Selection
 

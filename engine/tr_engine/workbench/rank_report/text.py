@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tr_engine.evaluation.ranking.cases import Case, cases_of
 from tr_engine.evaluation.ranking.comparison import Change
 from tr_engine.evaluation.ranking.reports import NOT_GATED, Flag, Ranking, RuleReport, TaskReport
-from tr_engine.formats.display import counted, one_line
+from tr_engine.support.display import counted, one_line
 from tr_engine.workbench.rank_report.attention import concerns, conflicts
 from tr_engine.workbench.rank_report.wording import headline, percent, setting, task_summary
 from tr_engine.workbench.selection import Selection

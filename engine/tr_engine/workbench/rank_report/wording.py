@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from tr_engine.cascade.span_task import SpanTask
 from tr_engine.evaluation.ranking.reports import Ranking, RuleReport, TaskReport
-from tr_engine.formats.display import counted
-from tr_engine.tasks.span_task import SpanTask
+from tr_engine.support.display import counted
 
 
 def percent(share: float | None) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.examples import run_example
+from tr_engine.cascade.task import Place
 from tr_engine.document import Time
 from tr_engine.evaluation.ranking import Ranking
-from tr_engine.formats.display import harmless
 from tr_engine.formats.inline import escape, quote
 from tr_engine.language.source import RuleFile
 from tr_engine.pack import Pack
-from tr_engine.tasks.examples import run_example
-from tr_engine.tasks.task import Place
+from tr_engine.support.display import harmless
 from tr_engine.workbench.suggestions.choosing import Suggestion
 from tr_learners.bitsets import members
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from tr_engine.evaluation.ranking import Ranking
-from tr_engine.formats.display import counted, one_line
+from tr_engine.support.display import counted, one_line
 from tr_engine.workbench.rank_report.wording import percent
 from tr_engine.workbench.suggestions.choosing import Suggestion
 from tr_engine.workbench.suggestions.examples import passing_examples

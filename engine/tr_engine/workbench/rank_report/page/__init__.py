@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tr_engine.evaluation.ranking.comparison import Change
 from tr_engine.evaluation.ranking.reports import Ranking
-from tr_engine.formats.page import frame
 from tr_engine.language.rule import Rule
+from tr_engine.views.page import frame
 from tr_engine.workbench.rank_report import wording
 from tr_engine.workbench.rank_report.attention import concerns
 from tr_engine.workbench.rank_report.data import changes_record, ranking_record

@@ -1,0 +1,135 @@
+"""Deciding a batch: the first applicable rule that passes the gate, or else the SVM."""
+
+from collections.abc import Collection, Sequence
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tr_engine.cascade import features
+from tr_engine.cascade.firing import Firing, fire, fire_lazily
+from tr_engine.cascade.model import Design, Part
+from tr_engine.cascade.standings import OPTIONAL_LAYERS, Standing
+from tr_engine.cascade.task import Task
+from tr_engine.language.batch import Batch
+from tr_engine.language.facts import Fact
+from tr_engine.language.rule import Rule
+from tr_learners.architectures import ARCHITECTURES
+from tr_learners.bitsets import mask_of, members
+from tr_learners.linear import LinearModel, Row, feature_hash, unpacked
+from tr_learners.ranking import first_applicable
+
+#: For each instance, the labels that make sense for it.
+Allowed = Sequence[Collection[str]] | None
+
+# Margins times this, through a softmax, rank answers on about the same scale as rule accuracies.
+_SHARPNESS = 2.5
+
+
+class Decision(NamedTuple):
+    """An answer, and why. The label is None where no rule applies and there is no SVM."""
+
+    label: str | None
+    confidence: float
+    source: str
+    rule: Rule | None = None
+
+
+UNDECIDED = Decision(None, 0.0, "no rule applies")
+
+
+def feature_facts(task: Task, design: Design) -> tuple[Fact, ...]:
+    """The facts that a design gives to the SVM."""
+    return tuple(
+        fact
+        for fact in task.facts.concrete()
+        if fact.feature
+        and (design.feature_groups is None or fact.group in design.feature_groups)
+        and (fact.layer not in OPTIONAL_LAYERS or fact.layer in design.layers)
+    )
+
+
+class Cascade:
+    """A task's ranked rules and its SVM, put together as the part's design says."""
+
+    def __init__(self, task: Task, part: Part, standings: Sequence[Standing], svm: LinearModel | None) -> None:
+        self.task = task
+        self.part = part
+        self.standings = standings
+        self.svm = svm
+        self.labels = part.labels
+        architecture = ARCHITECTURES[part.design.architecture]
+        self.facts = feature_facts(task, part.design)
+        self._unmounted = tuple(fact for fact in self.facts if not fact.mount)
+        self.feature_rules = [it.rule for it in standings] if architecture.rules_are_features else []
+        self._deciding = {it.rule: it for it in standings if architecture.lets_decide(it.status)}
+
+    @property
+    def deciding(self) -> list[Rule]:
+        """The rules that go before the SVM, in their order."""
+        return list(self._deciding)
+
+    def decide(self, batch: Batch, allowed: Allowed = None) -> list[Decision]:
+        """An answer for each instance."""
+        ruled = self.ruled(batch, allowed)
+        if self.svm is not None and (left := [place for place, decision in enumerate(ruled) if decision is None]):
+            for place, row in zip(left, self.scores(batch, left).tolist(), strict=True):
+                scores = dict(zip(self.labels, row, strict=True))
+                if allowed is not None:
+                    scores = {label: score for label, score in scores.items() if label in allowed[place]}
+                ruled[place] = self._svm_decision(scores) if scores else None
+        return [decision or UNDECIDED for decision in ruled]
+
+    def ruled(self, batch: Batch, allowed: Allowed = None) -> list[Decision | None]:
+        """The answers that rules give, with None for each instance that they leave."""
+        firings = fire_lazily(self.task, self._deciding, batch)
+        if allowed is not None:
+            firings = (it._replace(mask=it.mask & mask_of(it.label in some for some in allowed)) for it in firings)
+        decisions: list[Decision | None] = [None] * len(batch)
+        left = batch.everyone
+        for (rule, label, _), mask in first_applicable((firing, firing.mask) for firing in firings):
+            decision = Decision(label, round(self._deciding[rule].confidence, 3), rule.source, rule)
+            for place in members(mask):
+                decisions[place] = decision
+            if not (left := left & ~mask):
+                break
+        return decisions
+
+    def scores(self, batch: Batch, places: Sequence[int] | None = None) -> NDArray[np.float32]:
+        """The SVM's score for each of `labels`, for all instances or those at `places`."""
+        chosen = range(len(batch)) if places is None else places
+        if self.svm is None:
+            return np.zeros((len(chosen), len(self.labels)), np.float32)
+        rows = features.with_firings(features.fact_rows(batch, self._unmounted), self._firings(batch))
+        groups = [self.task.group(batch.note, batch.instances[place]) for place in chosen]
+        scores = self.svm.scores([rows[place] for place in chosen], groups)
+        # The SVM is linear, so a part that many instances share is weighed once.
+        for parts, part_of in features.part_rows(batch, self.facts):
+            scores += self.svm.sums(parts)[[part_of[place] for place in chosen], groups]
+        return scores
+
+    def rows(self, batch: Batch) -> list[Row]:
+        """The hashed features of each instance."""
+        return list(map(unpacked, features.with_firings(features.fact_rows(batch, self.facts), self._firings(batch))))
+
+    def evidence(self, batch: Batch, place: int, label: str) -> list[tuple[str, float]]:
+        """What each feature of an instance adds to the SVM's score for a label, weightiest first."""
+        if self.svm is None or label not in self.labels:
+            return []
+        names = [name for fact in self.facts for name in features.names_of(fact, batch.column(fact)[place])]
+        names += [name for it in self._firings(batch) if it.mask >> place & 1 for name in features.names_of_firing(it)]
+        group = self.task.group(batch.note, batch.instances[place])
+        weights = self.svm.weights_of(list(map(feature_hash, names)), self.labels.index(label), group)
+        totals: dict[str, float] = {}
+        for name, weight in zip(names, weights, strict=True):
+            totals[name] = totals.get(name, 0.0) + weight
+        return sorted(((name, weight) for name, weight in totals.items() if weight), key=lambda it: -abs(it[1]))
+
+    def _firings(self, batch: Batch) -> list[Firing]:
+        return fire(self.task, self.feature_rules, batch)
+
+    def _svm_decision(self, scores: dict[str, float]) -> Decision:
+        label = self.task.choose(scores)
+        odds = sum(exp(min(50.0, _SHARPNESS * (score - scores[label]))) for score in scores.values())
+        return Decision(label, round(1 / odds, 3), f"svm {self.task.name}")

@@ -1,0 +1,62 @@
+"""Applying rules to a batch, and counting how often they are right."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tr_engine.language.batch import Batch
+from tr_engine.language.rule import Rule
+from tr_learners.bitsets import mask_of
+from tr_learners.ranking import Tally
+
+if TYPE_CHECKING:
+    from tr_engine.cascade.task import Cases, Task
+
+
+class Firing(NamedTuple):
+    """A rule's verdict, and the bitset of instances that it gives it for."""
+
+    rule: Rule
+    label: str
+    mask: int
+
+
+def fire(task: "Task", rules: Iterable[Rule], batch: Batch) -> list[Firing]:
+    """The verdicts of the rules that apply, in the order of `rules`."""
+    return list(fire_lazily(task, rules, batch))
+
+
+def fire_lazily(task: "Task", rules: Iterable[Rule], batch: Batch) -> Iterator[Firing]:
+    """Like `fire`, for a caller that may stop before the last rule."""
+    for rule in rules:
+        masks = batch.memo.get(rule)
+        if masks is None:
+            direct = rule.holds(batch)
+            masks = batch.memo[rule] = direct, rule.holds(swapped(task, batch)) & ~direct if rule.either_order else 0
+        if masks[0]:
+            yield Firing(rule, task.verdict(rule.label), masks[0])
+        if masks[1]:
+            yield Firing(rule, task.verdict(task.inverse(batch.note.pack, rule.label)), masks[1])
+
+
+def swapped(task: "Task", batch: Batch) -> Batch:
+    """The batch with each instance in the other order."""
+    if "swapped" not in batch.memo:
+        batch.memo["swapped"] = batch.beside([task.swap(instance) for instance in batch.instances])
+    other: Batch = batch.memo["swapped"]
+    return other
+
+
+def right_for(cases: "Cases") -> dict[str, int]:
+    """For each label, the bitset of cases where it is right."""
+    return {label: mask_of(label in gold for gold in cases.gold) for label in set().union(*cases.gold)}
+
+
+def tally(task: "Task", rules: Sequence[Rule], all_cases: Iterable["Cases"]) -> dict[str, Tally]:
+    """How often each rule applies and is right, by name."""
+    counts = {rule.name: [0, 0] for rule in rules}
+    for cases in all_cases:
+        right = right_for(cases)
+        for rule, label, mask in fire(task, rules, cases.batch):
+            counts[rule.name][0] += mask.bit_count()
+            counts[rule.name][1] += (mask & right.get(label, 0)).bit_count()
+    return {name: Tally(*count) for name, count in counts.items()}

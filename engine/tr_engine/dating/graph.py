@@ -1,0 +1,82 @@
+"""One note's times, event dates and links in a graph that never holds a contradiction."""
+
+from collections.abc import Mapping
+from math import inf
+from typing import NamedTuple
+
+from tr_engine.cascade.pack_settings import Relation
+from tr_engine.dating.calendar import DATED, YEARLESS, Calendar
+from tr_engine.document import Document, Event, Link
+from tr_engine.relations.points import Bound, PointGraph
+
+
+class Limit(NamedTuple):
+    """A day that bounds an event, and the id of the mention whose date it comes from."""
+
+    day: str
+    origin: str
+
+
+Limits = tuple[Limit | None, Limit | None]
+
+
+def by_confidence(link: Link) -> float:
+    """Sorts the surest links first. One with no confidence was written by hand, and is the surest of all."""
+    return -inf if link.confidence is None else -link.confidence
+
+
+def is_learnt(link: Link) -> bool:
+    """Whether an SVM decided a link, as against a rule or the input."""
+    return (link.source or "").startswith("svm")
+
+
+class NoteGraph:
+    """Begins with the values of a note's times and the dates that its events already have."""
+
+    def __init__(self, document: Document, relations: Mapping[str, Relation]) -> None:
+        self.points = PointGraph(relations)
+        self.calendar = Calendar([*(it.value for it in document.times), *(it.date for it in document.events)])
+        self._labels = relations
+        self._axes: set[str] = set()
+        for time in document.times:
+            self.place(time.id, time.value, whole=time.type != "TIME" or "T" in (time.value or ""))
+        if document.date:
+            self.place("DCT", document.date.isoformat())
+        for event in document.events:
+            self._add_dates(event)
+
+    def place(self, mention: str, value: str | None, *, whole: bool = True) -> None:
+        """Put a mention on the whole of a date, or somewhere in it. A duration or frequency is no fixed interval."""
+        if stretch := self.calendar.stretch(value):
+            self._axes.add(stretch.axis)
+            self.points.place(mention, stretch.first, stretch.last, exact=whole and stretch.exact, axis=stretch.axis)
+
+    def link(self, link: Link) -> bool:
+        """Accept a link, unless it contradicts what was accepted before."""
+        return link.type in self._labels and self.points.add(link.from_id, link.type or "", link.to_id)
+
+    def confine(self, mention: str, point: str, first: str | None, last: str | None) -> bool:
+        """Accept that a mention's "start" or "end" lies between two days, unless that is a contradiction."""
+        low, high = self.calendar.stretch(first), self.calendar.stretch(last)
+        if (either := low or high) is None or (high and high.axis != either.axis):
+            return False
+        self._axes.add(either.axis)
+        return self.points.confine(mention, point, low.first if low else None, high.last if high else None, either.axis)
+
+    def limits(self, point: str) -> dict[str, Limits]:
+        """The first and last days on which each mention's "start" or "end" can lie. Days with a year come first."""
+        limits: dict[str, Limits] = {}
+        for axis in (axis for axis in (YEARLESS, DATED) if axis in self._axes):
+            for mention, (floor, ceiling) in self.points.bounds(point, axis).items():
+                if floor or ceiling:
+                    limits[str(mention)] = self._limit(floor, axis), self._limit(ceiling, axis)
+        return limits
+
+    def _limit(self, bound: Bound | None, axis: str) -> Limit | None:
+        return Limit(day, str(bound.mention)) if bound and (day := self.calendar.day_at(bound.moment, axis)) else None
+
+    def _add_dates(self, event: Event) -> None:
+        if event.date or event.earliest or event.latest:
+            self.confine(event.id, "start", event.date or event.earliest, event.date or event.latest)
+        if event.end_date:
+            self.confine(event.id, "end", event.end_date, event.end_date)

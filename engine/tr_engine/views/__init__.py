@@ -1,0 +1,1 @@
+"""Timelines for people to read: in a terminal, a spreadsheet or a page."""
