@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from tr_engine.cascade.constraints import Change, Constraint
 from tr_engine.cascade.firing import fire, tally
 from tr_engine.cascade.given import given_answers
 from tr_engine.cascade.model import Design
@@ -95,6 +96,8 @@ class Task(BaseTask):
     reversible = False
     #: Later tasks are measured with its answers, so `rank` fits its SVM to the corpus as training would.
     informs = False
+    #: What its decoder keeps to, if it has one.
+    constraints: Sequence[Constraint] = ()
 
     @abstractmethod
     def instances(self, runtime: "Runtime", note: "Note") -> Sequence[Any]:
@@ -151,6 +154,10 @@ class Task(BaseTask):
     def decide(self, runtime: "Runtime", batch: Batch) -> Sequence["Decision"]:
         """The answers as its stage gives them, for `explain`. Override it where the stage adds to the cascade."""
         return runtime.cascade(self).decide(batch, self.allowed(runtime, batch.instances))
+
+    def changes(self, runtime: "Runtime", note: "Note") -> list[Change]:
+        """The answers that `constraints` change when the note is decoded, judged against its gold if it has any."""
+        return []
 
     def block_kind(self, pack: "Pack") -> BlockKind:
         return BlockKind(self.keyword, self.labels_in(pack), self.facts, reversible=self.reversible)

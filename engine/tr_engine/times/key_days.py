@@ -60,6 +60,11 @@ def dated_chronicle(note: Note) -> Chronicle:
     return kept[0]
 
 
+def note_times(note: Note) -> Chronicle:
+    """The `times` and `landmarks` of a note whose times have values: found by the time stage, given, or gold."""
+    return dated_chronicle(note)
+
+
 def _key_days(note: Note) -> KeyDays:
     chronicle = dated_chronicle(note)
     landmarks = []

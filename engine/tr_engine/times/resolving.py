@@ -43,7 +43,7 @@ class Resolution(NamedTuple):
 def chronicle_of(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> Chronicle:
     """The note's times and landmarks, with nothing decided yet."""
     times = expressions(note, runtime.finder(TIME)) if times is None else times
-    spans = runtime.finder(LANDMARKS).find(note) if any(time.is_point for time in times) else []
+    spans = runtime.finder(LANDMARKS).find(note)
     return Chronicle(note, times, spans, runtime.options)
 
 
