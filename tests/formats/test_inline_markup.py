@@ -2,10 +2,11 @@ import datetime
 
 import pytest
 
-from tr_engine.document import Event, Link, Time
+from tr_engine.document import Event, Link, Origin, Time
 from tr_engine.errors import InputError
 from tr_engine.formats.inline import MarkupError, mention_of, parse_inline
 from tr_engine.formats.markup import parse_note
+from tr_engine.formats.markup_writer import write
 
 
 def mention(source):
@@ -68,3 +69,35 @@ def test_a_mistake_in_a_note_names_its_line_and_column():
         parse_note("Well.\n-> home next week", "n", "n.note")
     with pytest.raises(InputError, match=r"^n\.note:2:5: this event's day is no date"):
         parse_note("Well.\nShe [fell](2019-14-03).", "n", "n.note")
+
+
+def test_days_guesses_and_history_are_read_and_written():
+    note = parse_note(
+        "-> origin=admission e2 2024-03-01\n-> patient=p1\n"
+        "[Gout](e1 PROBLEM HISTORICAL). [Admitted](e2 OCCURRENCE day=0) with [fever](e3 PROBLEM ~2024-02-28 ~-2).\n"
+        "[Cefazolin](e4 TREATMENT day=0 end_day=2), then [cephalexin](e5 TREATMENT ~0 planned_end=2024-03-09) "
+        "from [day 3](t1 DATE day=2).\n",
+        "n",
+    )
+    _, admitted, fever, cefazolin, cephalexin = note.events
+    assert (note.origin, note.patient) == (Origin("admission", "e2", "2024-03-01"), "p1")
+    assert [event.historical for event in note.events] == [True, False, False, False, False]
+    assert (admitted.day, cefazolin.end_day, note.times[0].day) == (0, 2, 2)
+    assert (fever.date, fever.likely_date, fever.likely_day) == (None, "2024-02-28", -2)
+    assert (cephalexin.likely_day, cephalexin.end_date, cephalexin.planned_end) == (0, None, "2024-03-09")
+    assert parse_note(write(note), "n") == note
+
+
+@pytest.mark.parametrize("history", [(None, None), (False, False), (True, None), (False, None)])
+def test_unmarked_history_differs_from_none(history):
+    note = parse_note("[Gout](PROBLEM) and [fever](PROBLEM).", "n")
+    note.events[0].historical, note.events[1].historical = history
+    assert parse_note(write(note), "n") == note
+
+
+@pytest.mark.parametrize(
+    "source", ["[a](day=two)", "[a](~soon)", "[a](planned_end=2024-13-01)", "-> origin=admission e9"]
+)
+def test_a_wrong_day_or_origin_is_refused(source):
+    with pytest.raises(InputError, match=r"^n:1"):
+        parse_note(source, "n")

@@ -13,10 +13,12 @@ _SPECIAL = re.compile(r"\\(?:->|[\[\]()\\nr])|[\[\]]")
 _ATTRIBUTES = re.compile(r"\(([^()\[\]]*)\)")
 MENTION_ID = re.compile(r"[A-Za-z]{1,2}\d+")
 _DAY = re.compile(r"[\dX]{4}(-[\dXW]+)*")
+_DAY_NUMBER = re.compile(r"[-+]?\d{1,9}")
 _TO_ESCAPE = re.compile(r"->|[\[\]\\\r]")
 _TO_QUOTE = re.compile(r"[\s%=,()\[\]\\]")
 _ESCAPED = {"n": "\n", "r": "\r"}
 _KINDS = {"rel": "relative", "inc": "incomplete"}
+_KEYS = ("id", "mod", "also", "day", "end", "end_day", "planned_end")
 
 
 class MarkupError(InputError):
@@ -91,12 +93,22 @@ def mention_of(mark: Mark, text: str, default_id: str) -> Time | Event:
         mention = Time(*span, words[0].upper(), mod=named.pop("mod", None))
         _fill_time(mention, words[1:], mark)
     else:
-        mention = Event(*span, end_date=named.pop("end", None))
+        mention = Event(*span, end_date=named.pop("end", None), planned_end=named.pop("planned_end", None))
+        mention.end_day = _day_number(named.pop("end_day", None), mark)
         _fill_event(mention, words, mark)
+    mention.day = _day_number(named.pop("day", None), mark)
     mention.extra.update(named)
     if "also" in named:
         mention.extra["also"] = [value for key, value in pairs if key == "also"]
     return mention
+
+
+def _day_number(written: str | None, mark: Mark) -> int | None:
+    if written is None:
+        return None
+    if not _DAY_NUMBER.fullmatch(written):
+        raise MarkupError("day= and end_day= take a whole number of days from the origin, as in day=-2", mark.offset)
+    return int(written)
 
 
 def _fill_time(time: Time, words: list[str], mark: Mark) -> None:
@@ -117,14 +129,21 @@ def _fill_event(event: Event, words: list[str], mark: Mark) -> None:
             event.polarity = word
         elif word in MODALITIES:
             event.modality = word
+        elif word == "HISTORICAL":
+            event.historical = True
+        elif word.startswith("~") and _DAY_NUMBER.fullmatch(word[1:]):
+            event.likely_day = int(word[1:])
+        elif word.startswith("~"):
+            event.likely_date = word[1:]
         elif _DAY.fullmatch(word) and event.date is None:
             event.date = word
         elif event.type is None:
             event.type = unquote(word)
         else:
-            allowed = ", ".join((*POLARITIES, *MODALITIES))
+            allowed = ", ".join((*POLARITIES, *MODALITIES, "HISTORICAL"))
             raise MarkupError(f"an event takes one type, one day, key=value pairs and {allowed}", mark.offset)
-    if not all(map(is_event_date, filter(None, (event.date, event.end_date)))):
+    days = event.date, event.likely_date, event.end_date, event.planned_end
+    if not all(is_event_date(day) for day in days if day):
         raise MarkupError("this event's day is no date; write YYYY-MM-DD, or XXXX-MM-DD", mark.offset)
 
 
@@ -142,15 +161,17 @@ def quote(value: str) -> str:
 def attributes_of(mention: Time | Event) -> list[str]:
     """The words from which `mention_of` makes this mention again."""
     words = [mention.id if MENTION_ID.fullmatch(mention.id) else f"id={quote(mention.id)}"]
+    named: list[tuple[str, str | int | None]] = [("day", mention.day)]
     if isinstance(mention, Time):
         short_kind = next((short for short, kind in _KINDS.items() if kind == mention.kind), None)
         bare = [mention.type or "DATE", mention.value, short_kind]
-        named = [("mod", mention.mod)]
+        named += [("mod", mention.mod)]
     else:
         unusual = [word for word in (mention.polarity, mention.modality) if word not in ("POS", "FACTUAL")]
-        bare = [mention.type, mention.date, *unusual]
-        named = [("end", mention.end_date)]
+        guesses = [f"~{day}" for day in (mention.likely_date, mention.likely_day) if day is not None]
+        bare = [mention.type, mention.date, *guesses, *unusual, "HISTORICAL" if mention.historical else None]
+        named += [("end", mention.end_date), ("end_day", mention.end_day), ("planned_end", mention.planned_end)]
     named += [("also", value) for value in mention.extra.get("also", ())]
-    named += [(key, value) for key, value in mention.extra.items() if key not in ("id", "mod", "end", "also")]
+    named += [(key, value) for key, value in mention.extra.items() if key not in _KEYS and isinstance(value, str)]
     words += [quote(word) for word in bare if word]
-    return words + [f"{quote(key)}={quote(value)}" for key, value in named if isinstance(value, str)]
+    return words + [f"{quote(key)}={quote(str(value))}" for key, value in named if value is not None]

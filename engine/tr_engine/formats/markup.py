@@ -6,15 +6,16 @@ from collections.abc import Collection
 from itertools import accumulate
 from urllib.parse import unquote
 
-from tr_engine.document import DOCUMENT_TIMES, LAYERS, Document, Layer, Link, Time
+from tr_engine.document import DOCUMENT_TIMES, LAYERS, Document, Layer, Link, Origin, Time
 from tr_engine.errors import InputError
-from tr_engine.formats.dates import parse_date
+from tr_engine.formats.dates import is_event_date, parse_date
 from tr_engine.formats.ids import fill_ids
 from tr_engine.formats.inline import MENTION_ID, MarkupError, mention_of, parse_inline
 from tr_engine.formats.labels import known_label, label_mend
 from tr_engine.formats.options import ReadOptions
 
 _SETTING = re.compile(r"([^\s=,]+)\s*=(.*)")
+_ORIGINS = ("admission", "presentation", "writing")
 
 
 def parse_note(source: str, document_id: str, origin: str = "", options: ReadOptions | None = None) -> Document:
@@ -32,10 +33,14 @@ def parse_note(source: str, document_id: str, origin: str = "", options: ReadOpt
     ids = {*DOCUMENT_TIMES, *(mention.id for mention in document.mentions())}
     for number in sorted(lines.keys() - body.keys()):
         line, where = lines[number][2:].strip(), f"{origin}:{number}"
-        if setting := _SETTING.fullmatch(line):
+        setting = _SETTING.fullmatch(line)
+        if setting and setting[1] == "origin" and setting[2].strip().partition(" ")[0] in _ORIGINS:
+            document.origin = _origin(setting[2], ids, where)
+        elif setting:
             _apply_setting(unquote(setting[1]), unquote(setting[2].strip()), document, where)
         else:
             document.links += [_link(it, ids, options.relations, where) for it in line.split(",") if it.strip()]
+    _complete_history(document)
     stated = document.extra.pop("layers", None)
     if stated is None:
         document.layers = implied_layers(document)
@@ -64,6 +69,22 @@ def _read_body(body: str, document: Document, event_types: Collection[str] | Non
     fill_ids(document)
 
 
+def _complete_history(document: Document) -> None:
+    """A note that marks past history, or says that it has none, marks all of it, but for `historical=unknown`."""
+    if document.extra.pop("historical", None) or any(event.historical for event in document.events):
+        for event in document.events:
+            if event.extra.pop("historical", None) != "unknown":
+                event.historical = bool(event.historical)
+
+
+def _origin(written: str, ids: Collection[str], where: str) -> Origin:
+    kind, *rest = map(unquote, written.split())
+    date = rest.pop() if rest and rest[-1] not in ids and is_event_date(rest[-1]) else None
+    if len(rest) > 1 or not all(mention_id in ids for mention_id in rest):
+        raise InputError(f"{where}: write the origin as `origin=admission e3 2024-03-01`; id and date are optional")
+    return Origin(kind, rest[0] if rest else None, date)
+
+
 def _link(written: str, ids: Collection[str], relations: Collection[str] | None, where: str) -> Link:
     words = list(map(unquote, written.split()))
     # An end that only looks like an id makes a dangling link, which `validate` reports.
@@ -81,6 +102,8 @@ def _apply_setting(key: str, value: str, document: Document, where: str) -> None
         document.date = parse_date(value, where)
     elif key == "id":
         document.id = value
+    elif key == "patient":
+        document.patient = value
     elif key == "label_set":
         document.coarse = value.lower() == "coarse"
     elif key in ("links_complete", "full"):
