@@ -60,7 +60,7 @@ class Engine:
         """An engine with the shipped rules and model, or with those in the folders given.
 
         `only="times"` stops after that stage, and needs no parser. `parser` defaults to the model's own.
-        `measure=False` leaves new and edited rules unmeasured, which suits an engine that will only train or rank.
+        `measure=False` gives new rules no standing, which suits an engine that will only train or rank.
         """
         pack = rules if isinstance(rules, Pack) else Pack.load(rules)
         model = model if isinstance(model, Model) else Model.load(model)
@@ -71,7 +71,7 @@ class Engine:
         return engine
 
     def measure_edits(self) -> None:
-        """Bring the model up to date with new and edited rules, and tell of whatever else differs from its training."""
+        """Give new rules a standing, and tell of whatever differs from the model's training. No corpus is read."""
         self._warn_of_other_parsers()
         renew(self.runtime, [*(task for stage in self.stages for task in stage.tasks), *added_tasks()])
 

@@ -127,15 +127,13 @@ EDITABLE = 'words Ache = "sore"\nmood ache -> BAD\n  when text has Ache\n  yes s
 EDITED = EDITABLE.replace('"sore"', '"sore" | "rested"') + rule("fresh", "BAD", "tired")
 
 
-def test_under_the_packs_own_corpus_new_and_edited_rules_are_measured_at_load(train, write_pack, moods, caplog):
-    model = train(EDITABLE, f"corpus: {moods}").runtime.model
-    caplog.clear()
-    engine = Engine.load(write_pack(EDITED, f"corpus: {moods}"), model, only="times")
-    assert table(engine) == [("fresh", 3, 6, "below gate"), ("ache", 9, 21, "below gate")]
-    assert caplog.messages == ["measured on the pack's corpus, being new or edited: ache, fresh"]
+def test_a_new_rule_decides_at_once_unless_it_fails_its_examples(train, write_pack, decide):
+    new = rule("bare", "GOOD", "merry", example=False) + rule("failing", "GOOD", "jolly", example=False) + "  yes glum"
+    engine = Engine.load(write_pack(EDITABLE + new, "corpus: absent"), train(EDITABLE).runtime.model, only="times")
+    assert [decide(engine, text)[1] for text in ("merry", "jolly")] == ["bare", "svm mood"]
 
 
-def test_under_another_corpus_a_new_rule_is_unproven_and_an_edited_one_stale(train, write_pack, own_tasks, caplog):
+def test_a_new_rule_is_unproven_and_an_edited_one_stale(train, write_pack, own_tasks, caplog):
     engine = Engine.load(write_pack(EDITED), train(EDITABLE).runtime.model, only="times")
     assert table(engine) == [("ache", 9, 9, "passes"), ("fresh", 0, 0, "unproven")]
     assert [it.stale for it in engine.runtime.standings(own_tasks.mood)] == [True, False]

@@ -1,20 +1,19 @@
 """Keeping a model's measurements in step with the rules of a pack."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tr_engine.cascade.model import Measurement, Part
+from tr_engine.cascade.model import Measurement, Part, shipped_measurements
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cascade.task import BaseTask
-from tr_engine.corpora import Corpus, identity
 from tr_engine.language.rule import Rule
-from tr_engine.support.cache import digest
 from tr_engine.support.notices import notify
 from tr_learners.ranking import Tally
 
 if TYPE_CHECKING:
+    from tr_engine.analysis.note import Note
     from tr_engine.runtime import Runtime
 
 #: For each rule, whether it has an example that passes.
@@ -54,41 +53,52 @@ def remembered_vouches(runtime: "Runtime", task: BaseTask) -> Vouches:
 
 
 def renew(runtime: "Runtime", tasks: Sequence[BaseTask], *, quiet: bool = False) -> None:
-    """Bring the runtime's model up to date with new and edited rules, and say what was done."""
-    for task in tasks:
-        _retry_examples(runtime, task)
-    changes = {task: changed for task in tasks if (changed := _changed(runtime, task))}
-    if not changes:
-        return
-    own: Corpus | None = None
-    measured: set[Rule] = set()
+    """Give new rules a standing, and say which rules the model's figures do not cover.
+
+    No corpus is read, so an edit takes effect at once: a new rule is unproven, and an edited one keeps its figures.
+    """
     unproven: set[Rule] = set()
     stale: set[Rule] = set()
-    for task, changed in changes.items():
-        part = runtime.part(task) or Part()
-        if part.ranked_on and own is None:
-            own = Corpus.load(runtime.pack.corpus)
-        if own and part.ranked_on == identity([own]):
-            renewed, tallies = changed, _measured(runtime, task, changed, own)
-            measured.update(changed)
-        else:
-            renewed = [rule for rule in changed if rule.name not in part.measurements]
-            tallies = {rule.name: Tally() for rule in renewed}
-            unproven.update(renewed)
-            stale.update(rule for rule in changed if rule not in renewed)
-        layers = tuple(
-            sorted({*part.design.layers, *(layer for rule in renewed for layer in rule.layers & OPTIONAL_LAYERS)})
-        )
-        kept = part.measurements | measurements(runtime, renewed, tallies, remembered_vouches(runtime, task))
-        runtime.revise(task, replace(part, measurements=kept, design=replace(part.design, layers=layers)))
-    if quiet:
-        return
-    if measured:
-        notify(f"measured on the pack's corpus, being new or edited: {_names(measured)}")
-    if unproven:
-        notify(f"unproven, since the model was not ranked on the pack's corpus (train again): {_names(unproven)}")
-    if stale:
+    for task in tasks:
+        _retry_examples(runtime, task)
+        changed, known = _changed(runtime, task), (runtime.part(task) or Part()).measurements
+        stale.update(rule for rule in changed if rule.name in known)
+        if new := [rule for rule in changed if rule.name not in known]:
+            # A rule that came with a later release than the model was measured for that release.
+            shipped = shipped_measurements(runtime.part_name(task))
+            figures = {it.name: found for it in new if (found := shipped.get(it.name)) and found.digest == it.digest}
+            untried = [rule for rule in new if rule.name not in figures]
+            _keep(runtime, task, new, figures | _without_cases(runtime, task, untried))
+            unproven.update(untried)
+    if unproven and not quiet:
+        notify(f"new since the model was trained, so they run unmeasured (rank measures them): {_names(unproven)}")
+    if stale and not quiet:
         notify(f"edited since the model was trained, so their figures are stale (train again): {_names(stale)}")
+
+
+def measure_changed(runtime: "Runtime", task: BaseTask, notes: Sequence["Note"]) -> list[Rule]:
+    """Measure a task's new and edited rules on labelled notes, and return them. All else in the model is kept."""
+    if changed := _changed(runtime, task):
+        _keep(runtime, task, changed, measurements(runtime, changed, task.measure(runtime, changed, notes)))
+    return changed
+
+
+def _keep(runtime: "Runtime", task: BaseTask, rules: Sequence[Rule], figures: dict[str, Measurement]) -> None:
+    part = runtime.part(task) or Part()
+    layers = {*part.design.layers, *(layer for rule in rules for layer in rule.layers & OPTIONAL_LAYERS)}
+    design = replace(part.design, layers=tuple(sorted(layers)))
+    runtime.revise(task, replace(part, measurements=part.measurements | figures, design=design))
+
+
+def _without_cases(runtime: "Runtime", task: BaseTask, rules: Sequence[Rule]) -> dict[str, Measurement]:
+    """Until it is measured, a rule is trusted unless it has `yes` examples and fails them all."""
+
+    def vouches(untried: Sequence[Rule]) -> list[bool]:
+        shown = [rule for rule in untried if any(example.kind == "yes" for example in rule.examples)]
+        passes = dict(zip(shown, remembered_vouches(runtime, task)(shown), strict=True)) if shown else {}
+        return [passes.get(rule, True) for rule in untried]
+
+    return measurements(runtime, rules, {rule.name: Tally() for rule in rules}, vouches)
 
 
 def _retry_examples(runtime: "Runtime", task: BaseTask) -> None:
@@ -115,18 +125,6 @@ def _changed(runtime: "Runtime", task: BaseTask) -> list[Rule]:
     return runtime.usable([it for it in rules if it.name not in known or known[it.name].digest != it.digest])
 
 
-def _measured(runtime: "Runtime", task: BaseTask, rules: Sequence[Rule], corpus: Corpus) -> dict[str, Tally]:
-    from tr_engine.cascade.ledger import Ledger
-
-    ledger = Ledger(runtime, task, [corpus])
-    # The rules are measured all at once, so they are one item.
-    item = {digest(*(f"{rule.name} {rule.digest}" for rule in rules)): rules}
-    (tallies,) = ledger.remember_each(
-        f"{task.name} tallies", dict[str, Tally], item, lambda it: task.measure(ledger.runtime, it, list(ledger.notes))
-    )
-    return tallies
-
-
-def _names(rules: set[Rule]) -> str:
+def _names(rules: Iterable[Rule]) -> str:
     names = sorted(rule.name for rule in rules)
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more rules" if len(names) > 3 else "")

@@ -194,6 +194,12 @@ class Model:
                 shutil.rmtree(leftover, ignore_errors=True)
 
 
+def shipped_measurements(name: str) -> dict[str, Measurement]:
+    """The figures of the rules in a part of the shipped model."""
+    file = SHIPPED_MODEL / f"{name}{_PART}"
+    return _decoded(file, Part).measurements if file.is_file() else {}
+
+
 def check_destination(path: Path) -> None:
     """Refuse a place where saving a model would replace something else."""
     if path.exists() and not (path / _MANIFEST).is_file() and (not path.is_dir() or any(path.iterdir())):
