@@ -60,6 +60,7 @@ def add_input_options(parser: ArgumentParser) -> None:
     group.add_argument("--text-column", metavar="NAME", help="the column or JSON key of the notes (default: text)")
     group.add_argument("--id-column", metavar="NAME", help="the column or key of ids (default: id)")
     group.add_argument("--date-column", metavar="NAME", help="the column or key of days of writing (default: date)")
+    group.add_argument("--patient-column", metavar="NAME", help="the column or key of patients (default: patient)")
     group.add_argument("--date-format", metavar="LAYOUT", help="that column's layout, such as %%d/%%m/%%Y")
     group.add_argument("--mapping", type=Path, metavar="FILE", help="label mappings that replace the shipped ones")
 
@@ -77,6 +78,7 @@ def read_options(arguments: Namespace, pack: Pack | None = None) -> ReadOptions:
         text_column=arguments.text_column,
         id_column=arguments.id_column,
         date_column=arguments.date_column,
+        patient_column=arguments.patient_column,
         date_format=arguments.date_format,
         day_first=bool(arguments.day_first),
         mapping=arguments.mapping,

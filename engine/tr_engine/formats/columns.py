@@ -1,19 +1,34 @@
-"""Which column of a table, or key of a record, holds the text, the id and the date."""
+"""Which column of a table, or key of a record, holds each thing that we read."""
 
 import re
 from collections.abc import Sequence
 
-_USUAL_NAMES = {"text": ("text", "note_text", "note"), "id": ("id", "note_id"), "date": ("date", "note_date")}
+# The likeliest name comes first. They are those of Epic's Clarity and Caboodle, Cerner, MIMIC, OMOP and i2b2.
+_USUAL_NAMES = {
+    "text": """text note_text note report_text document_text doc_text clinical_note_text note_txt note_content note_body
+        full_text narrative blob_contents blob_text long_text observation_blob result_text text_value""",
+    "id": """id note_id hno_note_id clinical_note_key note_key document_id doc_id report_id report_number note_csn_id
+        order_proc_id event_id clinical_event_id row_id""",
+    "date": """date note_date note_datetime note_dttm note_dt_tm note_dt note_time document_date document_datetime
+        doc_date report_date report_datetime chartdate charttime chart_datetime date_of_service date_of_servic_dttm
+        service_date service_datetime service_dttm service_dt_tm service_instant spec_note_time_dttm contact_date
+        event_end_dt_tm performed_dt_tm authored_date entry_date entry_instant_dttm create_instant_dttm
+        creation_instant""",
+    "patient": """patient_id pat_id person_id subject_id patient_durable_key patient_key patient_num patient_number empi
+        mrn pat_mrn_id pat_mrn patient_mrn primary_mrn medical_record_number nhs_number hospital_number patient""",
+    "line": "line note_line line_number line_num line_no line_nbr blob_seq_num",
+}
 
 
 def column_of(names: Sequence[str], role: str, asked: str | None) -> int | None:
-    """The place of the name that was asked for, or else of a usual one. Capitals, spaces and dashes do not count."""
+    """The place of the name that was asked for, or else of a usual one. Only its letters and digits count."""
     if (exact := asked or role) in names:
         return names.index(exact)
-    folded = [_folded(name) for name in names]
-    wanted = [_folded(asked)] if asked else _USUAL_NAMES[role]
-    return next((folded.index(name) for name in wanted if name in folded), None)
+    found = [folded(name if asked else name.rpartition(".")[2] or name) for name in names]
+    wanted = map(folded, [asked] if asked else _USUAL_NAMES[role].split())
+    return next((found.index(name) for name in wanted if name and name in found), None)
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+def folded(name: str) -> str:
+    """A name in the form that NOTE_ID, NoteId and "Note id" share."""
+    return re.sub(r"[\W_]+", "", name.lower())

@@ -223,12 +223,16 @@ def _document(record: Any, options: ReadOptions, where: str, default_id: str) ->
     """The document in a record, whose keys may be named as a table's columns are."""
     record = _object(record, "a record", where)
     for ours, asked in options.columns.items():
-        if VERSION_KEY in record and not asked:  # in our own output, a note_date is a column that was carried through
+        if (
+            VERSION_KEY in record and not asked and ours != "patient"
+        ):  # in our own output, a note_date is a column that was carried through
             continue
         keys = list(record)
         if (place := column_of(keys, ours, asked)) is None:
             if asked:
                 raise InputError(f'{where}: the record has no "{asked}" key; correct --{ours}-column, or add the key')
+        elif ours == "patient":
+            record[ours] = None if is_blank(patient := str(record[keys[place]])) else patient.strip()
         elif keys[place] != ours:
             if ours in record:
                 record[f"original_{ours}"] = record[ours]

@@ -26,11 +26,18 @@ class ReadOptions:
     #: The labels that links and events may have. None allows any.
     relations: Collection[str] | None = None
     event_types: Collection[str] | None = None
+    #: The column or key that says whose note it is.
+    patient_column: str | None = None
 
     @property
     def columns(self) -> dict[str, str | None]:
         """The name that was given for each role, if any."""
-        return {"text": self.text_column, "id": self.id_column, "date": self.date_column}
+        return {
+            "text": self.text_column,
+            "id": self.id_column,
+            "date": self.date_column,
+            "patient": self.patient_column,
+        }
 
     @property
     def date_order(self) -> str | None:

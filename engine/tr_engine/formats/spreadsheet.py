@@ -34,6 +34,7 @@ def read_rows(lines: Lines, path: Path, options: ReadOptions, report: Report) ->
         number, cells = row
         given = {role: cells[column] for role, column in header.roles.items()}
         document = Document(given.get("id", "").strip() or f"{path.stem}-{number}", given["text"])
+        document.patient = None if is_blank(patient := given.get("patient", "")) else patient.strip()
         document.where = where = f"{path}:{number}"
         document.extra = {key: cells[at] for at, key in keys.items() if header.names[at] or cells[at]}
         try:
@@ -59,7 +60,7 @@ def _extra_keys(header: Header) -> dict[int, str]:
     keys: dict[int, str] = {}
     taken = set(_RECORD_KEYS)
     for column, name in enumerate(header.names):
-        if column not in header.roles.values():
+        if column not in header.roles.values() or (column == header.roles.get("patient") and name != "patient"):
             keys[column] = name if name and name not in taken else f"{name or 'column'}_{column + 1}"
             taken.add(keys[column])
     return keys
