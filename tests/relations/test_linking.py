@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tr_engine import Document, Engine, Event, Link
 from tr_engine.formats.markup import parse_note
+from tr_engine.mentions.ends import ends_of
 from tr_engine.relations.candidates import candidates
-from tr_engine.relations.ends import ends_of
 
 NOTE = """\
 He was [admitted](e1 OCCURRENCE) on [3/14/2019](t1 DATE). [Heparin](e2 TREATMENT) was [discontinued](e3 OCCURRENCE).

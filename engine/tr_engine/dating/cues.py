@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from tr_engine.analysis.note import Note
 from tr_engine.dating.sources import Slot
 from tr_engine.language.words import engine_words
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.times.context import has_word
 
 if TYPE_CHECKING:

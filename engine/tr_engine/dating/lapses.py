@@ -8,8 +8,8 @@ from tr_engine.dating import carrying, cues
 from tr_engine.dating.sources import Slot
 from tr_engine.dating.turns import Turns, count_in
 from tr_engine.language.words import engine_words
-from tr_engine.relations.classes import class_of
-from tr_engine.relations.ends import End
+from tr_engine.mentions.classes import class_of
+from tr_engine.mentions.ends import End
 from tr_engine.times.context import has_word
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 

@@ -12,7 +12,7 @@ from tr_engine.dating.likeness import offer_earlier_mentions
 from tr_engine.dating.sources import Offer, Slot
 from tr_engine.dating.turns import Turns, count_in
 from tr_engine.language.words import engine_words
-from tr_engine.relations.ends import End, ends_of
+from tr_engine.mentions.ends import End, ends_of
 from tr_engine.times import context
 from tr_engine.times.counts import INFERRED
 from tr_engine.times.expression import Anchor

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.document import Event, Link
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 
 if TYPE_CHECKING:
     from tr_engine.dating.scene import Scene

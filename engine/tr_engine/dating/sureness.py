@@ -9,7 +9,7 @@ from tr_engine.dating.graph import is_learnt
 from tr_engine.dating.scene import placed_mentions
 from tr_engine.document import Event, Link
 from tr_engine.language.words import engine_words
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.times.context import is_background
 
 PLANNING_VERB = engine_words("PlanningVerb", "Verbs whose date is that of the planning, and not of what is planned.")

@@ -9,7 +9,7 @@ from tr_engine.dating import carrying, cues
 from tr_engine.dating.scene import DAY_LANDMARK
 from tr_engine.dating.sources import Offer, Slot
 from tr_engine.dating.turns import Turns, count_in
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.times.context import FUTURE, PAST, is_background
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE
 

@@ -10,8 +10,8 @@ from tr_engine.document import Document, Link
 from tr_engine.evaluation.link_scores import in_text_order, own_places
 from tr_engine.evaluation.settings import Setting, question
 from tr_engine.language.batch import Batch, chunks
+from tr_engine.mentions.ends import End
 from tr_engine.relations.candidates import candidates
-from tr_engine.relations.ends import End
 from tr_engine.relations.gold import accepted
 from tr_engine.relations.link_tasks import RELATION, labelled_ends
 from tr_engine.relations.linker import Linker

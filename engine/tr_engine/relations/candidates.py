@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.relations.pairs import Pair
 
 _NEAR = 4

@@ -1,7 +1,8 @@
 """The whole vocabulary of link rules, and the groups of facts that experiments add one by one."""
 
-from tr_engine.relations import end_extras, meaning_facts, structure_facts
-from tr_engine.relations.end_facts import END_FACTS
+from tr_engine.mentions import end_extras
+from tr_engine.mentions.end_facts import END_FACTS
+from tr_engine.relations import meaning_facts, structure_facts
 from tr_engine.relations.pair_facts import PAIR_FACTS
 
 __all__ = ["END_FACTS", "FACT_GROUPS", "PAIR_FACTS", "end_extras", "meaning_facts", "structure_facts"]

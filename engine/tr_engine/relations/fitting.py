@@ -12,7 +12,7 @@ from tr_engine.cascade.cascade import Cascade
 from tr_engine.cascade.fitting import fit_cascade, folds, samples_of
 from tr_engine.cascade.model import Design
 from tr_engine.cascade.task import Cases
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.relations.identifier import Identifier, tree_of
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATED, RELATION, labelled_ends
 from tr_engine.relations.linker import Linker

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Decision
 from tr_engine.document import Link
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.relations.linker import Linker
 from tr_engine.relations.pairs import Pair
 from tr_engine.relations.section_time import Timing, by_days, clock_days, decide_timings

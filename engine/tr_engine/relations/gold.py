@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tr_engine.analysis.note import Note
 from tr_engine.document import Document, Event
 from tr_engine.events.stage import EventStage
-from tr_engine.relations.ends import End, ends_of
+from tr_engine.mentions.ends import End, ends_of
 from tr_engine.times.stage import TimeStage
 
 if TYPE_CHECKING:

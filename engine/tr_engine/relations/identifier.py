@@ -13,7 +13,7 @@ from tr_engine.cascade.cascade import Cascade
 from tr_engine.document import Event
 from tr_engine.errors import ModelError
 from tr_engine.language.batch import Batch
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.relations.expansion_tree import TreeMention, expansion_tree
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATED
 from tr_engine.relations.pairs import GROUPS, Pair

@@ -9,8 +9,8 @@ from tr_engine.cascade.model import Design
 from tr_engine.cascade.task import Cases, Place, Task
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.rule import NONE, BlockKind, Rule
+from tr_engine.mentions.ends import End
 from tr_engine.relations.candidates import candidates
-from tr_engine.relations.ends import End
 from tr_engine.relations.facts import PAIR_FACTS
 from tr_engine.relations.gold import accepted, filled_ends, gold_links
 from tr_engine.relations.pair_batch import PairBatch

@@ -9,8 +9,8 @@ import numpy as np
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Cascade, Decision
 from tr_engine.language.batch import Batch, chunks
+from tr_engine.mentions.ends import End
 from tr_engine.relations.candidates import candidates
-from tr_engine.relations.ends import End
 from tr_engine.relations.identifier import Identifier
 from tr_engine.relations.link_tasks import RELATION
 from tr_engine.relations.pair_batch import PairBatch

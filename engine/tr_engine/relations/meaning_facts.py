@@ -8,7 +8,7 @@ from tr_engine.analysis import discourse as pdtb
 from tr_engine.analysis import roles as propbank
 from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Fact
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 from tr_engine.relations.pair_facts import PAIR_FACTS
 
 Directed = Callable[[Note, End, End], str | None]

@@ -1,7 +1,7 @@
 """A pair of ends, and the specialised classifier that it belongs to."""
 
 from tr_engine.analysis.note import Note
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 
 GROUPS = ("event-event", "event-time", "neighbouring sentences", "coreferent")
 

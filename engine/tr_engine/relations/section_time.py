@@ -13,8 +13,8 @@ from tr_engine.document import DOCUMENT_TIMES, Event
 from tr_engine.language.batch import chunks
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
-from tr_engine.relations.end_facts import END_FACTS
-from tr_engine.relations.ends import End
+from tr_engine.mentions.end_facts import END_FACTS
+from tr_engine.mentions.ends import End
 from tr_engine.relations.gold import filled_ends
 from tr_engine.times.key_days import KeyDay, key_days
 from tr_engine.times.partial_date import is_earlier

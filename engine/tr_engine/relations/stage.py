@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
 from tr_engine.document import Link
-from tr_engine.relations.ends import ends_of
+from tr_engine.mentions.ends import ends_of
 from tr_engine.relations.given import classify_given, fill
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
 from tr_engine.relations.linker import Linker

@@ -2,9 +2,9 @@
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
-from tr_engine.relations.classes import CLASS_LISTS
-from tr_engine.relations.dated import CALENDAR_ORDERS, calendar_order
-from tr_engine.relations.end_extras import NATURE_LISTS
+from tr_engine.mentions.classes import CLASS_LISTS
+from tr_engine.mentions.dated import CALENDAR_ORDERS, calendar_order
+from tr_engine.mentions.end_extras import NATURE_LISTS
 from tr_engine.relations.pair_facts import PAIR_FACTS
 from tr_engine.relations.pairs import Pair
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.task import Cases
 from tr_engine.document import Document
-from tr_engine.relations.classes import nature_of
-from tr_engine.relations.ends import End
+from tr_engine.mentions.classes import nature_of
+from tr_engine.mentions.ends import End
 from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import Pair
 

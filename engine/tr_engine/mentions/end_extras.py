@@ -8,9 +8,9 @@ from tr_engine.cascade import span_facts
 from tr_engine.document import Time
 from tr_engine.formats.labels import TIME_TYPES
 from tr_engine.language.tokens import split_words
-from tr_engine.relations.classes import CLASS_LISTS, EVENT_CLASS, EVENT_ENDING, EVENT_NATURE, TERM_CLASS, class_of
-from tr_engine.relations.end_facts import END_FACTS
-from tr_engine.relations.ends import End
+from tr_engine.mentions.classes import CLASS_LISTS, EVENT_CLASS, EVENT_ENDING, EVENT_NATURE, TERM_CLASS, class_of
+from tr_engine.mentions.end_facts import END_FACTS
+from tr_engine.mentions.ends import End
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

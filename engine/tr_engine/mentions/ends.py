@@ -7,8 +7,8 @@ from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
 from tr_engine.document import Event, Time
 from tr_engine.errors import InputError
-from tr_engine.relations.classes import class_of, nature_of
-from tr_engine.relations.dated import set_dates
+from tr_engine.mentions.classes import class_of, nature_of
+from tr_engine.mentions.dated import set_dates
 from tr_engine.support import limits
 
 

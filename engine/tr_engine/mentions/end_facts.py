@@ -9,7 +9,7 @@ from tr_engine.cascade import span_facts
 from tr_engine.document import Event
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 from tr_engine.language.facts import Vocabulary
-from tr_engine.relations.ends import End
+from tr_engine.mentions.ends import End
 
 END_FACTS = Vocabulary("mention", extends=[span_facts.SPAN_FACTS])
 

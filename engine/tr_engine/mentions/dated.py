@@ -7,7 +7,7 @@ from tr_engine.document import Time
 from tr_engine.times.partial_date import is_earlier
 
 if TYPE_CHECKING:
-    from tr_engine.relations.ends import End
+    from tr_engine.mentions.ends import End
 
 CALENDAR_ORDERS = ("before", "after", "equal", "within", "contains")
 
