@@ -5,8 +5,8 @@ from operator import attrgetter
 from tr_engine.analysis.constituents import constituents
 from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Vocabulary
+from tr_engine.mentions import end_facts
 from tr_engine.mentions.ends import End
-from tr_engine.relations import end_facts
 from tr_engine.relations.pairs import Pair
 from tr_engine.relations.section_time import SECTION_LABELS
 
