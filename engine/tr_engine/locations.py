@@ -1,4 +1,4 @@
-"""Where the shipped rules, corpus and model are, and where caches go."""
+"""Where the shipped rules, corpus, model and parser are, and where caches go."""
 
 import os
 from pathlib import Path
@@ -10,6 +10,7 @@ _DATA = _PACKAGE.parents[1] if _PACKAGE.parent.name == "engine" else _PACKAGE / 
 SHIPPED_RULES = _DATA / "rules"
 SHIPPED_CORPUS = _DATA / "corpus"
 SHIPPED_MODEL = _DATA / "models"
+SHIPPED_PARSER = _DATA / "parser" / "en_core_web_sm"
 
 
 def cache_folder() -> Path:

@@ -16,7 +16,13 @@ from tr_engine.support import cache
 if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
 
-_PARSING_CODE = ("analysis/parse*.py", "analysis/universal.py", "analysis/*_parser.py", "language/tokens.py")
+_PARSING_CODE = (
+    "analysis/parse*.py",
+    "analysis/universal.py",
+    "analysis/*_parser.py",
+    "analysis/spacy_model.py",
+    "language/tokens.py",
+)
 _PARSING_LISTS = (PARSED_AS, TEMPORAL_NOUN, COMPLEX_PREPOSITION, REPORTING)
 
 
