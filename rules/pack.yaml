@@ -1,13 +1,13 @@
 # The version of the rule language and of these settings. Later releases read it to keep this pack working.
-format: 1
+format: 2
 
 # A rule decides only if it was right this often, over this many cases. Below that it is a feature of the SVM.
 gate:
   accuracy: 0.75
   cases: 5
 
-# The corpus that `tr-engine rank` uses by default, relative to this file. Left out, it is the shipped one.
-# corpus: ../my-notes
+# What `tr-engine rank` and `train` use by default, relative to this file. Left out, it is the shipped corpus.
+# corpus: [shipped, ../my-notes]
 
 profiles:
   clinical: Hospital and clinic notes, and case reports.

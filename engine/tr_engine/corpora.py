@@ -11,10 +11,8 @@ from tr_engine import formats
 from tr_engine.cascade.model import CorpusRecord
 from tr_engine.document import Document
 from tr_engine.errors import InputError
-from tr_engine.locations import SHIPPED_CORPUS
+from tr_engine.locations import SHIPPED, SHIPPED_CORPUS, shipped_or
 from tr_engine.support import cache
-
-SHIPPED = "shipped"
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,8 @@ class Corpus:
         licence: str | None = None,
         ranks: bool = True,
     ) -> "Corpus":
-        """The corpus in a file or folder, in any format that can be read."""
+        """The corpus in a file or folder, in any format that can be read, or the one called `shipped`."""
+        path = shipped_or(path, SHIPPED_CORPUS)
         documents = formats.read_corpus([Path(path)], options or formats.ReadOptions())
         if not documents:
             raise InputError(f"{path}: no documents here")

@@ -20,7 +20,7 @@ from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
 from tr_engine.formats.dates import is_blank, parse_date, unless_placeholder
 from tr_engine.formats.ids import fill_ids
-from tr_engine.pack import Pack
+from tr_engine.pack import Folders, Pack
 from tr_engine.runtime import Options, Runtime
 from tr_engine.stages import STAGES
 from tr_engine.support.garbage import rarely_collected
@@ -48,7 +48,7 @@ class Engine:
     @classmethod
     def load(
         cls,
-        rules: str | Path | Pack | None = None,
+        rules: Folders | Pack = None,
         model: str | Path | Model | None = None,
         *,
         profile: str = "clinical",
@@ -57,7 +57,7 @@ class Engine:
         day_first: bool | None = None,
         measure: bool = True,
     ) -> "Engine":
-        """An engine with the shipped rules and model, or with those in the folders given.
+        """An engine with the shipped rules and model, or with those in the folders given. A list of packs stacks.
 
         `only="times"` stops after that stage, and needs no parser. `parser` defaults to the model's own.
         `measure=False` gives new rules no standing, which suits an engine that will only train or rank.
@@ -148,7 +148,7 @@ class Engine:
 
     def corpora(self, given: Iterable[CorpusLike]) -> list[Corpus]:
         """These paths or lists of documents as corpora, or the pack's own if there are none."""
-        return [self._corpus(it) for it in list(given) or [self.runtime.pack.corpus]]
+        return [self._corpus(it) for it in list(given) or self.runtime.pack.corpora]
 
     def _corpus(self, given: CorpusLike) -> Corpus:
         if isinstance(given, str | Path):

@@ -11,6 +11,13 @@ SHIPPED_RULES = _DATA / "rules"
 SHIPPED_CORPUS = _DATA / "corpus"
 SHIPPED_MODEL = _DATA / "models"
 SHIPPED_PARSER = _DATA / "parser" / "en_core_web_sm"
+#: The word that names them in settings and on the command line.
+SHIPPED = "shipped"
+
+
+def shipped_or(name: str | Path, shipped: Path) -> Path:
+    """The path that a user named. `shipped` is the shipped one, unless something of that name is at hand."""
+    return shipped if str(name) == SHIPPED and not Path(name).exists() else Path(name)
 
 
 def cache_folder() -> Path:

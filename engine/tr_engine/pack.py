@@ -1,21 +1,23 @@
-"""A rule pack: a folder of .tr files and its pack.yaml."""
+"""A rule pack: a folder of .tr files and its pack.yaml, with any packs that it lies on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tr_engine.cascade.pack_settings import PackSettings, read_settings
-from tr_engine.errors import TrEngineError
+from tr_engine.cascade.pack_folders import PackFolder, stack
+from tr_engine.cascade.pack_settings import PackSettings, merged_settings
 from tr_engine.language.checks import check
 from tr_engine.language.rule import Rule
 from tr_engine.language.ruleset import RuleSet
-from tr_engine.language.source import RuleError, RuleFile
-from tr_engine.language.words import WordList
-from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
+from tr_engine.language.source import WARNING, Mistake, RuleError, RuleFile
+from tr_engine.language.words import ENGINE_WORDS, WordList
+from tr_engine.locations import SHIPPED, SHIPPED_CORPUS, SHIPPED_RULES, shipped_or
 from tr_engine.plugins import load_plugin
-from tr_engine.support import limits
-from tr_engine.support.files import read_text
+from tr_engine.support.notices import notify
 from tr_learners.ranking import Gate
+
+#: One folder, or several that stack in order. None is the shipped pack.
+Folders = str | Path | Sequence[str | Path] | None
 
 _NO_WORDS = WordList()
 
@@ -26,36 +28,39 @@ class Pack:
     def __init__(self, folder: Path, settings: PackSettings, files: list[RuleFile]) -> None:
         from tr_engine.cascade.registry import block_kinds
 
+        #: The folder of the topmost pack.
         self.folder = folder
         self.settings = settings
-        self.files = files
+        #: The files of every pack in the stack, lowest first.
+        self.files = [file.unaccented() for file in files] if settings.ignores_accents else files
         self.gate = Gate(settings.gate.accuracy, settings.gate.cases)
+        self._is_complete = any(file.pack == SHIPPED for file in files)
         # A pack written from nothing still needs numbers, abbreviations and section headings.
-        base = [] if any(file.name.startswith("base/") for file in files) else _read_files(SHIPPED_RULES / "base", {})
-        self.ruleset = RuleSet(files, block_kinds(self), base)
-        self.mistakes = check(self.ruleset, settings.profiles, self)
+        has_base = settings.format > 1 and any(file.name.startswith("base/") for file in files)
+        lent = [] if self._is_complete or has_base else PackFolder.open(SHIPPED_RULES / "base").read()
+        self.ruleset = RuleSet(self.files, block_kinds(self), lent)
+        found = [*check(self.ruleset, settings.profiles, self), *self._lacking(sorted(ENGINE_WORDS))]
+        self.mistakes = [it for it in found if it.severity != WARNING]
+        #: Lines that have no effect. They do not stop it from loading.
+        self.warnings = [it for it in found if it.severity == WARNING]
 
     @classmethod
-    def load(cls, folder: str | Path | None = None) -> "Pack":
-        """The pack in `folder`, or the shipped one. Raises RuleError with every mistake in it."""
-        pack = cls.read(folder)
+    def load(cls, folders: Folders = None) -> "Pack":
+        """The pack in a folder, a stack of them, or the shipped one. Raises RuleError with every mistake in it."""
+        pack = cls.read(folders)
         if pack.mistakes:
             raise RuleError(pack.mistakes)
+        for warning in pack.warnings:
+            notify(str(warning))
         return pack
 
     @classmethod
-    def read(cls, folder: str | Path | None = None, unsaved: Mapping[Path, str] | None = None) -> "Pack":
+    def read(cls, folders: Folders = None, unsaved: Mapping[Path, str] | None = None) -> "Pack":
         """The pack with its `mistakes`, if any. `unsaved` gives the text of files that an editor holds."""
-        path = Path(folder) if folder is not None else SHIPPED_RULES
-        if path.is_file():
-            raise TrEngineError(f"{path}: this is a file; name the folder of the whole pack, since files share words")
-        if not path.is_dir():
-            raise TrEngineError(f"{path}: no such folder; name a folder of .tr files (`tr-engine init` makes one)")
-        if not (files := _read_files(path, unsaved or {})):
-            raise TrEngineError(f"{path}: no .tr files in this folder")
-        if (path / "pack.yml").exists() and not (path / "pack.yaml").exists():
-            raise TrEngineError(f"{path / 'pack.yml'}: settings are read from pack.yaml; rename this file")
-        return cls(path, read_settings(path / "pack.yaml"), files)
+        paths = pack_paths(folders)
+        packs = stack(paths)
+        files = [file for level, pack in enumerate(packs) for file in pack.read(level, unsaved)]
+        return cls(paths[-1], merged_settings([pack.settings for pack in packs]), files)
 
     def __reduce__(self) -> tuple[Any, ...]:
         from tr_engine.cascade.registry import plugin_modules
@@ -63,13 +68,19 @@ class Pack:
         return _rebuilt, (plugin_modules(), self.folder, self.settings, self.files)
 
     @property
-    def corpus(self) -> Path:
-        """The corpus that the pack is ranked on by default."""
-        return self.folder / Path(self.settings.corpus).expanduser() if self.settings.corpus else SHIPPED_CORPUS
+    def corpora(self) -> list[Path]:
+        """The corpora that the pack is ranked and trained on by default."""
+        return list(map(Path, self.settings.corpus)) or [SHIPPED_CORPUS]
 
     def words(self, name: str) -> WordList:
-        """The word list with this name, which is empty if the pack has none."""
-        return self.ruleset.find_words(name) or _NO_WORDS
+        """The word list with this name. In a pack of format 1, one that is not defined is empty."""
+        if (
+            (found := self.ruleset.find_words(name)) is None
+            and name in ENGINE_WORDS
+            and (lack := self._lacking([name]))
+        ):
+            raise RuleError(lack)
+        return found or _NO_WORDS
 
     def rules(self, keyword: str | None = None, profile: str | None = None) -> list[Rule]:
         """The rules in file order: all of them, or those of one keyword and profile."""
@@ -79,22 +90,26 @@ class Pack:
             if keyword in (None, rule.keyword) and (profile is None or not rule.profiles or profile in rule.profiles)
         ]
 
+    def _lacking(self, names: Sequence[str]) -> list[Mistake]:
+        """An error for each of these lists of the engine's that the pack should define, and does not."""
+        if self._is_complete or self.settings.format == 1:
+            return []
+        mend = "define it, as `words {} = none` if it is to be empty, or write `extends: shipped` here"
+        return [
+            Mistake(self.folder / "pack.yaml", 1, 1, f"the engine needs the list {name}; {mend.format(name)}", "")
+            for name in names
+            if name not in self.ruleset.definitions
+        ]
+
+
+def pack_paths(folders: Folders) -> list[Path]:
+    """The folders that a user's choice of rules names."""
+    names = [folders] if isinstance(folders, str | Path) else folders or ()
+    return [shipped_or(name, SHIPPED_RULES) for name in names] or [SHIPPED_RULES]
+
 
 def _rebuilt(plugins: list[str], folder: Path, settings: PackSettings, files: list[RuleFile]) -> Pack:
     """A pack in another process, which must know the same facts and tasks before it can read the rules."""
     for module in plugins:
         load_plugin(module)
     return Pack(folder, settings, files)
-
-
-def _read_files(folder: Path, unsaved: Mapping[Path, str]) -> list[RuleFile]:
-    files = []
-    for path in sorted(folder.rglob("*.[tT][rR]")):
-        name = path.relative_to(folder).as_posix()
-        if any(part.startswith(".") for part in name.split("/")) or not path.is_file():
-            continue
-        if path.stat().st_size > limits.RULE_FILE_BYTES:
-            raise TrEngineError(f"{path}: larger than the limit of {limits.RULE_FILE_BYTES:,} bytes; split the file")
-        draft = unsaved.get(path.resolve())
-        files.append(RuleFile(path, name, read_text(path) if draft is None else draft, cached=draft is None))
-    return files

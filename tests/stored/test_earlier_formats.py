@@ -65,7 +65,7 @@ def test_a_later_format_is_refused(cli, tmp_path, file, notes):
 
 def test_what_is_written_today_states_its_format(cli, tmp_path):
     cli("init", tmp_path)
-    assert "\nformat: 1\n" in (tmp_path / "pack.yaml").read_text()
+    assert "\nformat: 2\n" in (tmp_path / "pack.yaml").read_text()
     assert json.loads(cli("convert", FROZEN / "n1.note", "--format", "jsonl").out)["tr_engine_format"] == 1
 
 

@@ -68,7 +68,7 @@ def test_the_facts_of_a_pair_can_be_pasted_into_a_rule(cli, write_pack):
     assert len(facts) > 50
     rule = "link pasted -> BEFORE\n" + "".join(f"  when {fact}\n" for fact in facts) + f"  yes {sentence}\n"
     folder = write_pack("") / "rules"
-    cli("init", folder)
+    cli("init", "--copy", folder)
     (folder / "pasted.tr").write_text(rule, encoding="utf-8")
     assert cli("test", folder, "--rule", "pasted").out == "1 passed, 0 failed\n"
 

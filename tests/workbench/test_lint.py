@@ -90,7 +90,7 @@ def test_malformed_examples_are_errors(cli, write_pack, example, message):
 
 def test_init_copies_the_shipped_pack_and_never_overwrites(cli, tmp_path):
     folder = tmp_path / "deep" / "rules"
-    assert cli("init", folder).status == 0
+    assert cli("init", "--copy", folder).status == 0
     assert cli("check", folder).out == cli("check", SHIPPED_RULES).out
     (folder / "pack.yaml").write_text("# mine")
     for taken in (folder, folder / "pack.yaml"):

@@ -32,7 +32,7 @@ class Note:
     @cached_property
     def tokens(self) -> Tokens:
         """The tokens that rules see."""
-        return Tokens(self.document.text)
+        return Tokens(self.document.text, accents=not self.pack.settings.ignores_accents)
 
     @cached_property
     def _layout(self) -> Layout:

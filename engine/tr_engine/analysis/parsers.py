@@ -66,7 +66,7 @@ class CachedParser:
         parses = []
         for note in notes:
             lists = [note.pack.words(name).entries for name in _PARSING_LISTS]
-            key = cache.digest(version, note.document.text, repr(note.sentences), repr(lists))
+            key = cache.digest(version, note.tokens.text, repr(note.sentences), repr(lists))
             try:
                 parse = msgpack.decode(cache.fetch("parse", key) or b"", type=Parse)
             except DecodeError:

@@ -63,7 +63,12 @@ class Cascade:
         self.facts = feature_facts(task, part.design)
         self._unmounted = tuple(fact for fact in self.facts if not fact.mount)
         self.feature_rules = [it.rule for it in standings] if architecture.rules_are_features else []
-        self._deciding = {it.rule: it for it in standings if architecture.lets_decide(it.status)}
+        # A site's `overrides` holds even where the model leaves every answer to its SVM.
+        self._deciding = {
+            it.rule: it
+            for it in standings
+            if architecture.lets_decide(it.status) or (it.rule.overrides and it.rule.file.level > 0)
+        }
 
     @property
     def deciding(self) -> list[Rule]:

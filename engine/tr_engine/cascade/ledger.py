@@ -176,7 +176,7 @@ class Ledger:
                 cache.code_digest(*_CODE),
                 parser_version(runtime.parser) if runtime.parser else "",
                 repr([layer for layer in sorted(OPTIONAL_LAYERS) if probe.has_layer(layer)]),
-                repr(msgspec.structs.replace(pack.settings, gate=None)),
+                repr(msgspec.structs.replace(pack.settings, gate=None, corpus=[])),
                 *(f"{it} {part.extra}" for it, part in sorted(model.parts.items()) if part.extra),
                 *(f"{it} {model.checksum(it)} {model.parts[it].labels}" for it in sorted(taskless)),
             ]

@@ -1,28 +1,32 @@
 """pack.yaml: the gate, profiles and labels of a rule pack."""
 
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from tr_engine.errors import did_you_mean, too_new, with_mend
 from tr_engine.language.source import RuleError
-from tr_engine.locations import SHIPPED_RULES
+from tr_engine.locations import SHIPPED, SHIPPED_CORPUS, SHIPPED_RULES
 from tr_engine.support.settings_file import Keys, SettingsFile
 
 #: docs/compatibility.md says which changes raise it.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 POINT_CONSTRAINT = r"^\s*([AB])\.(start|end)\s*(<=|<|=)\s*([AB])\.(start|end)\s*$"
 
+#: A pack adds to these, since the rules below it rely on what they hold. Any other setting replaces the one below.
+_ADDING_UP = ("gate", "profiles", "event_types", "relations")
 _WANTED = {
     "gate": "indented lines such as `accuracy: 0.75` and `cases: 5`, with a space after the colon",
     "accuracy": "a share from 0 to 1, as in 0.75, or a percentage, as in 75%",
     "cases": "a whole number, 1 or more",
     "profiles": "indented lines such as `clinical: Hospital notes.`",
     "event_types": "a list, as in [PROBLEM, TEST]",
+    "accents": "`ignore` or `keep`",
     "means": "a list of comparisons, as in [A.end < B.start]",
 }
 
@@ -47,19 +51,61 @@ class PackSettings(Struct, frozen=True, forbid_unknown_fields=True):
     one_day_types: list[str]
     relations: dict[str, Relation]
     histories: list[str] = []
-    corpus: str | None = None
+    #: The paths of the corpora that it is ranked on.
+    corpus: list[str] = []
+    accents: Literal["keep", "ignore"] = "keep"
+    #: That of the lowest pack, which decides what the stack must define.
+    format: int = FORMAT_VERSION
+
+    @property
+    def ignores_accents(self) -> bool:
+        """Whether "é" is read as "e"."""
+        return self.accents == "ignore"
 
 
 def read_settings(path: Path) -> PackSettings:
-    """The settings in `path`. A key that it leaves out, or a missing file, gives the shipped setting."""
-    file = shipped = SettingsFile(SHIPPED_RULES / "pack.yaml")
-    if path.exists() and path != shipped.path:
-        file = SettingsFile(path)
-        _check_format(file)
-    values = shipped.values | file.values
-    del values["format"]
+    """The settings in one file. A key that it leaves out gives the shipped setting."""
+    return merged_settings([SettingsFile(path)])
+
+
+def merged_settings(files: Sequence[SettingsFile | None]) -> PackSettings:
+    """The settings of a stack of packs, lowest first. None stands for a pack with no pack.yaml."""
+    lowest = files[0]
+    shipped = lowest if lowest and lowest.path == SHIPPED_RULES / "pack.yaml" else None
+    file = shipped or SettingsFile(SHIPPED_RULES / "pack.yaml")
+    values = file.values | {"format": format_of(lowest) if lowest else 1}
+    settings = None
+    for level, own in enumerate(files):
+        if own:
+            for key, value in own.values.items():
+                if key not in ("format", "extends"):
+                    values[key] = _added(values.get(key), value) if level and key in _ADDING_UP else value
+            if "corpus" in own.values:
+                values["corpus"] = [str(path.absolute()) for path in named_paths(own, "corpus", SHIPPED_CORPUS)]
+            settings = _checked(own, values)
+    return settings or _checked(file, values)
+
+
+def named_paths(file: SettingsFile, key: str, shipped: Path) -> list[Path]:
+    """The one path or several that a setting names, counted from the file's folder."""
+    names = file.values.get(key, [])
+    names = names if isinstance(names, list) else [names]
+    if not all(name and isinstance(name, str) for name in names):
+        raise file.error((key,), f"{key} takes `{SHIPPED}`, a path, or a list of them, as in [{SHIPPED}, ../ours]")
+    return [shipped if name == SHIPPED else file.path.parent / os.path.expanduser(name) for name in names]  # noqa: PTH111
+
+
+def _added(below: Any, own: Any) -> Any:
+    if isinstance(below, dict) and isinstance(own, dict):
+        return below | own
+    if isinstance(below, list) and isinstance(own, list):
+        return below + [item for item in own if item not in below]
+    return own
+
+
+def _checked(file: SettingsFile, values: dict[str, Any]) -> PackSettings:
     if isinstance(gate := values["gate"], dict) and isinstance(written := gate.get("accuracy"), str):
-        gate["accuracy"] = _fraction(written)
+        values["gate"] = gate | {"accuracy": _fraction(written)}
     try:
         settings = msgspec.convert(values, PackSettings, strict=False)
     except msgspec.ValidationError as error:
@@ -86,12 +132,14 @@ def _check_names(file: SettingsFile, settings: PackSettings) -> None:
             raise file.error(keys, f"{name} and {relation.inverse} must each name the other as inverse")
 
 
-def _check_format(file: SettingsFile) -> None:
-    written = str(file.values.get("format", 1))
+def format_of(file: SettingsFile) -> int:
+    """The format that a pack states. One that states none has format 1, unless it says `extends`."""
+    written = str(file.values.get("format", 2 if "extends" in file.values else 1))
     if not re.fullmatch(r"[1-9]\d{0,5}", written):
         raise file.error(("format",), f"format takes a whole number; write `format: {FORMAT_VERSION}`")
     if int(written) > FORMAT_VERSION:
         raise file.error(("format",), too_new("pack", int(written), FORMAT_VERSION))
+    return int(written)
 
 
 def _fraction(written: str) -> float | str:
@@ -109,7 +157,7 @@ def _explained(file: SettingsFile, values: dict[str, Any], complaint: str) -> Ru
         keys.insert(1, next(name for name, value in values["relations"].items() if not _is_relation(value)))
     if unknown := re.search("unknown field `(.*)`", problem):
         holder = {"gate": GateSettings, "relations": Relation}.get(keys[0], PackSettings) if keys else PackSettings
-        mend = did_you_mean(unknown[1], holder.__struct_fields__)
+        mend = did_you_mean(unknown[1], [*holder.__struct_fields__, *([] if keys else ["extends"])])
         return file.error((*keys, unknown[1]), f"unknown setting {unknown[1]}; {mend}")
     wanted = _WANTED.get(keys[-1])
     return file.error(tuple(keys), f"{keys[-1]} takes {wanted}" if wanted else f"{keys[-1]}: {problem.lower()}")

@@ -58,7 +58,8 @@ class SpanTask(BaseTask):
         ]
 
     def block_kind(self, pack: "Pack") -> BlockKind:
-        return BlockKind(self.keyword, [*self.labels_in(pack), NONE], self.facts, spans=True, captures=self.captures)
+        labels = [*self.labels_in(pack), NONE]
+        return BlockKind(self.keyword, labels, self.facts, spans=True, captures=self.captures, parsed=self.needs_parser)
 
     def outcomes(self, runtime: "Runtime", note: "Note") -> Iterator[Outcome]:
         """Each use of a rule on a labelled note, judged."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tr_engine.cascade.model import Part
+from tr_engine.language.precedence import in_precedence
 from tr_engine.language.rule import Rule
 from tr_learners.ranking import Gate, Status, Tally, ranked
 
@@ -31,12 +32,16 @@ class Standing(NamedTuple):
 
 
 def standings(rules: Sequence[Rule], part: Part, gate: Gate) -> list[Standing]:
-    """The rules in rank order."""
+    """The rules in rank order, with each that overrides another moved up before it."""
     by_name = {}
     for rule in rules:
         measured = part.measurements.get(rule.name)
         tally = Tally(measured.applied, measured.correct) if measured else Tally()
-        vouched = bool(measured and measured.vouched) and part.design.unproven is not False
+        # What training found of the lowest pack's unproven rules says nothing of those that a site adds.
+        vouched = bool(measured and measured.vouched) and (part.design.unproven is not False or rule.file.level > 0)
         status = gate.status(tally, always=rule.always, vouched=vouched)
         by_name[rule.name] = Standing(rule, tally, status, bool(measured and measured.digest != rule.digest))
-    return [by_name[name] for name in ranked({name: (it.tally, it.status) for name, it in by_name.items()})]
+    order = [by_name[name].rule for name in ranked({name: (it.tally, it.status) for name, it in by_name.items()})]
+    if overriding := [rule for rule in order if rule.overrides]:
+        order = in_precedence(order, lambda rule: (it for it in overriding if it.outranks(rule)))
+    return [by_name[rule.name] for rule in order]

@@ -21,7 +21,7 @@ COMMANDS = {
     "train": "fit a model to a corpus",
     "evaluate": "score a model on a corpus, and print the papers' tables",
     "convert": "move documents between formats",
-    "init": "copy the shipped rules to a folder, to edit them",
+    "init": "start a pack of your own rules, on top of the shipped ones",
     "setup": "fetch the parser's model",
     "clear-cache": "delete cached parses and results",
     "lsp": "run the language server for editors",

@@ -4,9 +4,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from tr_engine.cli import options
+from tr_engine.language.source import WARNING
 from tr_engine.pack import Pack
 from tr_engine.support.display import counted
-from tr_engine.workbench.lint import WARNING, review
+from tr_engine.workbench.lint import review
+from tr_engine.workbench.reference import declared_words
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    declared_words()  # so that the pack is checked for every list that the engine reads
     pack = Pack.read(arguments.rules)
     found = review(pack)
     for mistake in found:

@@ -8,12 +8,16 @@ from tr_engine.engine import Engine
 from tr_engine.formats import INPUT_FORMATS, ReadOptions
 from tr_engine.formats.dates import parse_date
 from tr_engine.formats.writing import FILE_FORMATS, STREAM_FORMATS
+from tr_engine.locations import SHIPPED_CORPUS, shipped_or
 from tr_engine.pack import Pack
+
+_RULES_HELP = "a folder of .tr files; several stack in order (default: the shipped rules)"
 
 
 def add_rules_argument(parser: ArgumentParser) -> None:
     """The folder of rules, for commands that are about rules."""
-    parser.add_argument("rules", nargs="?", type=Path, help="a folder of .tr files (default: the shipped rules)")
+    parser.add_argument("rules", nargs="*", type=Path, action="extend", help=_RULES_HELP)
+    parser.add_argument("--rules", type=Path, action="append", default=[], metavar="DIR", help="the same")
 
 
 def add_rule_filters(parser: ArgumentParser) -> None:
@@ -34,9 +38,7 @@ def add_engine_options(parser: ArgumentParser, *, rules: bool = True) -> None:
     """What `load_engine` reads. Pass `rules=False` beside `add_rules_argument`."""
     group = parser.add_argument_group("engine")
     if rules:
-        group.add_argument(
-            "--rules", type=Path, metavar="DIR", help="a folder of .tr files (default: the shipped rules)"
-        )
+        group.add_argument("--rules", type=Path, action="append", metavar="DIR", help=_RULES_HELP)
     group.add_argument("--model", type=Path, metavar="DIR", help="a folder made by train (default: the shipped model)")
     group.add_argument("--profile", default="clinical", help="clinical (default), news or narrative")
     group.add_argument("--parser", help="spacy or stanza, with :PACKAGE or :FOLDER to pick its model")
@@ -63,6 +65,11 @@ def add_input_options(parser: ArgumentParser) -> None:
     group.add_argument("--patient-column", metavar="NAME", help="the column or key of patients (default: patient)")
     group.add_argument("--date-format", metavar="LAYOUT", help="that column's layout, such as %%d/%%m/%%Y")
     group.add_argument("--mapping", type=Path, metavar="FILE", help="label mappings that replace the shipped ones")
+
+
+def corpus_path(name: str) -> Path:
+    """The corpus that an argument names."""
+    return shipped_or(name, SHIPPED_CORPUS)
 
 
 def given_date(arguments: Namespace) -> datetime.date | None:

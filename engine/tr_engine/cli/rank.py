@@ -52,7 +52,7 @@ def _rank(arguments: Namespace) -> int:
     selection = Selection(arguments.task, arguments.file, arguments.rule)
     packs = [Pack.load(arguments.rules), *([Pack.load(arguments.against)] if arguments.against else [])]
     if arguments.output:
-        Inputs(arguments.corpus or [packs[0].corpus], options.read_options(arguments)).check_file(arguments.output)
+        Inputs(arguments.corpus or packs[0].corpora, options.read_options(arguments)).check_file(arguments.output)
     tasks = selection.task_names(*packs)
     ranking, *old = ranking_options.rank(arguments, packs, tasks, svm=not arguments.no_svm)
     changes = None

@@ -3,7 +3,6 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cli import options
@@ -17,7 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     """What `rank` reads."""
     options.add_rules_argument(parser)
     parser.add_argument(
-        "--corpus", action="append", type=Path, metavar="PATH", help="a labelled file or folder (default: the pack's)"
+        "--corpus",
+        action="append",
+        type=options.corpus_path,
+        metavar="PATH",
+        help="a labelled file or folder, or `shipped`; several add up (default: the pack's)",
     )
     parser.add_argument("--task", action="append", default=[], metavar="NAME", help="this task only")
     parser.add_argument("--layer", action="append", default=[], choices=sorted(OPTIONAL_LAYERS), help="as for train")
@@ -31,7 +34,7 @@ def rank(arguments: Namespace, packs: Sequence[Pack], tasks: Sequence[str], svm:
     only = first.name if {*tasks} <= {task.name for task in first.tasks} else None
     engine = options.load_engine(arguments, only=only, measure=False, pack=packs[0])
     reading = options.read_options(arguments, packs[0])
-    corpora = [Corpus.load(path, reading) for path in arguments.corpus or [packs[0].corpus]]
+    corpora = [Corpus.load(path, reading) for path in arguments.corpus or packs[0].corpora]
     try:
         runtimes = map(engine.runtime.with_pack, packs)
         return [Ranker(it, corpora, svm=svm, layers=arguments.layer, progress=show).rank(tasks) for it in runtimes]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tr_engine import formats
-from tr_engine.corpora import SHIPPED, Corpus
+from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.engine import Engine
 from tr_engine.errors import InputError
 from tr_engine.evaluation.link_scores import LinkScores
 from tr_engine.evaluation.scores import Scores
 from tr_engine.evaluation.settings import OPEN_MEASURES, Setting, question, supported_settings
-from tr_engine.locations import SHIPPED_CORPUS
+from tr_engine.locations import SHIPPED, SHIPPED_CORPUS
 from tr_engine.runtime import Runtime
 from tr_engine.support.notices import notify
 

@@ -65,6 +65,17 @@ def _leaf(at: int, text: str) -> syntax.Pattern:
     return syntax.Glue() if text == "~" else syntax.Name(text, at)
 
 
+def _cased(_: int, case: Any, part: syntax.Pattern) -> syntax.Cased:
+    """A tag such as VBD needs no quotes."""
+
+    def spelt(it: syntax.Pattern) -> syntax.Pattern:
+        return syntax.Quoted(it.name, it.at) if isinstance(it, syntax.Name) and it.name.isupper() else it
+
+    if case == "tag":
+        part = syntax.Choice(list(map(spelt, part.parts))) if isinstance(part, syntax.Choice) else spelt(part)
+    return syntax.Cased(case, part)
+
+
 def _plain_items(at: int, text: str) -> list[syntax.Pattern]:
     items = []
     for found in re.finditer(_PLAIN, text):
@@ -76,7 +87,7 @@ def _plain_items(at: int, text: str) -> list[syntax.Pattern]:
 
 
 QUOTATION = r'"(?:[^"\\\n]|\\.)*"'
-_CASE = r"(?:upper|lower|capital|ending)(?=\s*\()"
+_CASE = r"(?:upper|lower|capital|ending|lemma|tag)(?=\s*\()"
 _LEAF = rf"(?>{QUOTATION}|\d{{1,12}}\.\.\d{{1,12}}|~|(?!{_CASE})[^\W\d]\w*(?:\.\w+(?:[-:]\w+)*)?)"
 _END = r"[)\]→]|->|\Z"
 _SPACE = r"[ \t\r\n]*+"
@@ -105,7 +116,7 @@ def _pattern() -> pp.ParserElement:
         _built(pp.Regex(_LEAF), _leaf)
         | group
         | _built(_mark("[") - pattern + _mark("]"), lambda at, part: syntax.Marked(part, at))
-        | _built(pp.Regex(_CASE) + group, lambda _, *both: syntax.Cased(*both))
+        | _built(pp.Regex(_CASE) + group, _cased)
         | _OPEN_QUOTE
         | _SINGLE_QUOTE
         | _refused(r"\d", 'write a number in quotes, as in "12", or as a range, as in 1..12')
@@ -190,13 +201,35 @@ _SPELLINGS.set_name(_STRING.name)
 _OUTPUT = _built(_IDENTIFIER - _mark("=") + _VALUE, lambda at, name, value: syntax.Output(name, value, at))
 _OUTPUTS = _OUTPUT + pp.ZeroOrMore(_mark(",") - _OUTPUT)
 _OPTION = _built(pp.Regex(r"\w+(?:[ \t]+\w+)?"), lambda at, name: syntax.Name(" ".join(name.lower().split()), at))
+_NAME = _built(_IDENTIFIER, lambda at, name: syntax.Name(name, at)).set_name("the name of a rule")
+_OTHER_RULE = (_mark("|") - _NAME) | (_mark(",") + ~_keyword("always", "either", "overrides") + _NAME)
+_OVERRIDES = _keyword("overrides").suppress() - pp.Group(_NAME + pp.ZeroOrMore(_OTHER_RULE), aslist=True)
+_DISABLED = _built(
+    pp.Regex(r"[^\W\d][\w-]*(?:[ \t]+[^\W\d][\w-]*)?"), lambda at, name: syntax.Name(" ".join(name.split()), at)
+).set_name("the name of a rule")
+_AMENDS = pp.Regex(r"[+-]=")
+_NOTHING = _built(_keyword("none"), lambda *_: None)
 
 # Each reads what follows the first word of its line.
-WORDS = _line(_IDENTIFIER + pp.Opt(_mark("=") - _SPELLINGS), '"=", "|" or the end of the line')
-PHRASE = _line(_IDENTIFIER, "the end of the line")
+WORDS = _line(
+    _IDENTIFIER + pp.Opt(_mark("=") - (_NOTHING | _SPELLINGS).set_name(_STRING.name)), '"=", "|" or the end of the line'
+)
+AMENDED_WORDS = _line(
+    _IDENTIFIER
+    + pp.Opt(pp.Suppress(".") - _VALUE)
+    + _AMENDS.suppress()
+    + pp.Opt(pp.FollowedBy(_VALUE + "=") + _VALUE + _mark("="))
+    + _SPELLINGS,
+    '"|" or the end of the line',
+)
+PHRASE = _line(_IDENTIFIER + pp.Opt(_AMENDS).suppress(), "the end of the line")
+DISABLE = _line(_DISABLED + pp.ZeroOrMore(pp.Regex("[,|]").suppress() - _DISABLED), '"," or the end of the line')
 PROFILES = _line(_LABEL + pp.ZeroOrMore(_mark("|") - _LABEL), '"|" or the end of the line')
 RULE = _line(
-    _IDENTIFIER + _ARROW + _LABEL + pp.ZeroOrMore(_mark(",") - _OPTION.set_name("always or either order")),
+    _IDENTIFIER
+    + _ARROW
+    + _LABEL
+    + pp.ZeroOrMore(_mark(",") - (_OVERRIDES | _OPTION).set_name("always, overrides or either order")),
     '"," or the end of the line',
 )
 MATCH = _line(_pattern() + pp.Opt(_ARROW - _OUTPUTS), 'more of the pattern, "->" or the end of the line')

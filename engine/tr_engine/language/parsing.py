@@ -10,7 +10,7 @@ import pyparsing as pp
 
 from tr_engine.errors import did_you_mean
 from tr_engine.language import grammar
-from tr_engine.language.syntax import Block, Entry, Example, Fault, Match, Name, Not, Tree, meaning
+from tr_engine.language.syntax import DISABLE, Block, Entry, Example, Fault, Match, Name, Not, Tree, meaning
 from tr_engine.support import limits
 from tr_engine.support.cache import digest
 
@@ -27,7 +27,8 @@ _NO_ENTRY = r"\b(?![-\w:.$]*\s*=)"
 _CONTINUES = re.compile(rf"\s*(?:\||(?P<arrow>->|→)|(?:and|or){_NO_ENTRY})", re.IGNORECASE)
 _IS_CONTINUED = re.compile(r"(?:[|=]|\s(?:and|or))\s*$")
 _EXAMPLE = re.compile(rf"\s*(?:{'|'.join(EXAMPLE_KEYWORDS)}){_NO_ENTRY}", re.IGNORECASE)
-_CLAUSE = re.compile(r"\s*(?:match|when|unless|words|phrase)\s", re.IGNORECASE)
+_CLAUSE = re.compile(r"\s*(?:match|when|unless|words|phrase|disable)\s", re.IGNORECASE)
+_AMENDS = re.compile(r"\s+[\w.:$-]+?\s*([+-]=)")
 _ARROW = re.compile(r"(?<!\\)(?:->|→)")
 
 
@@ -63,6 +64,10 @@ def parse(text: str) -> Tree:
                 _add_line(block, keyword, line, first)
             elif keyword == "profile":
                 profiles, block = _read(grammar.PROFILES, line, first.end()), None
+            elif keyword == DISABLE:
+                block = None
+                names = _read(grammar.DISABLE, line, first.end())
+                tree.blocks.append(Block(DISABLE, "", line.at + first.start(1), line.number, options=names))
             elif keyword in ("words", "phrase") or not block or not _is_stray(line, first, block):
                 block = Block(
                     keyword, "", line.at + first.start(1), line.number, comment=line.comment, profiles=profiles
@@ -82,13 +87,13 @@ def parse(text: str) -> Tree:
             block.last_line = line.number + line.text.rstrip().count("\n")
     for block in tree.blocks:
         parts = [block.keyword, block.label, block.options, block.entries, block.matches, block.conditions]
-        block.digest = digest(meaning(parts))
+        block.digest = digest(meaning([*parts, block.overrides] if block.overrides else parts))
     return tree
 
 
 def _is_stray(line: _Line, first: re.Match[str], block: Block) -> bool:
     """Whether the line is a mistyped line of the block above, and no new header."""
-    if re.match(r"\s*\w+\s+[\w-]+\s*(?:->|→)\s*[\w:-]+\s*(?:,[\w\s,]*)?$", line.text):
+    if re.match(r"\s*\w+\s+[\w-]+\s*(?:->|→)\s*[\w:-]+\s*(?:,[\w\s,|-]*)?$", line.text):
         return False
     if block.keyword != "words" and get_close_matches(first[1].lower(), BODY_KEYWORDS, cutoff=0.7):
         return True
@@ -152,13 +157,23 @@ def _add_header(block: Block, line: _Line, start: int) -> None:
     # Even a broken header names its block, or each use of the name would be a further mistake.
     if named := re.match(r"\s+(\w+)", line.text[start:]):
         block.name = named[1]
-    if block.keyword == "words":
+    amends = _AMENDS.match(line.text, start) if block.keyword in ("words", "phrase") else None
+    block.amends = amends[1] if amends else ""
+    if block.keyword == "words" and block.amends:
+        block.name, *values, spellings = _read(grammar.AMENDED_WORDS, line, start)
+        block.entries.append(Entry(values[-1] if values else None, list(spellings), block.at))
+    elif block.keyword == "words":
         block.name, *lists = _read(grammar.WORDS, line, start)
-        block.entries += [Entry(None, list(spellings), block.at) for spellings in lists]
+        block.entries += [Entry(None, list(spellings or ()), block.at) for spellings in lists]
+    elif block.keyword == "phrase" and amends and line.text[amends.end() :].strip():
+        pattern, *outputs = _read(grammar.MATCH, line, amends.end())
+        block.matches.append(Match(pattern, outputs, block.at))
     elif block.keyword == "phrase":
         (block.name,) = _read(grammar.PHRASE, line, start)
     else:
-        block.name, block.label, *block.options = _read(grammar.RULE, line, start)
+        block.name, block.label, *options = _read(grammar.RULE, line, start)
+        block.options = [it for it in options if isinstance(it, Name)]
+        block.overrides = [name for it in options if not isinstance(it, Name) for name in it]
 
 
 def _add_line(block: Block | None, keyword: str, line: _Line, first: re.Match[str]) -> None:

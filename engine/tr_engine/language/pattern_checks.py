@@ -14,6 +14,9 @@ from tr_engine.support import limits
 #: An offset in a file, and what is wrong there.
 Problem = tuple[int, str]
 
+#: The tests that take spellings and no pattern, each with an example.
+_SPELT = {"ending": '"ectomy" | "plasty"', "lemma": '"give" | "take"', "tag": "VBD | NOUN"}
+
 
 def unknown_name(name: str, rules: RuleSet) -> str:
     """The message for a name that is no list, phrase or class of tokens."""
@@ -34,6 +37,8 @@ class _Size(NamedTuple):
     #: How deep its phrases nest, and how deep its parts of any kind do.
     phrases: int = 0
     depth: int = 0
+    #: It tests a lemma or a tag.
+    parsed: bool = False
 
 
 class PatternChecker:
@@ -59,7 +64,12 @@ class PatternChecker:
             for output in match.outputs:
                 yield from self._check_capture(output.name, output.at, block, output.value)
             size = self._size(match.pattern, 0)
-            if size.phrases > limits.PHRASE_NESTING:
+            if size.parsed and (kind := self._rules.kinds.get(block.keyword)) and not kind.parsed:
+                yield (
+                    match.at,
+                    f"{kind.keyword} rules run without a parser, so they cannot test a lemma or tag",
+                )
+            elif size.phrases > limits.PHRASE_NESTING:
                 yield match.at, f"phrases nest more than {limits.PHRASE_NESTING} deep here; write some of them out"
             elif size.depth > limits.PATTERN_DEPTH:
                 yield match.at, f"with its phrases, this nests more than {limits.PATTERN_DEPTH} deep; flatten it"
@@ -83,8 +93,8 @@ class PatternChecker:
                 yield node.at, f"a repeat goes from its least to its most, which is 1 to {limits.PATTERN_REPEATS}"
             case syntax.Capture(name=name):
                 yield from self._check_capture(name, node.at, block)
-            case syntax.Cased(case="ending", part=part) if not self._is_spelt(part):
-                yield block.at, 'ending takes a word list or words in quotes, as in ending("ectomy" | "plasty")'
+            case syntax.Cased(case=case, part=part) if case in _SPELT and not self._is_spelt(part):
+                yield block.at, f"{case} takes a word list or words in quotes, as in {case}({_SPELT[case]})"
 
     def _is_spelt(self, node: syntax.Pattern) -> bool:
         if isinstance(node, syntax.Name):
@@ -126,6 +136,8 @@ class PatternChecker:
         inner = _combined([self._size(node.part, depth + 1)], in_series=True)
         if isinstance(node, syntax.Repeat):
             return _Size(inner.fewest * node.least, inner.most * node.most, inner.parts * node.most, *inner[3:])
+        if isinstance(node, syntax.Cased) and node.case in ("lemma", "tag"):
+            return inner._replace(parsed=True)
         return inner._replace(fewest=0) if isinstance(node, syntax.Absent) else inner
 
     def _named_size(self, name: str, depth: int) -> _Size:
@@ -144,6 +156,6 @@ class PatternChecker:
 
 
 def _combined(sizes: list[_Size], in_series: bool) -> _Size:
-    fewest, most, parts, phrases, depths = zip(*sizes, strict=True)
+    fewest, most, parts, phrases, depths, parsed = zip(*sizes, strict=True)
     widths = (sum(fewest), sum(most)) if in_series else (min(fewest), max(most))
-    return _Size(*widths, sum(parts), max(phrases), max(depths) + 1)
+    return _Size(*widths, sum(parts), max(phrases), max(depths) + 1, any(parsed))

@@ -13,6 +13,7 @@ _CASES: dict[str, Callable[[str], bool]] = {
     "lower": str.islower,
     "capital": lambda text: text[:1].isupper(),
 }
+_PARSED = {"lemma": ("lemma",), "tag": ("tag", "pos")}
 
 
 class PatternCompiler:
@@ -57,6 +58,9 @@ class PatternCompiler:
                 return patterns.Wrapped(inner, partial(_captured, name))
             case syntax.Cased(case="ending"):
                 return _ending(inner)
+            case syntax.Cased(case="lemma" | "tag" as case):
+                assert isinstance(inner, patterns.Spelt)
+                return patterns.Parsed(bool, columns=_PARSED[case], values=inner.words)
             case syntax.Cased(case=case):
                 return patterns.Wrapped(inner, partial(_cased, _CASES[case]))
             case syntax.Absent():

@@ -1,9 +1,10 @@
 """Compiled token patterns. Each part maps a start to its possible ends, so nothing backtracks and nothing hangs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import compress
+from typing import Any
 
 from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import Value, WordList
@@ -32,6 +33,8 @@ class Scan:
 
     tokens: Tokens
     stop: int
+    #: The note that they are from. Only a test of a lemma or a tag asks for its `parse`.
+    note: Any
     phrases: dict[tuple["Phrase", int], Ends] = field(default_factory=dict)
 
 
@@ -88,6 +91,23 @@ class OneToken(Part):
 
     def opening(self, token: str) -> Opening:
         return Opening.TAKES if self.accepts(token) else Opening.FAILS
+
+
+@dataclass(eq=False)
+class Parsed(OneToken):
+    """A token whose word has one of some values in the parse. To the automaton it is any token."""
+
+    #: The lists of the parse to look in, such as `lemma`.
+    columns: tuple[str, ...] = ()
+    values: Container[str] = ()
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        if at >= scan.stop:
+            return {}
+        parse = scan.note.parse
+        words = parse.covering(scan.tokens.starts[at], scan.tokens.ends[at])
+        has = any(getattr(parse, column)[word].lower() in self.values for word in words for column in self.columns)
+        return {at + 1: ()} if has else {}
 
 
 @dataclass(eq=False)

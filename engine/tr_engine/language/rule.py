@@ -10,6 +10,7 @@ from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.patterns import Part
 from tr_engine.language.predicates import Predicate, compile_condition
 from tr_engine.language.source import RuleFile
+from tr_engine.locations import SHIPPED
 from tr_engine.support.cache import digest
 
 if TYPE_CHECKING:
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 
 #: The label of a blocker, and the verdict "not related".
 NONE = "NONE"
-ALWAYS, EITHER_ORDER = "always", "either order"
+ALWAYS, OVERRIDES, EITHER_ORDER = "always", "overrides", "either order"
+#: What `overrides` may name beside rules: every other rule, and the classifier.
+ALL, SVM = "all", "svm"
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,13 @@ class BlockKind:
     reversible: bool = False
     #: Its rules may give labels of their own beside `labels`.
     open_labels: bool = False
+    #: Its notes are parsed, so its patterns may test lemmas and tags.
+    parsed: bool = False
 
     @property
     def options(self) -> list[str]:
         """What may follow the label in a header."""
-        return [ALWAYS, EITHER_ORDER] if self.reversible else [ALWAYS]
+        return [ALWAYS, OVERRIDES, *([EITHER_ORDER] if self.reversible else [])]
 
     def label_for(self, written: str) -> str | None:
         """The label that a header means, in whatever case it is written."""
@@ -60,7 +65,12 @@ class Rule:
         self.label = (kind.label_for(block.label.name) if block.label else None) or NONE
         self.line = block.line
         self.examples = block.examples
-        self.always = any(option.name == ALWAYS for option in block.options)
+        #: `shipped`, or the folder of the pack that it is from.
+        self.pack = file.pack
+        #: The names of the rules that it goes before.
+        self.overrides = [it.name for it in block.overrides]
+        #: It skips the gate.
+        self.always = bool(self.overrides) or any(option.name == ALWAYS for option in block.options)
         self.either_order = any(option.name == EITHER_ORDER for option in block.options)
         #: The profiles that it serves; empty for all of them.
         self.profiles = [profile.name for profile in block.profiles if profile.name != "all"]
@@ -69,6 +79,17 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"<{self.keyword} {self.source}>"
+
+    @property
+    def is_shipped(self) -> bool:
+        """Whether it comes with the engine, and is none of a site's own."""
+        return self.pack == SHIPPED
+
+    def outranks(self, other: "Rule") -> bool:
+        """Whether `overrides` puts it before the other rule."""
+        if ALL in self.overrides and other.file.level <= self.file.level:
+            return other.file.level < self.file.level or not other.overrides or other.name in self.overrides
+        return other.name in self.overrides
 
     @cached_property
     def patterns(self) -> list[Part]:

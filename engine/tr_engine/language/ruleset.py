@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from tr_engine.language import syntax
+from tr_engine.language.layering import Layering
 from tr_engine.language.pattern_compiler import PatternCompiler
 from tr_engine.language.rule import BlockKind, Rule
 from tr_engine.language.source import RuleFile
 from tr_engine.language.words import WordList
-
-DEFINITION_KEYWORDS = ("words", "phrase")
 
 
 class RuleSet:
@@ -19,17 +18,16 @@ class RuleSet:
     ) -> None:
         self.files = files
         self.kinds = kinds
-        self.definitions: dict[str, syntax.Block] = {}
-        self.defined_in: dict[str, RuleFile] = {}
-        for file in [*files, *base]:
-            for block in file.tree.blocks:
-                if block.keyword in DEFINITION_KEYWORDS and block.name not in self.definitions:
-                    self.definitions[block.name], self.defined_in[block.name] = block, file
+        self.layering = Layering(files, kinds, base)
+        shared = {name: found for (keyword, name), found in self.layering.blocks.items() if not keyword}
+        #: The lists and phrases, as `+=` and `-=` have left them.
+        self.definitions = {name: block for name, (_, block) in shared.items()}
+        self.defined_in = {name: file for name, (file, _) in shared.items()}
         self.rules = [
             Rule(block, file, kinds[block.keyword], self)
             for file in files
             for block in file.tree.blocks
-            if block.keyword in kinds
+            if block.keyword in kinds and not self.layering.is_disabled(file, block)
         ]
         self.pattern_compiler = PatternCompiler(self.definitions, self.find_words)
         self._lists: dict[str, WordList | None] = {}
@@ -45,7 +43,10 @@ class RuleSet:
         whole, _, value = name.partition(".")
         if value:
             words = self.find_words(whole)
-            return part if words and (part := words.only(value)).entries else None
+            # A value stays known when `-=` has taken all its spellings.
+            if words and ((part := words.only(value)).entries or value in self._values(whole)):
+                return part
+            return None
         block = self.definitions.get(name)
         if block is None or block.keyword != "words":
             return None
@@ -54,6 +55,9 @@ class RuleSet:
             for entry in block.entries
             for spelling in entry.spellings
         )
+
+    def _values(self, name: str) -> set[str]:
+        return {str(entry.value) for entry in self.definitions[name].entries if entry.value is not None}
 
     def names_in(self, block: syntax.Block) -> frozenset[str]:
         """The names that a block's own patterns hold."""

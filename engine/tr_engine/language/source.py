@@ -11,8 +11,10 @@ import msgspec
 
 from tr_engine.errors import TrEngineError
 from tr_engine.language.syntax import Tree
-from tr_engine.language.tokens import plain
+from tr_engine.language.tokens import plain, unaccented, without_marks
 from tr_engine.support import cache
+
+WARNING = "warning"
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Mistake:
         shown = self.source_line[hidden : hidden + 160].replace("\t", " ")
         shown = "".join(character if character.isprintable() else "\ufffd" for character in shown)
         caret = " " * (self.column - 1 - hidden) + "^"
-        return f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message}\n    {shown}\n    {caret}"
+        head = f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message}"
+        return f"{head}\n    {shown}\n    {caret}" if self.source_line else head
 
 
 class RuleError(TrEngineError):
@@ -48,11 +51,25 @@ class RuleError(TrEngineError):
 class RuleFile:
     """One .tr file. `name` is its path within the pack, as the source of an answer gives it."""
 
-    def __init__(self, path: Path, name: str, text: str, *, cached: bool = True) -> None:
+    def __init__(
+        self, path: Path, name: str, text: str, *, cached: bool = True, pack: str = "", level: int = 0
+    ) -> None:
         self.path = path
         self.name = name
+        #: `shipped`, or the folder of the pack that it is in.
+        self.pack = pack
+        #: How many packs lie below that one.
+        self.level = level
         self.text = plain(text.replace("\r\n", "\n").replace("\r", "\n"))
         self.tree = _cached_tree(self.text) if cached else _tree(self.text)
+
+    def with_text(self, text: str) -> "RuleFile":
+        """The file as it would be with another text."""
+        return self if text == self.text else RuleFile(self.path, self.name, text, pack=self.pack, level=self.level)
+
+    def unaccented(self) -> "RuleFile":
+        """The file with no accents on its letters."""
+        return self.with_text(without_marks(unaccented(self.text)))
 
     def mistake(self, at: int, message: str, severity: str = "error") -> Mistake:
         """A mistake at an offset of the text."""

@@ -1,4 +1,4 @@
-"""Finding spans: blockers first, then the longest, the leftmost and the most accurate."""
+"""Finding spans: blockers first, then those that override, the longest, the leftmost and the most accurate."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from typing import Protocol
 from tr_engine.language.automaton import Automaton
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.patterns import SPAN_END, SPAN_START, Part, Scan
+from tr_engine.language.precedence import in_precedence
 from tr_engine.language.rule import NONE, Rule
 from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import Value
@@ -97,10 +98,12 @@ class SpanFinder:
                     blocking.setdefault(at, []).append(span)
         holder: dict[int, Span] = {}
         winners = []
-        for span in (span for span in ordered if span.label != NONE):
+        for span in _overriding_first([span for span in ordered if span.label != NONE]):
             covered = range(span.first, span.last)
-            if not blocking.keys().isdisjoint(covered):
-                for blocker in {blocker for at in covered for blocker in blocking.get(at, ())}:
+            if not blocking.keys().isdisjoint(covered) and (
+                stoppers := {it for at in covered for it in blocking.get(at, ()) if not span.rule.outranks(it.rule)}
+            ):
+                for blocker in stoppers:
                     blocker.rivals.append(span)
             elif holder.keys().isdisjoint(covered):
                 winners.append(span)
@@ -112,11 +115,11 @@ class SpanFinder:
     def matches(self, note: Text) -> list[Span]:
         """Every match of the patterns, before any condition is tested."""
         (lines, automaton), tokens = self._matcher, note.tokens
-        scan, spans = Scan(tokens, 0), []
+        scan, spans = Scan(tokens, 0, note), []
         for at, numbers in automaton.suspects(tokens.lower):
             if at >= scan.stop:
                 following = bisect_right(breaks := note.breaks, at)
-                scan = Scan(tokens, breaks[following] if following < len(breaks) else len(tokens))
+                scan = Scan(tokens, breaks[following] if following < len(breaks) else len(tokens), note)
             elif len(scan.phrases) > 10_000:
                 scan.phrases.clear()
             for number in sorted(numbers):
@@ -137,6 +140,21 @@ def _matcher(rules: frozenset[Rule]) -> tuple[list[tuple[Rule, Part]], Automaton
     """An automaton grows as it is used, which is slow, so one serves the same rules however they are ranked."""
     lines = [(rule, pattern) for rule in sorted(rules, key=lambda it: it.name) for pattern in rule.patterns]
     return lines, Automaton([pattern for _, pattern in lines])
+
+
+def _overriding_first(ordered: list[Span]) -> list[Span]:
+    """The spans, with each moved up before those that it overlaps and that its rule overrides."""
+    overriding: dict[int, list[int]] = {}
+    for place, span in enumerate(ordered):
+        if span.rule.overrides:
+            for at in range(span.first, span.last):
+                overriding.setdefault(at, []).append(place)
+
+    def overriders(span: Span) -> list[Span]:
+        places = {place for at in range(span.first, span.last) for place in overriding.get(at, ())}
+        return [ordered[place] for place in sorted(places) if ordered[place].rule.outranks(span.rule)]
+
+    return in_precedence(ordered, overriders) if overriding else ordered
 
 
 def _ties(span: Span, winner: Span) -> bool:

@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from tr_engine.language.words import Value
 
+DEFINITION_KEYWORDS = ("words", "phrase")
+DISABLE, ADD, REMOVE = "disable", "+=", "-="
+
 
 class Node(Struct, tag=True, omit_defaults=True):
     """A part of a pattern or of a condition."""
@@ -59,7 +62,9 @@ class Capture(Node):
 
 
 class Cased(Node):
-    case: Literal["upper", "lower", "capital", "ending"]
+    """`upper(part)`, `lemma(part)` and the like."""
+
+    case: Literal["upper", "lower", "capital", "ending", "lemma", "tag"]
     part: "Pattern"
 
 
@@ -142,7 +147,7 @@ class Entry(Struct):
 
 
 class Block(Struct, omit_defaults=True):
-    """A `words` list, a `phrase` or a rule."""
+    """A `words` list, a `phrase`, a rule, or a `disable` line, whose names are its options."""
 
     keyword: str
     name: str
@@ -152,6 +157,9 @@ class Block(Struct, omit_defaults=True):
     comment: str = ""
     label: Name | None = None
     options: list[Name] = []
+    overrides: list[Name] = []
+    #: `+=` or `-=`, where it changes a list or phrase that is defined elsewhere.
+    amends: str = ""
     profiles: list[Name] = []
     entries: list[Entry] = []
     matches: list[Match] = []

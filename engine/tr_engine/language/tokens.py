@@ -1,7 +1,9 @@
 """The tokens that rules see: runs of letters, numbers and single marks, so "POD#2" is pod, #, 2."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
+from functools import cache
 from itertools import accumulate
 
 # One character for one, so that offsets hold.
@@ -16,6 +18,7 @@ _PLAIN = {
     "İ": "I",  # its lower case is two characters long
 }
 _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
+_LOOSE_ACCENT = re.compile(r"(?<=[^\W\d_])[\u0300-\u036f]+")
 _TOKEN = re.compile(
     r"""(
       [a-z]++ (?![^\W\d_]|[\u0300-\u036f])         # most words; the rest is slower
@@ -38,6 +41,23 @@ def plain(text: str) -> str:
     return _TYPOGRAPHIC.sub(lambda found: _PLAIN[found[0]], text)
 
 
+def unaccented(text: str) -> str:
+    """The text with each accented letter made bare. Its length is unchanged, so an accent saved apart stays."""
+    return text if text.isascii() else text.translate(_bare_letters())
+
+
+def without_marks(text: str) -> str:
+    """The text without the accents that were saved apart from their letters."""
+    return text if text.isascii() else _LOOSE_ACCENT.sub("", text)
+
+
+@cache
+def _bare_letters() -> dict[int, str]:
+    """The accented letters of the Latin, Greek and Cyrillic alphabets."""
+    codes = (code for code in [*range(0xC0, 0x500), *range(0x1E00, 0x2000)] if chr(code).isalpha())
+    return {code: unicodedata.normalize("NFD", chr(code))[0] for code in codes}
+
+
 def split_words(text: str) -> tuple[str, ...]:
     """The lower-case tokens of a short text, such as a spelling in a rule."""
     return tuple(_TOKEN.findall(plain(text).lower()))
@@ -48,11 +68,11 @@ class Tokens:
 
     __slots__ = ("ends", "gaps", "lower", "starts", "text")
 
-    def __init__(self, text: str) -> None:
-        self.text = plain(text)
+    def __init__(self, text: str, *, accents: bool = True) -> None:
+        self.text = plain(text) if accents else unaccented(plain(text))
         pieces = _TOKEN.split(self.text.lower())
         offsets = list(accumulate(map(len, pieces)))
-        self.lower: list[str] = pieces[1::2]
+        self.lower: list[str] = pieces[1::2] if accents else list(map(without_marks, pieces[1::2]))
         #: One longer than the tokens: the last is the white space that ends the text.
         self.gaps: list[str] = pieces[0::2]
         self.starts: list[int] = offsets[0:-1:2]

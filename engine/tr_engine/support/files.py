@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing files that are never left half done."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -24,6 +25,15 @@ def read_text(path: Path) -> str:
         return decode(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def write_folder(folder: Path, texts: Mapping[str, str]) -> None:
+    """Fill a new or empty folder with files, named by their paths within it."""
+    if folder.exists() and not (folder.is_dir() and all(path.name.startswith(".") for path in folder.iterdir())):
+        raise InputError(f"{folder}: this exists already, and nothing was changed; name a new or empty folder")
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, text.encode())
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:

@@ -77,7 +77,7 @@ class _Tracer:
         self._note = note
         self._rules = note.pack.ruleset
         self._parts: dict[int, Part] = {}
-        self._scan = Scan(note.tokens, 0)
+        self._scan = Scan(note.tokens, 0, note)
 
     def limit(self, start: int) -> int:
         """The token that no match from `start` may pass."""
@@ -87,7 +87,7 @@ class _Tracer:
 
     def follow(self, pattern: syntax.Pattern, start: int) -> tuple[int, _Stop | None]:
         """How far a pattern gets from `start`, and what stops it if it does not match."""
-        self._scan = Scan(self._note.tokens, self.limit(start))
+        self._scan = Scan(self._note.tokens, self.limit(start), self._note)
         if ends := self._ends(pattern, start):
             return max(ends), None
         stop = self._stop(pattern, start)

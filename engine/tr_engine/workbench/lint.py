@@ -9,17 +9,19 @@ from tr_engine.formats.inline import MarkupError, mention_of, parse_inline
 from tr_engine.formats.labels import TIME_TYPES
 from tr_engine.language import syntax
 from tr_engine.language.rule import Rule
-from tr_engine.language.source import Mistake
+from tr_engine.language.source import WARNING, Mistake
 from tr_engine.pack import Pack
 from tr_engine.workbench.contradictions import contradiction
 from tr_engine.workbench.reference import declared_words
 
-WARNING = "warning"
-
 
 def review(pack: Pack) -> list[Mistake]:
     """Every error and warning, in file order. Warnings wait until the rules load, since a mistake brings false ones."""
-    found = [*pack.mistakes, *(mistake for rule in pack.rules() for mistake in _example_errors(rule, pack))]
+    found = [
+        *pack.mistakes,
+        *pack.warnings,
+        *(mistake for rule in pack.rules() for mistake in _example_errors(rule, pack)),
+    ]
     if not pack.mistakes:
         found += [*_unused(pack), *_duplicates(pack), *(it for rule in pack.rules() for it in _weaknesses(rule, pack))]
     return sorted(found, key=lambda it: (it.path, it.line, it.column))
@@ -45,8 +47,10 @@ def _unused(pack: Pack) -> Iterator[Mistake]:
     rules = pack.ruleset
     read = [*declared_words(), *(name for kind in rules.kinds.values() for fact in kind.facts for name in fact.uses)]
     used = rules.reach(read).union(*(rule.uses for rule in rules.rules))
+    # A site that disables a rule need not hear of the lists that only that rule used.
+    own = [file for file in pack.files if file.level == pack.files[-1].level]
     for name, block in rules.definitions.items():
-        if name not in used and (file := rules.defined_in[name]) in pack.files:
+        if name not in used and (file := rules.defined_in[name]) in own:
             yield file.mistake(block.at, f"no rule uses {name}; use it or remove it", WARNING)
 
 
@@ -55,7 +59,7 @@ def _duplicates(pack: Pack) -> Iterator[Mistake]:
     for rule in pack.rules():
         conditions = frozenset(map(syntax.meaning, _conjuncts(syntax.AllOf(rule.block.conditions))))
         twins = seen.setdefault((rule.keyword, frozenset(map(syntax.meaning, rule.block.matches)), conditions), [])
-        if twin := next((other for other in twins if _share_a_profile(rule, other)), None):
+        if twin := next((other for other in twins if _compete(rule, other)), None):
             mend = "remove one" if twin.label == rule.label else f"that gives {twin.label}, so only one can decide"
             yield rule.file.mistake(rule.block.at, f"{rule.name} repeats {twin.source}; {mend}", WARNING)
         twins.append(rule)
@@ -67,7 +71,9 @@ def _conjuncts(condition: syntax.Condition) -> list[syntax.Condition]:
     return [condition]
 
 
-def _share_a_profile(rule: Rule, other: Rule) -> bool:
+def _compete(rule: Rule, other: Rule) -> bool:
+    if rule.outranks(other) or other.outranks(rule):
+        return False
     return not (rule.profiles and other.profiles and set(rule.profiles).isdisjoint(other.profiles))
 
 

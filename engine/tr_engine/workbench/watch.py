@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tr_engine.cascade.pack_folders import stack
 from tr_engine.errors import TrEngineError
-from tr_engine.locations import SHIPPED_RULES
+from tr_engine.pack import Folders, pack_paths
 
 if TYPE_CHECKING:
     from watchfiles import Change
@@ -15,13 +16,16 @@ if TYPE_CHECKING:
 _WAKE_MILLISECONDS = 500
 
 
-def watch(folder: Path | None, action: Callable[[], object]) -> int:
+def watch(folders: Folders, action: Callable[[], object]) -> int:
     """Run `action` now and after each change to the pack, until Ctrl-C. Its errors are shown and the watch goes on."""
     import watchfiles
 
-    folder = (folder or SHIPPED_RULES).resolve()
-    if not folder.is_dir():
-        raise TrEngineError(f"{folder}: no such folder; name a folder of .tr files (`tr-engine init` makes one)")
+    paths = pack_paths(folders)
+    if absent := next((path for path in paths if not path.is_dir()), None):
+        raise TrEngineError(f"{absent}: no such folder; name a folder of .tr files (`tr-engine init` makes one)")
+    folder = paths[-1].resolve()
+    with suppress(TrEngineError):  # the first run reports it
+        paths = [pack.path for pack in stack(paths)]
 
     def matters(_: "Change", path: str) -> bool:
         changed = Path(path)
@@ -29,7 +33,7 @@ def watch(folder: Path | None, action: Callable[[], object]) -> int:
         return not changed.name.startswith(".") and (changed.suffix.lower() in (".tr", ".yaml") or changed.is_dir())
 
     # The first run waits until the watch has begun, so that an edit saved during that run is not missed.
-    batches = watchfiles.watch(folder, watch_filter=matters, rust_timeout=_WAKE_MILLISECONDS, yield_on_timeout=True)
+    batches = watchfiles.watch(*paths, watch_filter=matters, rust_timeout=_WAKE_MILLISECONDS, yield_on_timeout=True)
     with suppress(KeyboardInterrupt):
         for number, changes in enumerate(batches):
             if changes or number == 0:

@@ -8,7 +8,7 @@ from tr_engine.language.facts import OPERATORS, Fact
 from tr_engine.language.parsing import BODY_KEYWORDS
 from tr_engine.language.patterns import BUILT_IN
 from tr_engine.language.rule import BlockKind
-from tr_engine.language.ruleset import DEFINITION_KEYWORDS
+from tr_engine.language.syntax import DEFINITION_KEYWORDS
 from tr_engine.workbench.editing.cursor import Cursor
 from tr_engine.workbench.reference import describe
 

@@ -12,11 +12,11 @@ from pygls.uris import to_fs_path
 
 from tr_engine.cascade.model import Model
 from tr_engine.errors import TrEngineError
-from tr_engine.language.source import Mistake, RuleError
+from tr_engine.language.source import WARNING, Mistake, RuleError
 from tr_engine.pack import Pack
 from tr_engine.workbench.editing import completion, lookup
 from tr_engine.workbench.editing.cursor import Cursor
-from tr_engine.workbench.lint import WARNING, review
+from tr_engine.workbench.lint import review
 
 _TYPING_PAUSE_SECONDS = 0.2
 _ICONS: dict[completion.Sort, types.CompletionItemKind] = {
