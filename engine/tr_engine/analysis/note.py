@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from tr_engine.analysis.layout import Layout
 from tr_engine.analysis.sections import Section, find_sections
-from tr_engine.analysis.sentences import Layout, lay_out
 from tr_engine.document import Document
 from tr_engine.errors import SetupError
 from tr_engine.language.tokens import Tokens
@@ -35,13 +35,14 @@ class Note:
         return Tokens(self.document.text, accents=not self.pack.settings.ignores_accents)
 
     @cached_property
-    def _layout(self) -> Layout:
-        return lay_out(self.tokens, self.pack)
+    def layout(self) -> Layout:
+        """Its tables, lists, dated blocks, forms and placeholders."""
+        return Layout(self.tokens, self.pack)
 
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:
         """Each sentence's range of tokens. Together they cover every token."""
-        starts = self._layout.starts
+        starts = self.layout.sentences.starts
         return list(zip(starts, [*starts[1:], len(self.tokens)], strict=False))
 
     @cached_property
@@ -55,12 +56,13 @@ class Note:
     @cached_property
     def breaks(self) -> list[int]:
         """The tokens, in order, at which a sentence starts on a new line. No span crosses one."""
-        return self._layout.breaks
+        return self.layout.sentences.breaks
 
     @cached_property
     def sections(self) -> list[Section]:
         """The sections in order. There is at least one, and together they cover every token."""
-        return find_sections(self.tokens, self._layout.headings, self._layout.starts, self.pack)
+        found = self.layout.sentences
+        return find_sections(self.tokens, found.headings, found.starts, self.pack)
 
     def section_at(self, token_index: int) -> Section:
         """The section that holds a token."""
@@ -93,7 +95,7 @@ class Note:
     def with_document(self, document: Document) -> "Note":
         """A note for another document with the same text, which shares this one's parse."""
         other = Note(document, self.pack, self.parser)
-        other.tokens, other._layout, other.parse = self.tokens, self._layout, self.parse
+        other.tokens, other.layout, other.parse = self.tokens, self.layout, self.parse
         return other
 
     def derived(self, build: "Callable[[Note], T]") -> T:

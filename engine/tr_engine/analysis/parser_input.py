@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.parse import ROOT, Parse
-from tr_engine.analysis.sentences import LIST_MARK
+from tr_engine.analysis.ranges import LIST_MARK
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:

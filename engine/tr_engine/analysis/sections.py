@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 SECTION = engine_words("Section", "Headings, under the name of the section that each opens.")
 SUBHEADING = engine_words("Subheading", "Labels that leave the current section open, under that section's name or any.")
-HEADING_MODIFIER = engine_words("HeadingModifier", "Words that may stand before any heading.")
 OPEN_SECTION = engine_words("OpenSection", "Sections in which an unlisted heading names a topic, not a new section.")
 SECTION_TOPIC = engine_words("SectionTopic", "Words that keep a sentence in a section of one topic, under its name.")
+LIST_SECTION = engine_words("ListSection", "Sections that end where a paragraph of prose follows their list.")
 CHANGE_OF_TOPIC = engine_words(
     "ChangeOfTopic", "Words that end a section of one topic, unless a `SectionTopic` is near."
 )
@@ -54,7 +54,7 @@ class Section:
 
 def find_sections(tokens: Tokens, headings: list[Heading], starts: list[int], pack: "Pack") -> list[Section]:
     """Divide a note into sections. `starts` are the tokens that start its sentences."""
-    topics = pack.words(SECTION_TOPIC).values
+    topics = {*pack.words(SECTION_TOPIC).values, *pack.words(LIST_SECTION).values}
     sections: list[Section] = []
     for section in _headed(tokens, headings, pack):
         sections += _OneTopic(tokens, section, starts, pack).parts() if section.name in topics else [section]
@@ -90,9 +90,11 @@ class _OneTopic:
 
     def parts(self) -> Iterator[Section]:
         section = self.section
-        if self.is_reading():
+        is_list = section.name in self.pack.words(LIST_SECTION)
+        leaves = self.leaves_list if is_list else self.leaves
+        if not is_list and self.is_reading():
             yield replace(section, name=_OTHER)
-        elif end := next((first for first, last in self.sentences[1:] if self.leaves(first, last)), None):
+        elif end := next((first for first, last in self.sentences[1:] if leaves(first, last)), None):
             yield replace(section, last=end)
             yield Section(_OTHER, end, section.last, end)
         else:
@@ -108,9 +110,15 @@ class _OneTopic:
     def leaves(self, first: int, last: int) -> bool:
         if self.is_on_topic(first, last):
             return False
-        turns = self.pack.words(CHANGE_OF_TOPIC).find(self.tokens.lower, first, last)
-        is_turn = any(kind != "opening" or at == first for at, _, kind in turns)
-        return is_turn or self.has_own_label(first, last) or self.is_new_paragraph(first)
+        return self.turns(first, last) or self.has_own_label(first, last) or self.is_new_paragraph(first)
+
+    def leaves_list(self, first: int, last: int) -> bool:
+        opens_paragraph = self.tokens.lower[first].isalpha() and _BLANK_LINE.search(self.tokens.gaps[first])
+        return bool(opens_paragraph) and self.turns(first, last)
+
+    def turns(self, first: int, last: int) -> bool:
+        found = self.pack.words(CHANGE_OF_TOPIC).find(self.tokens.lower, first, last)
+        return any(kind != "opening" or at == first for at, _, kind in found)
 
     def is_on_topic(self, first: int, last: int) -> bool:
         found = self.pack.words(SECTION_TOPIC).find(self.tokens.lower, first, last)

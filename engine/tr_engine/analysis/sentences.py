@@ -2,11 +2,14 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.lines import Lines
-from tr_engine.analysis.sections import HEADING_MODIFIER, KEYWORDS, SECTION, Heading
+from tr_engine.analysis.ranges import LIST_MARK, Line
+from tr_engine.analysis.sections import KEYWORDS, Heading
 from tr_engine.analysis.stops import Stops
+from tr_engine.analysis.titles import Titles
 from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
 
@@ -23,15 +26,13 @@ _LONGEST_KEYWORD_LIST = 1200
 # Some exports write each line break as a comma, with no space after it.
 _MARK = re.compile(r"[.?!:\n\r,](?:(?<!,)|(?=[^\s\d]|\d\d?[.)]\s))")
 _LABEL = re.compile(r"[^\W\d_][\w/&'()#-]{0,30}(?: {1,2}[\w/&'()#-]{1,30}){0,6}[ \t]{0,3}(?:(?<!\d):|:(?!\d))")
-#: A bullet or a number that opens a list item.
-LIST_MARK = re.compile(r"(?:[(#]?(\d\d?) ?[.)]\)?|\(?[a-hA-H]\)|[-*+>#]{1,3}\.?)(?=\s)|[•·▪◦●]|[-*#](?=[^\W\d_])")
 _SHORT_VALUE = re.compile(r"[^\n\r]{1,24}?(?:$|[\n\r]|\.[\s,])")
 _GLUED_STOP = re.compile(r".*\.,?(?=[a-z])", re.DOTALL)
 _KEYWORD_LIST = re.compile(r"(?:[^A-Z.,;\n]{1,80}\.?,){3,}[^A-Z.,;\n]{0,80}")
 _CLOSERS = frozenset(".?!)]\"'")
 
 
-class Layout(NamedTuple):
+class Sentences(NamedTuple):
     """The tokens that start sentences, those of them that start lines, and the headings."""
 
     starts: list[int]
@@ -39,27 +40,29 @@ class Layout(NamedTuple):
     headings: list[Heading]
 
 
-def lay_out(tokens: Tokens, pack: "Pack") -> Layout:
-    """Split a text into sentences."""
+def find_sentences(
+    tokens: Tokens, pack: "Pack", lines: Sequence[Line], edges: set[int], entries: set[int]
+) -> Sentences:
+    """Split a text into sentences. Rows start and end at the tokens `edges`, and log lines start at `entries`."""
     if not len(tokens):
-        return Layout([], [], [])
-    return _Splitter(tokens, pack).run()
+        return Sentences([], [], [])
+    return _Splitter(tokens, pack, lines, edges, entries).run()
 
 
 class _Splitter:
-    def __init__(self, tokens: Tokens, pack: "Pack") -> None:
+    def __init__(self, tokens: Tokens, pack: "Pack", lines: Sequence[Line], edges: set[int], entries: set[int]) -> None:
         self.tokens, self.lower, self.count = tokens, tokens.lower, len(tokens)
+        self.edges, self.entries = edges, entries
+        self.titles = Titles(tokens, pack, lines)
         self.stops = Stops(tokens, pack)
         self.lines = Lines(tokens, pack, self.stops)
-        self.section_names = pack.words(SECTION)
-        self.modifiers = pack.words(HEADING_MODIFIER)
         self.counted = pack.words(COUNTED)
         self.starts = [0]
         self.breaks: list[int] = []
         self.headings: list[Heading] = []
         self.item_number = 0
 
-    def run(self) -> Layout:
+    def run(self) -> Sentences:
         starts, seen_line = self.tokens.starts, 0
         for mark in _MARK.finditer(self.tokens.text):
             index = bisect_left(starts, mark.start())
@@ -76,7 +79,7 @@ class _Splitter:
                 self.at_stop(index)
         self.part_keywords()
         self.cut_run_on(self.count)
-        return Layout(self.starts, self.breaks, self.headings)
+        return Sentences(self.starts, self.breaks, self.headings)
 
     def part_keywords(self) -> None:
         """Some exports glue a list of index terms, which mostly repeat the note's words, to its last full stop."""
@@ -138,7 +141,7 @@ class _Splitter:
         first = self.starts[-1]
         if stop - first > _LONGEST_HEADING or len(self.lower[first]) <= 2 or not self.tokens.starts_line(first):
             return
-        if not self.tokens.starts_line(stop + 1) and (name := self.section_name(first, stop)):
+        if not self.tokens.starts_line(stop + 1) and (name := self.titles.section_name(first, stop)):
             self.headings.append(Heading(first, stop, name))
 
     def numbers_item(self, stop: int) -> bool:
@@ -163,7 +166,7 @@ class _Splitter:
     def at_comma(self, comma: int) -> None:
         if comma + 1 < self.count:
             first, offset = self.starts[-1], self.tokens.starts[comma + 1]
-            if self.is_line_in_capitals(first, comma) and (name := self.section_name(first, comma)):
+            if self.is_line_in_capitals(first, comma) and (name := self.titles.section_name(first, comma)):
                 self.headings.append(Heading(first, comma, name))
                 self.start(comma + 1, new_line=True)
             elif _LABEL.match(self.tokens.text, offset) or self.starts_item(comma + 1, after_comma=True):
@@ -182,7 +185,7 @@ class _Splitter:
         if comma_break := value < self.count and lower[value] == ",":
             value += 1
         stands_alone = comma_break or self.tokens.starts_line(value)
-        name = self.section_name(first, colon)
+        name = self.titles.section_name(first, colon)
         if name is None and not (stands_alone and _LABEL.match(self.tokens.text, self.tokens.starts[first])):
             return
         takes_value = self.is_value(value)
@@ -204,16 +207,6 @@ class _Splitter:
             return False
         return self.lower[index][0].isdigit() or self.lower[index] in self.stops.capitalised
 
-    def section_name(self, first: int, last: int) -> str | None:
-        """The section that these tokens name. A remark in brackets or after a slash may follow the heading."""
-        while first < last and not self.lower[first].isalpha():
-            first += 1
-        for end, name in reversed(self.section_names.matches(self.lower, first, last)):
-            rest = self.lower[end:last]
-            if not any(map(str.isalnum, rest)) or (rest[0] in ("(", "/") and self.lower[last : last + 1] == [":"]):
-                return str(name)
-        return self.section_name(first + 1, last) if first < last and self.lower[first] in self.modifiers else None
-
     def starts_item(self, index: int, after_comma: bool = False) -> bool:
         mark = LIST_MARK.match(self.tokens.text, self.tokens.starts[index])
         if mark is None or mark[1] is None:
@@ -229,26 +222,28 @@ class _Splitter:
         gap, before = tokens.gaps[index], self.lower[index - 1]
         blank_line = (gap.count("\n") or gap.count("\r")) > 1
         labelled = _LABEL.match(tokens.text, tokens.starts[index]) is not None
-        if self.starts_item(index):
+        if heading := self.titles.on_line(first, index):
+            self.headings.append(heading)
+            self.start(index)
+        elif index in self.edges or self.starts_item(index) or self.starts_entry(index):
             self.start(index)
         elif before in self.counted and self.lower[index].isdigit() and not blank_line and not labelled:
             return
         elif before == ":":
             if not self.is_value(index) and (labelled or blank_line or self.stops.opens(index)):
                 self.start(index)
-        elif (
-            index - first <= _LONGEST_HEADING
-            and tokens.starts_line(first)
-            and (name := self.section_name(first, index))
-        ):
-            self.headings.append(Heading(first, index, name))
-            self.start(index)
         elif blank_line or (labelled and not self.lines.hangs(index) and not self.wraps_into_label(index)):
             self.start(index)
         elif before == "." and self.stops.abbreviation(index - 1) in ("title", "numbered"):
             return
         elif not self.lines.is_wrapped(index, first):
             self.start(index)
+
+    def starts_entry(self, index: int) -> bool:
+        """Whether a log line starts here. A date may also be the value of the label above it."""
+        if index not in self.entries or self.lines.hangs(index) or self.lower[index - 1] in self.counted:
+            return False
+        return self.lower[index - 1] != ":" or not self.titles.takes_date(self.starts[-1], index)
 
     def wraps_into_label(self, index: int) -> bool:
         """Whether a line such as "were as follows:" only goes on from the one before."""

@@ -1,5 +1,6 @@
 """Whether a full stop ends a sentence or only an abbreviation."""
 
+import re
 from typing import TYPE_CHECKING
 
 from tr_engine.language.tokens import Tokens
@@ -14,6 +15,7 @@ CAPITALISED = engine_words("AlwaysCapitalised", "Words whose capital letter is n
 
 _LONGEST_DOTTED = 12
 _OPENING_PHRASE = 8
+_ADDRESS = re.compile(r"[\w.-]{0,40}(?:@\w|\.(?:com|org|net|edu|gov|uk)\b)", re.IGNORECASE)
 
 
 class Stops:
@@ -56,8 +58,7 @@ class Stops:
         """Whether the full stop at `stop` ends the sentence that began at `first`, so that `following` starts one."""
         lower, gaps = self.tokens.lower, self.tokens.gaps
         if not gaps[following] and following == stop + 1:
-            # "pain.The", with the space left out
-            return len(lower[stop - 1]) > 2 and len(lower[following]) > 1 and self.opens(following)
+            return self._lacks_space(stop)
         kind = self.abbreviation(stop)
         if kind is None:
             return lower[following] not in (";", ":", ",")
@@ -71,6 +72,24 @@ class Stops:
         if kind == "closing" or (len(lower[stop - 1]) > 1 and self.tokens.written(stop - 1, stop).isupper()):
             return self.opens(following) or self.is_title_case(following)
         return self.opens(following)
+
+    def _lacks_space(self, stop: int) -> bool:
+        """Whether a sentence ends here with the space left out, as in "pain.Started" and not in "E.Coli"."""
+        tokens, kind = self.tokens, self.abbreviation(stop)
+        before, after = tokens.written(stop - 1, stop), tokens.written(stop + 1, stop + 2)
+        if kind == "title" or _ADDRESS.match(tokens.text, tokens.starts[stop]):
+            return False
+        if after[0].isdigit():
+            return kind is None and before.islower() and len(before) > 3
+        if len(after) < 2 or not after.isalpha():
+            return after in ("I", "A") and before.islower() and kind is None and tokens.gaps[stop + 2] == " "
+        if kind in ("leading", "numbered"):
+            return len(before) > 1 and self.opens(stop + 1)
+        if after.islower():
+            return kind is None and len(before) > 2 and self.openers.get(after) == "always"
+        if before.isupper() and after.isupper():
+            return len(before) > 2 and (len(after) > 3 or self.opens(stop + 1))
+        return after[0].isupper() and not (before.isdigit() and after.lower() in self.capitalised)
 
     def _ends_in_capitals(self, first: int, stop: int, following: int, kind: str) -> bool:
         """Where case tells nothing, the words alone decide."""

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from tr_engine.analysis.note import Note
-from tr_engine.analysis.sentences import LIST_MARK
+from tr_engine.analysis.ranges import LIST_MARK
 from tr_engine.language.words import engine_words
 from tr_engine.times.context import in_one_paragraph
 

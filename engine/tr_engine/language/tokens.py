@@ -19,6 +19,9 @@ _PLAIN = {
 }
 _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
 _LOOSE_ACCENT = re.compile(r"(?<=[^\W\d_])[\u0300-\u036f]+")
+#: White space that takes the place of the brackets in "[**2151-3-4**]", so that rules read it as any other date.
+HIDDEN = "\x1f"
+_SHIFTED_DATE = re.compile(r"\[\*\*(\d{4}|\d{1,4}[/-][\d/-]{1,7})\*\*\]")
 _TOKEN = re.compile(
     r"""(
       [a-z]++ (?![^\W\d_]|[\u0300-\u036f])         # most words; the rest is slower
@@ -69,7 +72,8 @@ class Tokens:
     __slots__ = ("ends", "gaps", "lower", "starts", "text")
 
     def __init__(self, text: str, *, accents: bool = True) -> None:
-        self.text = plain(text) if accents else unaccented(plain(text))
+        text = _SHIFTED_DATE.sub(rf"{HIDDEN * 3}\1{HIDDEN * 3}", plain(text))
+        self.text = text if accents else unaccented(text)
         pieces = _TOKEN.split(self.text.lower())
         offsets = list(accumulate(map(len, pieces)))
         self.lower: list[str] = pieces[1::2] if accents else list(map(without_marks, pieces[1::2]))
