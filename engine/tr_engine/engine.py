@@ -37,11 +37,12 @@ Day = datetime.date | str | None
 class Engine:
     """A rule pack and a model, ready to annotate. It can be shared between threads and sent to a process."""
 
-    def __init__(self, runtime: Runtime, only: str | None = None) -> None:
+    def __init__(self, runtime: Runtime, only: str | None = None, section_links: bool = False) -> None:
         names = [stage.name for stage in STAGES]
         _check_names("stage", [] if only is None else [only], names)
         self.runtime = runtime
         self.only = only
+        self.section_links = section_links
         self.stages: Sequence[type[Stage]] = STAGES[: names.index(only) + 1] if only else STAGES
         self.needs_parser = any(stage.needs_parser for stage in self.stages)
 
@@ -74,6 +75,10 @@ class Engine:
         """Give new rules a standing, and tell of whatever differs from the model's training. No corpus is read."""
         self._warn_of_other_parsers()
         renew(self.runtime, [*(task for stage in self.stages for task in stage.tasks), *added_tasks()])
+
+    def with_section_links(self) -> "Engine":
+        """An engine that also gives i2b2's `section_times`, and links each event to the time of its section."""
+        return Engine(self.runtime, self.only, section_links=True)
 
     @property
     def read_options(self) -> formats.ReadOptions:
@@ -165,7 +170,7 @@ class Engine:
         return formats.validate(document, settings.relations, settings.event_types)
 
     def __reduce__(self) -> tuple[type["Engine"], tuple[Any, ...]]:
-        return Engine, (self.runtime, self.only)
+        return Engine, (self.runtime, self.only, self.section_links)
 
     def _prepare(self, note: str | Document, date: Day, name: str = "note") -> Note:
         if not isinstance(note, str | Document):
@@ -197,14 +202,24 @@ class Engine:
                 note.parse = parse
         stages = self.runtime.built(("stages", self.only), lambda: [stage(self.runtime) for stage in self.stages])
         for note in notes:
+            had_links = note.document.has("links")
             for stage in stages:
                 stage.annotate(note)
+            if self.section_links:
+                self._add_section_links(note, had_links)
             if note.document.coarse:
                 self._merge_found_labels(note.document)
             for task in () if self.only else added_tasks():
                 if note.document.extra.get(task.name) in (None, ""):
                     note.document.extra[task.name] = task.answers(self.runtime, note)
         return [note.document for note in notes]
+
+    def _add_section_links(self, note: Note, had_links: bool) -> None:
+        from tr_engine.relations.section_links import add_section_links, mark_section_times
+
+        mark_section_times(note)
+        if note.document.has("links") and not had_links:
+            add_section_links(self.runtime, note)
 
     def _merge_found_labels(self, document: Document) -> None:
         """A document that declares the merged labels gets no others. The stages work with the finer ones."""

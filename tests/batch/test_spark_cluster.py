@@ -1,26 +1,38 @@
 import datetime
 import os
 import shutil
+import socket
+import subprocess
 import sys
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import pytest
 
 from tr_engine import Engine, TrEngineError
 from tr_engine.analysis.parsers import load_parser
+from tr_engine.document import Event, Time
 from tr_engine.support import limits
 
 pyspark = pytest.importorskip("pyspark", reason="the spark extra is not installed")
 if shutil.which("java") is None:
     pytest.skip("Spark needs Java", allow_module_level=True)
 
-from tr_engine.spark import COLUMNS, annotate  # noqa: E402
+from tr_engine.spark import COLUMNS, Annotations, annotate  # noqa: E402
 
 WRITTEN = datetime.date(2024, 1, 5)
+#: A folder that holds pyspark-client, as `make test-neighbours` installs it.
+CLIENT = os.environ.get("TR_ENGINE_SPARK_CLIENT")
 
 
 @pytest.fixture(scope="module")
-def spark():
+def connect_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def spark(connect_port):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_HOME", str(Path(pyspark.__file__).parent))
         patch.setenv("SPARK_SCALA_VERSION", "2.13")
@@ -34,6 +46,10 @@ def spark():
             "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
             "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
         }
+        if CLIENT:
+            settings["spark.plugins"] = "org.apache.spark.sql.connect.SparkConnectPlugin"
+            settings["spark.connect.grpc.binding.address"] = "127.0.0.1"
+            settings["spark.connect.grpc.binding.port"] = str(connect_port)
         session = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
         yield session
         session.stop()
@@ -60,19 +76,58 @@ def test_a_cluster_gives_what_one_process_gives(spark, root, tmp_path):
 
     for layer, names in COLUMNS.items():
         expected = [
-            (name, *(getattr(item, column) for column in names))
+            {"note_id": name}
+            | {column: (asdict(item) | {"happened": getattr(item, "happened", None)})[column] for column in names}
             for name, text in good.items()
             for item in getattr(engine.annotate(text, WRITTEN), layer)
         ]
         frame = getattr(result, layer)
         assert frame.columns == ["note_id", *names]
-        assert expected and [tuple(row) for row in frame.collect()] == expected
+        assert expected and [row.asDict(recursive=True) for row in frame.collect()] == expected
     assert result.events.where("source like '%own_word%'").count() == 1
     errors = dict(result.errors.collect())
     assert list(errors) == ["null", "date", "bytes", "long"]
     assert "Zebediah" not in str(errors) and "longer than" in errors["long"]
     assert reads.value == len(rows)
     result.unpersist()
+
+
+def test_every_key_has_a_column():
+    for layer, kind in (("times", Time), ("events", Event)):
+        assert {field.name for field in fields(kind)} - {*COLUMNS[layer]} == {"extra"}
+
+
+def test_a_cluster_that_keeps_no_cache_still_annotates(spark, monkeypatch, tmp_path, caplog):
+    def refuse(*_):
+        raise pyspark.errors.AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS] PERSIST TABLE is not supported")
+
+    notes = spark.sql("select 1 as id, 'p1' as MRN, 'Fell on 3/14/2019.' as text")
+    monkeypatch.setattr(type(notes), "persist", refuse)
+    monkeypatch.setattr(type(notes), "unpersist", refuse)
+    result = annotate(notes, Engine.load(only="times"))
+    assert "keeps no cache" in caplog.text
+    result.notes.write.parquet(str(tmp_path / "notes"))
+    result.unpersist()
+    saved = Annotations(spark.read.parquet(str(tmp_path / "notes")))
+    assert (saved.notes.first().patient, saved.times.first().value) == ("p1", "2019-03-14")
+
+
+@pytest.mark.skipif(not CLIENT, reason="pyspark-client cannot share an environment with pyspark")
+def test_the_thin_client_of_spark_connect(spark, connect_port):
+    code = f"""
+import pyspark
+from tr_engine.spark import annotate
+assert not hasattr(pyspark, "SparkFiles")
+spark = pyspark.sql.SparkSession.builder.remote("sc://127.0.0.1:{connect_port}").getOrCreate()
+result = annotate(spark.sql("select 1 as id, 'She had a biopsy on 3/14/2019.' as text"))
+print(result.events.where("text like '%biopsy'").first().date)
+result.unpersist()
+"""
+    path = os.pathsep.join([CLIENT, os.environ.get("PYTHONPATH", "")])
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": path}, capture_output=True, text=True
+    )
+    assert done.stdout == "2019-03-14\n", done.stderr
 
 
 def test_a_missing_column_is_named(spark):

@@ -1,14 +1,16 @@
 """Whatever we write reads back as it was."""
 
+import json
 import re
 import tempfile
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tr_engine.document import Document, Event, Link, Time
+from tr_engine.document import Document, Event, Link, Offset, Origin, Time
 from tr_engine.formats import read_corpus
 from tr_engine.formats.jsonl import to_record
 from tr_engine.formats.labels import MODALITIES, TIME_TYPES
@@ -116,11 +118,32 @@ def test_the_format_itself_holds_the_corpus(name, root):
             (e.start, e.end, e.polarity) for e in document.events
         ]
         for found, link in zip(back.links, document.links, strict=True):
-            assert found.type == link.type or (name == "timeml" and "OVERLAP" in link.type)
+            merged = name == "i2b2" and found.type in ("BEFORE", "AFTER", "OVERLAP")
+            assert found.type == link.type or merged or (name == "timeml" and "OVERLAP" in link.type)
         if name == "brat":
             assert [(e.type, e.date, e.modality) for e in back.events] == [
                 (e.type, e.date, e.modality) for e in document.events
             ]
+
+
+@pytest.mark.parametrize("name", ["i2b2", "brat", "timeml"])
+def test_every_key_survives_and_still_names_the_same_mention(name):
+    samples = {str: "2019-03-14", int: 0, float: 0.75, bool: False}
+    time = Time("when", 0, 4, "POD4", "DATE", offset=Offset("surgery", 4, "drug"))
+    drug = Event("drug", 5, 10, "Lasix", "TREATMENT", polarity="POS", modality="PLANNED", codes={"RxNorm": "4603"})
+    verb = Event("verb", 11, 15, "held", polarity="NEG", modality="FACTUAL", objects=["drug"], reasons=["Why."])
+    for mention in (time, drug):
+        for field in fields(mention):
+            for kind, sample in samples.items():
+                if field.type == kind | None and getattr(mention, field.name) is None:
+                    setattr(mention, field.name, sample)
+    document = Document("n", "POD4 Lasix held", times=[time], events=[drug, verb], patient="p1")
+    document.origin = Origin("admission", "verb", "2019-03-10")
+    back = through(FileWriter(name).files(document))
+    record = json.dumps(to_record(document), sort_keys=True)
+    for old, new in zip(document.mentions(), back.mentions(), strict=True):
+        record = record.replace(f'"{old.id}"', f'"{new.id}"')
+    assert to_record(back) == json.loads(record)
 
 
 @given(documents())

@@ -63,6 +63,8 @@ class FolderOutput:
             self.path.mkdir(parents=True, exist_ok=True)
             self._journal.open(len(self._taken))
             self._started = True
+            for name, text in self._writer.shared_files().items():
+                self._write_unless_there(self.path / name, encode(text))
 
     def close(self, *, complete: bool) -> None:
         """Tell what was renamed, and what the format had no place for."""
@@ -70,6 +72,12 @@ class FolderOutput:
         self._writer.close()
         if self._copies:
             notify("some notes share an id, so the names of their files end in ~2, ~3 and so on")
+
+    def _write_unless_there(self, path: Path, data: bytes) -> None:
+        if not path.exists():
+            write_atomically(path, data)
+        elif path.read_bytes() != data:
+            notify(f"{path} was there and is kept; check that it allows the types that were written")
 
     def _free_stem(self, stem: str) -> str:
         if _name_key(stem) not in self._taken:

@@ -90,7 +90,8 @@ class Batch:
             yield note
 
     def _job_and_output(self, first: Document | None) -> tuple[Job, Output]:
-        job, name, path = Job(self.engine), self.destination.format, self.destination.path
+        name, path = self.destination.format, self.destination.path
+        job = Job(self.engine.with_section_links() if self.engine and name == "i2b2" else self.engine)
         if path and (self.destination.is_folder or name == "brat"):
             folder, stem = (path, None) if self.destination.is_folder else (path.parent, path.stem)
             return job, FolderOutput(folder, FileWriter(name, self.inputs.options), self.inputs, self._settings(), stem)

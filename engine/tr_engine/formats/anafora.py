@@ -1,16 +1,19 @@
 """Anafora XML, with THYME's scheme or TimeML's. The text is in a file of its own."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from tr_engine.errors import InputError
-from tr_engine.formats import timeml
+from tr_engine.formats import thyme, timeml, timex, xml_text
 from tr_engine.formats.builder import Builder, parse_fragments
+from tr_engine.formats.offsets import Fragments
 from tr_engine.formats.xml_text import Element, name_of
 from tr_engine.support.files import read_text
 
 ROOT = "data"
 
 _TIMES = ("TIMEX3", "DOCTIME", "SECTIONTIME")
+_CODES = ("associatedCode", "associatedCUI")
 
 
 def read(root: Element, builder: Builder) -> None:
@@ -18,14 +21,19 @@ def read(root: Element, builder: Builder) -> None:
     document = builder.document
     if root.find("annotations") is None and root.find("info") is None:
         raise InputError(f"{document.where}: the XML has no annotations element, so it is no Anafora file")
-    document.text = read_text(_text_file(Path(document.where)))
-    for entity in root.iterfind("annotations/entity"):
-        _read_entity(entity, builder)
+    path = Path(document.where)
+    document.text = read_text(_text_file(path))
+    if (layer := thyme.layer_of(path)) in (thyme.CONCEPTS, thyme.COREFERENCE):
+        builder.report.routine("THYME files that hold no temporal layer, read as their text alone", str(layer))
+        return
+    entities = root.findall("annotations/entity")
+    function = timeml.dating_function(entity.findtext("properties/functionInDocument") for entity in entities)
+    for entity in entities:
+        _read_entity(entity, function, builder)
+    if concepts := thyme.layer_file(path, thyme.CONCEPTS):
+        builder.add_umls_concepts(_concepts(xml_text.parse(read_text(concepts), concepts), builder))
     relations = [_parts(relation) for relation in root.iterfind("annotations/relation")]
-    events = {event.id: event for event in document.events}
-    for name, kind, values in relations:
-        if kind == "MAKEINSTANCE":
-            timeml.read_instance(name, values, events, builder)
+    timeml.read_instances([(name, values) for name, kind, values in relations if kind == "MAKEINSTANCE"], builder)
     for name, kind, values in relations:
         if kind == "TLINK" and "Source" in values:
             builder.add_link(name, values["Source"], values.get("Target", ""), values.get("Type", ""))
@@ -50,15 +58,22 @@ def _parts(annotation: Element) -> tuple[str, str, dict[str, str]]:
     return (annotation.findtext("id") or "").strip(), (annotation.findtext("type") or "").strip(), values
 
 
-def _read_entity(entity: Element, builder: Builder) -> None:
+def _concepts(root: Element, builder: Builder) -> Iterator[tuple[Fragments, str]]:
+    for entity in root.iterfind("annotations/entity"):
+        _, kind, values = _parts(entity)
+        if not builder.mapping.ignores(kind):
+            yield from ((parse_fragments(entity.findtext("span") or ""), values.get(key, "")) for key in _CODES)
+
+
+def _read_entity(entity: Element, dating_function: str, builder: Builder) -> None:
     name, kind, properties = _parts(entity)
     values = {key.lower(): value for key, value in properties.items() if value}
     fragments = parse_fragments(entity.findtext("span") or "")
     if kind in _TIMES:
         label = values.get("class", values.get("type", "")) if kind == "TIMEX3" else kind
         if time := builder.add_time(name, fragments, label):
-            time.value, time.mod = values.get("value"), values.get("mod")
-        if kind == "DOCTIME" or values.get("functionindocument") == "CREATION_TIME":
+            timex.read(time, values, builder.mapping)
+        if kind == "DOCTIME" or values.get("functionindocument") == dating_function:
             builder.aliases[name] = "DCT"
             builder.set_date(values.get("value") or (time.text if time else ""), name)
     elif kind == "EVENT":

@@ -47,7 +47,8 @@ def read(source: str, builder: Builder) -> None:
     for words in rows["R"]:
         _read_relation(words, mentions, builder)
     _read_sets(rows["*"], mentions, builder)
-    builder.report.routine("brat normalisations and comments left out", "normalisation", len(rows["N"]))
+    for words in rows["N"]:
+        _read_normalisation(words, mentions, builder)
     _apply_scheme({label for _, label, _, _ in spans}, builder)
 
 
@@ -84,6 +85,16 @@ def _read_note(words: list[str], mentions: dict[str, Time | Event], builder: Bui
             setattr(mention, key, unquote(value))
     else:
         builder.report.routine("brat normalisations and comments left out", "comment")
+
+
+def _read_normalisation(words: list[str], mentions: dict[str, Time | Event], builder: Builder) -> None:
+    event = mentions.get(builder.resolve(words[2]))
+    vocabulary, _, code = "".join(words[3:4]).partition(":")
+    if isinstance(event, Event) and vocabulary and code:
+        builder.add_code(event, unquote(vocabulary), unquote(code))
+        event.concept = event.concept or " ".join(words[4:]) or None
+    else:
+        builder.report.routine("brat normalisations and comments left out", "normalisation")
 
 
 def _read_relation(words: list[str], mentions: dict[str, Time | Event], builder: Builder) -> None:

@@ -2,12 +2,14 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tr_engine.document import Document, Event, Link, Time
 from tr_engine.errors import InputError
-from tr_engine.formats.dates import parse_date
+from tr_engine.formats.dates import AmbiguousDateError, parse_date
+from tr_engine.formats.labels import UMLS, is_umls_concept
 from tr_engine.formats.mapping import Mapping
 from tr_engine.formats.offsets import Convert, Fragments, best_counting, matches
 from tr_engine.formats.report import Report
@@ -93,10 +95,35 @@ class Builder:
     def set_date(self, written: str, name: str) -> datetime.date | None:
         """Make this the document's date, if it names a day."""
         try:
-            self.document.date = parse_date(written, name)
+            self.document.date = parse_date(written, name, order=self.mapping.date_order)
+        except AmbiguousDateError:
+            self.report.fault("creation time left unset, since its day may come first or second (--day-first)", name)
         except InputError:
             self.report.fault("creation time that names no single day left unset", name)
         return self.document.date
+
+    def add_code(self, event: Event, vocabulary: str, code: str) -> None:
+        """Give an event its code in a vocabulary, unless it has one."""
+        event.codes = {**(event.codes or {})}
+        if event.codes.setdefault(vocabulary, code) != code:
+            self.report.routine("further codes of an event in one vocabulary left out", vocabulary)
+
+    def add_umls_concepts(self, concepts: Iterable[tuple[Fragments, str]]) -> None:
+        """Give each span's concept to the event in it. With several events there, nothing shows whose it is."""
+        events = sorted(self.document.events, key=lambda event: event.start)
+        starts = [event.start for event in events]
+        placed = [(self._converted(fragments), code) for fragments, code in concepts if is_umls_concept(code)]
+        for parts, code in sorted(placed, key=lambda concept: sum(end - start for start, end in concept[0])):
+            inside = [
+                event
+                for start, end in parts
+                for event in events[bisect_left(starts, start) : bisect_left(starts, end)]
+                if event.end <= max(end for _, end in parts)
+            ]
+            if len(inside) == 1:
+                self.add_code(inside[0], UMLS, code)
+            else:
+                self.report.routine("concepts that belong to no single event left out", UMLS)
 
     def add_link(self, name: str, first: str, second: str, label: str) -> None:
         """Add a link of their type `label`. `validate` later reports those with a missing end."""

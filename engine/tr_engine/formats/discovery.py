@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tr_engine.errors import InputError
+from tr_engine.formats import thyme
 from tr_engine.formats.report import Report
 
 _BY_SUFFIX = {
@@ -63,6 +64,8 @@ def files_in(folder: Path, forced: str | None, report: Report) -> Iterator[Path 
                 yield path
             else:
                 report.routine("files skipped, since their names show another format than text", path.suffix)
+        elif thyme.main_file(path) != path:
+            report.routine("THYME files that are further layers of a note", thyme.layer_of(path) or "")
         elif is_text and path.stem in annotated:
             if not beside(path, ".ann"):
                 report.routine("text files read only through the XML file of the same name", ".txt")

@@ -13,6 +13,7 @@ from tr_engine.formats.xml_text import Element, attributes, name_of, printable
 ROOT = "ClinicalNarrativeTemporalAnnotation"
 
 _SECTION_ENDS = {"ADMISSION": "Admission", "DISCHARGE": "Discharge"}
+_MODS = ("APPROX", "MORE", "LESS", "START", "MIDDLE", "END")
 _BARE = re.compile(r"<|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 # What would end the CDATA, be lost in it, or pass for a tag with a reader that goes by lines.
 _BREAKS_CDATA = {"]]>": "]]]]><![CDATA[>", "\r": "]]>&#13;<![CDATA[", "<": "<]]><![CDATA["}
@@ -58,7 +59,8 @@ def _read_span(tag: Element, builder: Builder) -> None:
     elif tag.tag == "TIMEX3":
         if time := builder.add_time(name, _offsets(tag), label, claimed):
             time.value = tag.get("val", "").upper() or None
-            time.mod = None if tag.get("mod", "").upper() in ("", "NA") else tag.get("mod")
+            if (mod := tag.get("mod", "").upper()) not in ("", "NA"):
+                time.mod = builder.mapping.ours("mods", mod) or mod
     elif tag.tag != "SECTIME":
         builder.leave_out(name, name_of(tag))
     elif span := builder.place(name, _offsets(tag), claimed):
@@ -86,7 +88,10 @@ def write(document: Document, mapping: Mapping) -> str:
         lines.append(f"<EVENT {span} {labels} />")
     for time in document.times:
         span = attributes(id=time.id, start=time.start, end=time.end, text=time.text)
-        labels = attributes(type=mapping.theirs("times", time.type), val=time.value or "", mod=time.mod or "NA")
+        mod = mapping.theirs("mods", time.mod)
+        labels = attributes(
+            type=mapping.theirs("times", time.type), val=time.value or "", mod=mod if mod in _MODS else "NA"
+        )
         lines.append(f"<TIMEX3 {span} {labels} />")
     texts = {mention.id: mention.text for mention in document.mentions()} | _SECTION_ENDS
     links = (link for link in document.links if link.type and link.from_id in texts and link.to_id in texts)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 
 from tr_engine.document import Document
@@ -35,8 +36,7 @@ def renamed(document: Document, time: str, event: str, link: str, also_link: str
         for mention in mentions:
             names[mention.id] = mention.id if re.fullmatch(f"{prefix}[0-9]+", mention.id) else next(fresh)
             mention.id = names[mention.id]
-    for anchored in copy.times:
-        anchored.anchor_id = names.get(anchored.anchor_id or "", anchored.anchor_id)
+    _follow(names, copy)
     fresh = _fresh(link, {str(each.extra.get("id")) for each in copy.links})
     used = set()
     for each in copy.links:
@@ -45,6 +45,21 @@ def renamed(document: Document, time: str, event: str, link: str, also_link: str
         each.extra["id"] = name if name not in used and re.fullmatch(f"{link}[0-9]+|{also_link}", name) else next(fresh)
         used.add(name)
     return copy
+
+
+def _follow(names: dict[str, str], document: Document) -> None:
+    """Make the keys that name a mention use its new id."""
+
+    def new(name: str | None) -> str | None:
+        return names.get(name or "", name)
+
+    for time in document.times:
+        time.anchor_id = new(time.anchor_id)
+    for event in document.events:
+        event.objects = event.objects and [names.get(name, name) for name in event.objects]
+    for mention in document.mentions():
+        mention.offset = mention.offset and replace(mention.offset, id=new(mention.offset.id))
+    document.origin = document.origin and replace(document.origin, id=new(document.origin.id))
 
 
 def _fresh(prefix: str, taken: set[str]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The labels that the document format itself fixes. Relations and event types belong to a rule pack."""
 
+import re
 from collections.abc import Collection
 
 from tr_engine.errors import did_you_mean
@@ -7,6 +8,13 @@ from tr_engine.errors import did_you_mean
 TIME_TYPES = ("DATE", "TIME", "DURATION", "FREQUENCY")
 POLARITIES = ("POS", "NEG")
 MODALITIES = ("FACTUAL", "POSSIBLE", "HYPOTHETICAL", "PLANNED", "FAMILY")
+#: The key in an event's `codes` for a concept of the UMLS.
+UMLS = "UMLS"
+
+
+def is_umls_concept(code: str) -> bool:
+    """Whether a code has the shape of a UMLS concept's identifier."""
+    return bool(re.fullmatch(r"C\d{7}", code))
 
 
 def known_label(label: str, known: Collection[str] | None) -> str | None:

@@ -14,11 +14,11 @@ from tr_engine.locations import SHIPPED_RULES
 from tr_engine.support.files import read_text
 
 _SHIPPED = Path(__file__).with_name("mappings.yaml")
-_TABLES = ("times", "events", "relations", "polarity", "modality")
+_TABLES = ("times", "events", "relations", "polarity", "modality", "mods")
 _SHAPES: dict[str, type] = {
     **dict.fromkeys((*_TABLES, "write", "attributes", "event_defaults"), dict),
     **dict.fromkeys(("ignored", "optional", "same_event"), list),
-    **dict.fromkeys(("coarse", "links_complete", "trust_values"), bool),
+    **dict.fromkeys(("coarse", "links_complete", "trust_values", "merge_labels"), bool),
 }
 _SHAPE_NAMES = {dict: "a table of `label: label`", list: "a list", bool: "true or false"}
 
@@ -35,11 +35,13 @@ class Mapping:
             "relations": pack["relations"] if options.relations is None else options.relations,
             "polarity": POLARITIES,
             "modality": MODALITIES,
+            "mods": (),
         }
         self._tables: dict[str, dict[str, str | None]] = {
             table: {label.upper(): label for label in own} for table, own in self._own.items()
         }
         self._ignored: set[str] = set()
+        self.date_order = options.date_order
         self._add(self.settings)
         if options.mapping:
             replacements = _load(Path(options.mapping)).get(format_name, {})
@@ -66,7 +68,14 @@ class Mapping:
 
     def theirs(self, table: str, label: str | None, default: str = "") -> str:
         """The label to write for one of ours."""
-        return str(self.settings.get("write", {}).get(table, {}).get(label, label) or default)
+        written = self.settings.get("write", {}).get(table, {})
+        if table == "relations" and label not in written and self.settings.get("merge_labels"):
+            label = _shipped_pack()["relations"].get(label, {}).get("merge", label)
+        return str(written.get(label, label) or default)
+
+    def written(self, table: str) -> list[str]:
+        """Each label that may be written for ours."""
+        return list(dict.fromkeys(self.theirs(table, label) for label in self._own[table]))
 
     def ignores(self, label: str) -> bool:
         """Whether the type is left out on purpose."""

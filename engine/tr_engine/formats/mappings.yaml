@@ -1,14 +1,18 @@
 # How the labels of other formats become ours. Capitals do not matter, and a label of our own needs no entry.
 # A file given as a mapping has the same shape; its entries replace those here and leave the rest.
 #
-#   times, events, relations, polarity, modality   their label: ours. `null` under events is an event with no type.
+#   times, events, relations, polarity, modality, mods   their label: ours. `null` under events is an event with no type.
 #   ignored   span and relation types that are left out, and only counted
 #   write     ours: their label, for output
 
 i2b2:
   modality: {ACTUAL: FACTUAL, HEDGED: POSSIBLE, CONDITIONAL: HYPOTHETICAL, PROPOSED: PLANNED}
+  mods: {MIDDLE: MID}
+  # The official scorer takes only BEFORE, AFTER and OVERLAP, so each relation is written as its `merge` label.
+  merge_labels: true
   write:
     modality: {HYPOTHETICAL: CONDITIONAL, PLANNED: PROPOSED, FAMILY: FACTUAL}
+    mods: {MID: MIDDLE, EQUAL_OR_MORE: MORE, EQUAL_OR_LESS: LESS}
 
 timeml:
   times: {SET: FREQUENCY}
@@ -28,18 +32,20 @@ timeml:
   modality: &modal_verbs
     {NONE: FACTUAL, may: POSSIBLE, might: POSSIBLE, can: POSSIBLE, could: POSSIBLE, would: HYPOTHETICAL,
      should: PLANNED, must: PLANNED, will: PLANNED}
+  mods: &timeml_mods {MORE_THAN: MORE, LESS_THAN: LESS}
   ignored: [SLINK, ALINK, SIGNAL]
   write:
+    mods: {MORE: MORE_THAN, LESS: LESS_THAN}
     times: {FREQUENCY: SET}
     events: {PROBLEM: STATE, TEST: OCCURRENCE, TREATMENT: OCCURRENCE, CLINICAL_DEPT: OCCURRENCE, EVIDENTIAL: REPORTING}
     relations:
       {DURING: IS_INCLUDED, DURING_INV: INCLUDES, OVERLAP: SIMULTANEOUS, BEFORE_OVERLAP: BEFORE, OVERLAP_AFTER: AFTER}
 
-# WebAnno XMI as E3C has it. E3C follows THYME's scheme.
+# XMI from WebAnno or INCEpTION. E3C follows THYME's scheme.
 xmi:
   times: &thyme_times {SET: FREQUENCY, QUANTIFIER: FREQUENCY, PREPOSTEXP: DATE}
   events: &thyme_events {N/A: null, ASPECTUAL: null}
-  relations: &thyme_relations {CONTAINS: DURING_INV, BEGINS-ON: BEGUN_BY, ENDS-ON: ENDED_BY}
+  relations: &thyme_relations {<<: *timeml_relations, CONTAINS: DURING_INV, BEGINS-ON: BEGUN_BY, ENDS-ON: ENDED_BY}
   modality: &thyme_modality
     {ACTUAL: FACTUAL, HEDGED: POSSIBLE, GENERIC: HYPOTHETICAL, HYPOTHETICAL-IF: HYPOTHETICAL,
      HYPOTHETICAL-OTHER: HYPOTHETICAL}
@@ -53,9 +59,11 @@ xmi:
 anafora:
   times: {<<: *thyme_times, DOCTIME: DATE, SECTIONTIME: DATE}
   events: {<<: [*thyme_events, *timeml_classes]}
-  relations: {<<: [*thyme_relations, *timeml_relations], CONTAINS-SUBEVENT: DURING_INV, NOTED-ON: OVERLAP}
+  relations: {<<: *thyme_relations, CONTAINS-SUBEVENT: DURING_INV, NOTED-ON: OVERLAP}
   modality: {<<: [*thyme_modality, *modal_verbs]}
-  ignored: [ALINK, SLINK, SIGNAL]
+  mods: *timeml_mods
+  # The last two are UMLS entities whose concept is never an event's.
+  ignored: [ALINK, SLINK, SIGNAL, Anatomical_site, Person]
   optional: [PREPOSTEXP]
 
 # brat with MACCROBAT's scheme.

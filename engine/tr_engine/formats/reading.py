@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tr_engine.document import Document
 from tr_engine.errors import InputError, did_you_mean, unexpected
-from tr_engine.formats import jsonl, markup
+from tr_engine.formats import jsonl, markup, thyme
 from tr_engine.formats.dates import check_layout
 from tr_engine.formats.discovery import files_in, format_by_name
 from tr_engine.formats.openings import format_by_opening, refuse_binary
@@ -90,6 +90,8 @@ def _files(paths: Paths, options: ReadOptions, report: Report) -> Iterator[Path 
             found = files_in(path, options.format, report)
             yield next(found, InputError(f"{path}: the folder holds no documents in a known format"))
             yield from found
+        elif (main := thyme.main_file(path)) != path and main in named:
+            continue
         elif path.suffix.lower() != ".txt" or path.with_suffix(".ann") not in named:
             yield path
 

@@ -1,10 +1,12 @@
 """TimeML: events and times tagged inside the text, with instances and links after it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from collections.abc import Mapping as Attributes
+from dataclasses import replace
 from itertools import count
 
 from tr_engine.document import Document, Event, Link, Time
+from tr_engine.formats import timex
 from tr_engine.formats.builder import Builder
 from tr_engine.formats.ids import renamed
 from tr_engine.formats.mapping import Mapping
@@ -14,6 +16,11 @@ from tr_engine.formats.xml_text import Element, attributes, escape, name_of
 ROOT = "TimeML"
 
 _LINKS = ("TLINK", "SLINK", "ALINK")
+_CLASSES = ("OCCURRENCE", "PERCEPTION", "REPORTING", "ASPECTUAL", "STATE", "I_STATE", "I_ACTION")
+_RELATIONS = (
+    *("BEFORE", "AFTER", "IBEFORE", "IAFTER", "INCLUDES", "IS_INCLUDED", "DURING", "DURING_INV", "SIMULTANEOUS"),
+    *("IDENTITY", "BEGINS", "BEGUN_BY", "ENDS", "ENDED_BY"),
+)
 
 
 def read(root: Element, builder: Builder) -> None:
@@ -23,10 +30,10 @@ def read(root: Element, builder: Builder) -> None:
     spans: dict[Element, tuple[int, int]] = {}
     _flatten(body, pieces, spans, 0)
     builder.document.text = "".join(pieces)
+    function = dating_function(map(_function, root.iter("TIMEX3")))
     for tag in root.iter("TIMEX3", "EVENT"):
         name = tag.get("tid") or tag.get("eid") or ""
-        parent = tag.getparent()
-        is_creation = tag.get("functionInDocument") == "CREATION_TIME" or (parent is not None and parent.tag == "DCT")
+        is_creation = _function(tag) == function
         if is_creation:
             builder.aliases[name] = "DCT"
             if not tag.get("value", "").startswith("XXXX"):
@@ -35,14 +42,22 @@ def read(root: Element, builder: Builder) -> None:
             _read_span(tag, name, spans[tag], builder)
         elif not is_creation:
             builder.report.fault("annotation outside TEXT skipped", name)
-    events = {event.id: event for event in builder.document.events}
-    for tag in root.iter("MAKEINSTANCE"):
-        read_instance(tag.get("eiid", ""), _attributes(tag), events, builder)
+    read_instances([(tag.get("eiid", ""), _attributes(tag)) for tag in root.iter("MAKEINSTANCE")], builder)
     for tag in root.iter(*_LINKS, "SIGNAL"):
         if tag.tag == "TLINK":
             builder.add_link(tag.get("lid", ""), *link_parts(_attributes(tag)))
         else:
             builder.leave_out(tag.get("lid") or tag.get("sid", ""), name_of(tag))
+
+
+def dating_function(functions: Iterable[str | None]) -> str:
+    """The `functionInDocument` of the time that dates a document whose times have these."""
+    return "CREATION_TIME" if "CREATION_TIME" in functions else "PUBLICATION_TIME"
+
+
+def _function(tag: Element) -> str | None:
+    parent = tag.getparent()
+    return "CREATION_TIME" if parent is not None and parent.tag == "DCT" else tag.get("functionInDocument")
 
 
 def _attributes(tag: Element) -> dict[str, str]:
@@ -64,7 +79,7 @@ def _flatten(element: Element, pieces: list[str], spans: dict[Element, tuple[int
 def _read_span(tag: Element, name: str, span: tuple[int, int], builder: Builder) -> None:
     if tag.tag == "TIMEX3":
         if time := builder.add_time(name, [span], tag.get("type", "")):
-            time.value, time.mod = tag.get("value") or None, tag.get("mod") or None
+            timex.read(time, _attributes(tag), builder.mapping)
             if anchor := tag.get("anchorTimeID"):
                 time.anchor_id = builder.resolve(anchor)
     elif event := builder.add_event(name, [span], tag.get("class", "")):
@@ -74,10 +89,20 @@ def _read_span(tag: Element, name: str, span: tuple[int, int], builder: Builder)
             builder.aliases[instance] = name
 
 
-def read_instance(name: str, values: Attributes[str, str], events: dict[str, Event], builder: Builder) -> None:
-    """Let links reach an event through this instance, which also gives its polarity and modality."""
-    builder.aliases[name] = values.get("eventID", "")
-    if event := events.get(builder.aliases[name]):
+def read_instances(instances: Iterable[tuple[str, Attributes[str, str]]], builder: Builder) -> None:
+    """Give each event its first instance's polarity and modality. A further instance is an event of its own."""
+    events = {event.id: event for event in builder.document.events}
+    instantiated = set()
+    for name, values in instances:
+        builder.aliases[name] = values.get("eventID", "")
+        if (event := events.get(builder.aliases[name])) is None:
+            continue
+        if event.id in instantiated:
+            usual = name.replace("ei", "e", 1)
+            event = replace(event, id=name if usual in events else usual, extra=dict(event.extra), reasons=[])
+            builder.aliases[name], events[event.id] = event.id, event
+            builder.document.events.append(event)
+        instantiated.add(event.id)
         builder.set_status(event, values.get("polarity"), values.get("modality"))
 
 
@@ -101,7 +126,9 @@ def write(document: Document, mapping: Mapping) -> str:
     creation = attributes(tid=creation_id, type="DATE", value=day, functionInDocument="CREATION_TIME")
     mentions = without_overlaps(document.mentions())
     times = {mention.id: mention.id for mention in mentions if isinstance(mention, Time)} | {"DCT": creation_id}
-    events = [mention for mention in mentions if isinstance(mention, Event)]
+    tagged = {(mention.start, mention.end): mention.id for mention in mentions if isinstance(mention, Event)}
+    # Events with one span are instances of one tag.
+    events = [event for event in document.events if (event.start, event.end) in tagged]
     instances = {event.id: f"ei{event.id[1:]}" for event in events}
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
@@ -109,10 +136,11 @@ def write(document: Document, mapping: Mapping) -> str:
         f"<DOCID>{escape(document.id)}</DOCID>",
         f"<DCT><TIMEX3 {creation}>{day}</TIMEX3></DCT>",
         f"<TEXT>{''.join(_tagged_text(document.text, mentions, times, mapping))}</TEXT>",
-        *(_instance_tag(event, instances[event.id], mapping) for event in events),
+        *(_instance_tag(event, instances[event.id], tagged[event.start, event.end], mapping) for event in events),
     ]
     for link in document.links:
-        if link.type and all(end in times or end in instances for end in (link.from_id, link.to_id)):
+        has_ends = all(end in times or end in instances for end in (link.from_id, link.to_id))
+        if has_ends and mapping.theirs("relations", link.type) in _RELATIONS:
             lines.append(_link_tag(link, times, instances, mapping))
     return "\n".join([*lines, f"</{ROOT}>", ""])
 
@@ -122,23 +150,22 @@ def _tagged_text(text: str, mentions: list[Time | Event], times: dict[str, str],
     for mention in mentions:
         yield escape(text[position : mention.start])
         if isinstance(mention, Time):
-            label, anchor = mapping.theirs("times", mention.type, "DATE"), times.get(mention.anchor_id or "")
-            tag = attributes(
-                tid=mention.id, type=label, value=mention.value or "", mod=mention.mod, anchorTimeID=anchor
-            )
+            anchor = times.get(mention.anchor_id or "")
+            tag = attributes(tid=mention.id, **timex.attributes_of(mention, mapping), anchorTimeID=anchor)
             yield f"<TIMEX3 {tag}>{escape(mention.text)}</TIMEX3>"
         else:
-            tag = attributes(eid=mention.id, **{"class": mapping.theirs("events", mention.type, "OCCURRENCE")})
+            label = mapping.theirs("events", mention.type)
+            tag = attributes(eid=mention.id, **{"class": label if label in _CLASSES else "OCCURRENCE"})
             yield f"<EVENT {tag}>{escape(mention.text)}</EVENT>"
         position = mention.end
     yield escape(text[position:])
 
 
-def _instance_tag(event: Event, name: str, mapping: Mapping) -> str:
+def _instance_tag(event: Event, name: str, tag_id: str, mapping: Mapping) -> str:
     polarity = mapping.theirs("polarity", event.polarity, "POS")
     modality = mapping.theirs("modality", event.modality) or None
     grammar = attributes(tense="NONE", aspect="NONE", pos="UNKNOWN")
-    return f"<MAKEINSTANCE {attributes(eiid=name, eventID=event.id, polarity=polarity, modality=modality)} {grammar}/>"
+    return f"<MAKEINSTANCE {attributes(eiid=name, eventID=tag_id, polarity=polarity, modality=modality)} {grammar}/>"
 
 
 def _link_tag(link: Link, times: dict[str, str], instances: dict[str, str], mapping: Mapping) -> str:

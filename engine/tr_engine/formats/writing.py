@@ -74,6 +74,15 @@ class FileWriter:
             return self._markup_files(document, stem)
         return self._brat_files(document, stem) if self.name == "brat" else self._xml_files(document, stem)
 
+    def shared_files(self) -> dict[str, str]:
+        """The files that a folder in this format needs once, by name."""
+        if self.name != "brat":
+            return {}
+        from tr_engine.formats import brat_writer
+        from tr_engine.formats.mapping import Mapping
+
+        return {brat_writer.CONFIGURATION: brat_writer.configuration(Mapping("brat", self._options))}
+
     def close(self) -> None:
         """Tell the totals."""
         self._report.close()

@@ -1,5 +1,6 @@
 """The `tr_engine` component of a spaCy pipeline. spaCy finds it through an entry point."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
@@ -7,12 +8,21 @@ from spacy.tokens import Doc, Span
 
 from tr_engine.document import Document, Event
 from tr_engine.errors import TrEngineError
-from tr_engine.support.notices import notify
+from tr_engine.integrations.spacy_storage import declare_extensions, store, warn_of_other_owner
 
 if TYPE_CHECKING:
     from tr_engine.engine import Engine
 
-_MENTIONS = "tr_engine.mentions"
+__all__ = ["Component", "declare_extensions", "make_component"]
+
+#: What medspaCy's ConText and negspacy flag on an entity. A later one gives way to an earlier one.
+_FLAGS = {
+    "polarity": {"is_negated": "NEG", "negex": "NEG"},
+    "modality": {"is_family": "FAMILY", "is_hypothetical": "HYPOTHETICAL", "is_uncertain": "POSSIBLE"},
+}
+_SOURCE = "spaCy entity"
+# The vocabulary of a `kb_id` that names none and is no UMLS concept.
+_UNNAMED = "kb_id"
 _DEFAULTS: dict[str, Any] = {
     "rules": None,
     "model": None,
@@ -53,60 +63,76 @@ class Component:
         self.engine = engine
         self.events = events
         self.entity_types = entity_types
-        if Span.has_extension("value") and Span.get_extension("value")[2] is not _value:
-            notify('another component owns span._.value, so read time values from span._.tr_engine["value"]')
-        _declare_extensions()
+        warn_of_other_owner()
+        declare_extensions()
 
     def __call__(self, doc: Doc) -> Doc:
         from tr_engine.formats.jsonl import to_record
 
-        _declare_extensions()  # again, since a worker process starts without them
-        document = Document("doc", doc.text)
+        declare_extensions()  # again, since a worker process starts without them
+        document = Document("doc", doc.text, patient=doc._.patient)
+        entities = self._entities(doc) if self.events == "ents" else {}
         if self.events == "ents":
-            document.events = self._entities(doc)
+            types = self._types()
+            document.events = [_event(name, it, types.get(it.label_)) for name, it in entities.items()]
             document.layers.add("events")
-        # Plain data only, so that the Doc can still be serialised.
-        record = doc._.tr_engine = to_record(self.engine.annotate(document, doc._.note_date))
-        doc._.note_date = record.get("date")
-        mentions = doc.user_data[_MENTIONS] = {}
-        for layer in ("times", "events") if self.events != "none" else ("times",):
-            mentions.update({it["id"]: it for it in record[layer]})
-            spans = (
-                doc.char_span(
-                    it["start"], it["end"], it.get("type", "EVENT"), alignment_mode="expand", span_id=it["id"]
-                )
-                for it in record[layer]
-            )
-            doc.spans[layer] = [span for span in spans if span is not None]
+        record = to_record(self.engine.annotate(document, doc._.note_date))
+        if doc._.note_date is not None:
+            doc._.note_date = record.get("date")
+        layers = {"times": {}} if self.events == "none" else {"times": {}, "events": entities}
+        spans = {
+            layer: [(span, it) for it in record[layer] if (span := _span(doc, it, given.get(it["id"])))]
+            for layer, given in layers.items()
+        }
+        store(doc, record, spans)
         return doc
 
-    def _entities(self, doc: Doc) -> list[Event]:
-        known = self.engine.runtime.pack.settings.event_types
-        types = self.entity_types or {label: label for label in known}
-        chosen = [
+    def _types(self) -> dict[str, str]:
+        return self.entity_types or {label: label for label in self.engine.runtime.pack.settings.event_types}
+
+    def _entities(self, doc: Doc) -> dict[str, Span]:
+        """The entities that become events, by the ids that they get."""
+        types = self._types()
+        chosen = (
             it for it in doc.ents if it.label_ in types or not (self.entity_types or it.label_ in ("DATE", "TIME"))
-        ]
-        return [
-            Event(f"e{number}", it.start_char, it.end_char, it.text, types.get(it.label_), "spaCy entity")
-            for number, it in enumerate(chosen, start=1)
-        ]
+        )
+        return {f"e{number}": entity for number, entity in enumerate(chosen, start=1)}
 
 
-def _mention(span: Span) -> dict[str, Any]:
-    # By id, since two times can fall in one of spaCy's tokens, as in 3/14-3/16.
-    mention: dict[str, Any] = span.doc.user_data.get(_MENTIONS, {}).get(span.id_, {})
-    return mention
+def _event(name: str, entity: Span, label: str | None) -> Event:
+    event = Event(name, entity.start_char, entity.end_char, entity.text, label, _SOURCE, codes=_codes(entity))
+    for key, flags in _FLAGS.items():
+        # False is also a flag's default, so it leaves the decision to the engine.
+        if flag := next((flag for flag in flags if _extension(entity, flag)), None):
+            setattr(event, key, flags[flag])
+            setattr(event, f"{key}_source", f"{_SOURCE} ({flag})")
+    if entity.id_:
+        event.extra["entity_id"] = entity.id_
+    return event
 
 
-def _value(span: Span) -> str | None:
-    mention = _mention(span)
-    return mention.get("value") or mention.get("date")
+def _extension(entity: Span, name: str) -> Any:
+    return entity._.get(name) if Span.has_extension(name) else None
 
 
-def _declare_extensions() -> None:
-    for name in ("note_date", "tr_engine"):
-        if not Doc.has_extension(name):
-            Doc.set_extension(name, default=None)
-    for name, getter in (("tr_engine", _mention), ("value", _value)):
-        if not Span.has_extension(name):
-            Span.set_extension(name, getter=getter)
+def _codes(entity: Span) -> dict[str, str] | None:
+    """The entity's `kb_id`, or else the best of the concepts that scispaCy's linker gave it."""
+    from tr_engine.formats.labels import UMLS, is_umls_concept
+
+    code = entity.kb_id_ or next((code for code, _ in _extension(entity, "kb_ents") or ()), "")
+    if named := re.fullmatch(r"([\w .-]+):([^/].*)", code):
+        return {named[1]: named[2]}
+    return {UMLS if is_umls_concept(code) else _UNNAMED: code} if code else None
+
+
+def _span(doc: Doc, mention: dict[str, Any], entity: Span | None) -> Span | None:
+    """A mention's span. That of an entity keeps the entity's `id` and `kb_id`."""
+    kb_id = next((f"{vocabulary}:{code}" for vocabulary, code in mention.get("codes", {}).items()), "")
+    return doc.char_span(
+        mention["start"],
+        mention["end"],
+        mention.get("type", "EVENT"),
+        kb_id=(entity and entity.kb_id_) or kb_id.removeprefix(f"{_UNNAMED}:"),
+        span_id=(entity and entity.id_) or mention["id"],
+        alignment_mode="expand",
+    )

@@ -2,6 +2,7 @@
 
 import re
 
+from tr_engine.formats.timex import repeating
 from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN
 from tr_engine.times.reading import Reading
 
@@ -33,13 +34,8 @@ def duration(reading: Reading) -> str:
 
 
 def frequency(reading: Reading) -> str:
-    """R, a count, and a period. Even doses through a day are written as the hours between them."""
-    repeats = reading.repeats
-    if reading.unit not in _WRITTEN:
-        return f"R{repeats or ''}"
-    if repeats in (2, 3, 4, 6, 8, 12) and (reading.amount, reading.unit) == (1, "day"):
-        return f"RPT{24 // repeats}H"
-    return f"R{repeats if repeats and repeats > 1 else ''}{duration(reading)}"
+    """R, a count, and a period."""
+    return repeating(reading.repeats, duration(reading) if reading.unit in _WRITTEN else None)
 
 
 def period_length(value: str | None) -> tuple[float, float] | None:
