@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The folder of outside corpora; docs/training.md says what it holds.
 DATA ?= ../shared/data
 
-.PHONY: install demo test lint docs model
+.PHONY: install demo test test-neighbours lint docs model
 
 install: $(VENV)/.installed-$(EXTRAS)
 
@@ -20,6 +20,15 @@ demo: install
 test: install
 	$(BIN)/tr-engine setup
 	$(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# medspaCy and scispaCy hold spaCy and NumPy at our floors, and pyspark-client replaces pyspark.
+test-neighbours:
+	$(MAKE) install EXTRAS=dev,spark
+	$(PYTHON) -m venv $(VENV)/medspacy
+	$(VENV)/medspacy/bin/python -m pip install --quiet --editable . medspacy scispacy hypothesis pytest
+	$(VENV)/medspacy/bin/python -m pytest --quiet tests/embedding/test_medspacy.py tests/embedding/test_spacy_pipe.py
+	$(BIN)/python -m pip install --quiet --upgrade --target $(VENV)/spark-client pyspark-client
+	TR_ENGINE_SPARK_CLIENT=$(VENV)/spark-client $(BIN)/python -m pytest --quiet tests/batch/test_spark_cluster.py
 
 lint: install
 	$(BIN)/ruff check .

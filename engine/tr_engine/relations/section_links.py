@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Decision
 from tr_engine.document import Event, Link, Time
-from tr_engine.relations.ends import ends_of
+from tr_engine.mentions.ends import ends_of
 from tr_engine.relations.given import fill
 from tr_engine.relations.section_time import by_days, clock_days, decide_timings, stated_clocks, timings
 
