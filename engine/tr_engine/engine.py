@@ -18,6 +18,7 @@ from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
+from tr_engine.events.stage import code_index
 from tr_engine.formats.dates import is_blank, parse_date, unless_placeholder
 from tr_engine.formats.ids import fill_ids
 from tr_engine.pack import Folders, Pack
@@ -56,17 +57,21 @@ class Engine:
         only: str | None = None,
         parser: str | None = None,
         day_first: bool | None = None,
+        vocabulary: str | Path | None = None,
         measure: bool = True,
     ) -> "Engine":
         """An engine with the shipped rules and model, or with those in the folders given. A list of packs stacks.
 
         `only="times"` stops after that stage, and needs no parser. `parser` defaults to the model's own.
+        `vocabulary` is a folder of OMOP tables, from which events get their `codes`.
         `measure=False` gives new rules no standing, which suits an engine that will only train or rank.
         """
         pack = rules if isinstance(rules, Pack) else Pack.load(rules)
         model = model if isinstance(model, Model) else Model.load(model)
         recorded = (model.parser or "spacy").removesuffix(f":{DEFAULT_MODEL}")
-        engine = cls(Runtime(pack, model, load_parser(parser or recorded), Options(profile, day_first)), only)
+        options = Options(profile, day_first, None if vocabulary is None else Path(vocabulary).absolute())
+        engine = cls(Runtime(pack, model, load_parser(parser or recorded), options), only)
+        code_index(engine.runtime)  # so that it is indexed once, and its faults show before any note is read
         if measure:
             engine.measure_edits()
         return engine

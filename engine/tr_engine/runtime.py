@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -32,6 +33,8 @@ class Options:
     profile: str = "clinical"
     #: Read 03/04 as 3 April. None leaves it to what each note shows.
     day_first: bool | None = None
+    #: The folder of OMOP tables from which events get their codes.
+    vocabulary: Path | None = None
 
 
 class Runtime:

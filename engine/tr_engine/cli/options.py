@@ -42,6 +42,7 @@ def add_engine_options(parser: ArgumentParser, *, rules: bool = True) -> None:
     group.add_argument("--model", type=Path, metavar="DIR", help="a folder made by train (default: the shipped model)")
     group.add_argument("--profile", default="clinical", help="clinical (default), news or narrative")
     group.add_argument("--parser", help="spacy or stanza, with :PACKAGE or :FOLDER to pick its model")
+    group.add_argument("--vocabulary", type=Path, metavar="DIR", help="OMOP tables, from which events get codes")
     add_day_first_option(parser)
 
 
@@ -98,7 +99,7 @@ def load_engine(
     arguments: Namespace, *, only: str | None = None, measure: bool = True, pack: Pack | None = None
 ) -> Engine:
     """The engine that the options ask for. The parser's model is fetched if this is its first use."""
-    choices = {"profile": arguments.profile, "parser": arguments.parser, "day_first": arguments.day_first}
+    choices = {name: getattr(arguments, name) for name in ("profile", "parser", "day_first", "vocabulary")}
     engine = Engine.load(pack or arguments.rules, arguments.model, only=only, measure=False, **choices)
     parser = engine.runtime.parser
     if engine.needs_parser and parser and not parser.installed():

@@ -1,4 +1,4 @@
-"""Whether an event happened to the patient: its polarity and its modality."""
+"""Whether an event happened to the patient: its polarity and its modality, and whether it is past history."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from tr_engine.cascade.model import Design
 from tr_engine.cascade.task import Cases, Place, Task
 from tr_engine.document import Event
 from tr_engine.events.facts import EVENT_FACTS, Placed, placed_events
+from tr_engine.events.history import HISTORY_FACTS
 from tr_engine.events.tagger import teaches
 from tr_engine.formats.labels import MODALITIES, POLARITIES
 from tr_engine.language.facts import Vocabulary
@@ -20,6 +21,9 @@ _SURE = 0.0
 
 _FACTS = Vocabulary("assertion")
 _FACTS.mount("e", EVENT_FACTS, lambda instance: instance)
+# It keeps the facts of the others as they are, so that one batch serves all three tasks.
+_WITH_HISTORY = Vocabulary("history", extends=[_FACTS])
+_WITH_HISTORY.mount("e", HISTORY_FACTS, lambda instance: instance)
 
 
 class AssertionTask(Task):
@@ -41,6 +45,10 @@ class AssertionTask(Task):
         label: str | None = getattr(instance.event, self.name)
         return label
 
+    def value(self, label: str) -> object:
+        """What the event's field holds for a label."""
+        return label
+
     def places(self, instance: Placed) -> Sequence[Place]:
         return [(instance.event.start, instance.event.end)]
 
@@ -58,12 +66,13 @@ class AssertionTask(Task):
         return placed_events(note)
 
     def lessons(self, cases: Sequence[Cases]) -> Sequence[Cases]:
-        """The cases of fully typed notes, if they use every label.
+        """The cases of fully typed notes, if those that rank the rules use every label.
 
         A corpus that never marks family history, say, would count each rule for it as wrong, and so switch it off.
         """
-        typed = [it for it in cases if it.ranks and teaches(it.batch.note)]
-        return typed if {label for it in typed for gold in it.gold for label in gold} >= set(self.labels) else []
+        typed = [it for it in cases if teaches(it.batch.note)]
+        used = {label for it in typed if it.ranks for gold in it.gold for label in gold}
+        return typed if used >= set(self.labels) else []
 
     def train(self, training: "Training") -> None:
         """Fit the task with its own design, whatever the architecture of the run."""
@@ -73,6 +82,20 @@ class AssertionTask(Task):
             training.keep_cascade(fit_cascade(training.runtime, self, cases, self.design), cases)
 
 
+class HistoryTask(AssertionTask):
+    """Whether an event is past history. The field is true or false."""
+
+    facts = _WITH_HISTORY
+
+    def gold(self, note: Note, instance: Placed) -> str | None:
+        given = instance.event.historical
+        return None if given is None else self.labels[given]
+
+    def value(self, label: str) -> bool:
+        return label != self.usual
+
+
 # No SVM may deny an event: a real one that is lost does more harm than a denial that is missed.
 POLARITY = AssertionTask("polarity", POLARITIES, "POS", Design("accurate-rules", unproven=True))
 MODALITY = AssertionTask("modality", MODALITIES, "FACTUAL", Design(costs=(0.05,), unproven=True))
+HISTORICAL = HistoryTask("historical", ("CURRENT", "HISTORICAL"), "CURRENT", Design(costs=(0.03,), unproven=True))

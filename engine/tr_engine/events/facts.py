@@ -9,19 +9,20 @@ from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT, VerbForm
 from tr_engine.cascade.span_facts import SPAN_FACTS, sentence_around
 from tr_engine.document import Event
-from tr_engine.events import cues, enumerations, governors, orders, outlook, predicates, pronouns
+from tr_engine.events import cues, enumerations, governors, orders, outlook, predicates, pronouns, terms
 from tr_engine.events.lead_ins import lead_ins
+from tr_engine.events.meaning import NAME_FACTS
 from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
-from tr_engine.events.terms import TERM_LISTS, token_of_word, word_of_token
+from tr_engine.events.terms import token_of_word, word_of_token
 from tr_engine.language.facts import Vocabulary
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
 
-EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS])
+EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS, NAME_FACTS])
 
-_SCOPED: dict[str, Any] = {"layer": "parse", "uses": (*cues.LISTS, *TERM_LISTS.values())}
+_SCOPED: dict[str, Any] = {"layer": "parse", "uses": (*cues.LISTS, *terms.LISTS)}
 _GOVERNED: dict[str, Any] = {"layer": "parse", "uses": (*governors.LISTS, *_SCOPED["uses"]), "feature": False}
 _OUTLOOK: dict[str, Any] = {"layer": "parse", "uses": outlook.LISTS}
 _PRONOUN: dict[str, Any] = {"layer": "parse", "uses": pronouns.LISTS, "feature": False}

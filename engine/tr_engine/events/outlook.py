@@ -47,9 +47,10 @@ class Outlook:
         self._firsts = [it.first for it in self._dates]
         stated = self._stated_day()
         told = [_day(it.time) for it in self._dates if self._is_told(it, has_dateline=bool(stated))]
-        self._present = stated if note.document.date else reduce(_later, told, stated)
+        #: The day of writing, or else the latest that is told as past.
+        self.present = stated if note.document.date else reduce(_later, told, stated)
         #: The day of writing came with the note or heads it, and nothing later is told as past.
-        self.is_dated = bool(stated) and self._present == stated
+        self.is_dated = bool(stated) and self.present == stated
 
     def _stated_day(self) -> str:
         if self._note.document.date or not self._dates:
@@ -72,9 +73,13 @@ class Outlook:
                 near.append((stop - start + 5 * between.count(","), it.first, it))
         return min(near)[2] if near else None
 
+    def last_before(self, token: int) -> Dated | None:
+        """The last date that begins before a token."""
+        return self._dates[place - 1] if (place := bisect_left(self._firsts, token)) else None
+
     def timing(self, dated: Dated) -> str:
         """How a date stands to the day of writing."""
-        day, present = _day(dated.time), self._present
+        day, present = _day(dated.time), self.present
         if not (day and present) or day.startswith("X") != present.startswith("X"):
             return "unknown"
         size = min(len(day), len(present))

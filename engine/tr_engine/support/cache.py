@@ -43,9 +43,14 @@ def fetch(kind: str, key: str) -> bytes | None:
 def store(kind: str, key: str, data: bytes) -> None:
     """Keep an entry. On a read-only disk the work is simply done again next time."""
     with suppress(OSError):
-        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        _entries().mkdir(mode=0o700, exist_ok=True)
-        write_atomically(_entries() / f"{kind}-{key}", data, mode=0o600)
+        write_atomically(place(kind, key), data, mode=0o600)
+
+
+def place(kind: str, key: str) -> Path:
+    """The file of an entry, in a folder that is made if need be. It suits an entry too large to hold in memory."""
+    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    _entries().mkdir(mode=0o700, exist_ok=True)
+    return _entries() / f"{kind}-{key}"
 
 
 def clear() -> int:

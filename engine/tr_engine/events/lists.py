@@ -1,0 +1,14 @@
+"""The word lists that the event stage cannot do without."""
+
+from functools import cache
+
+from tr_engine.language.words import WordList
+from tr_engine.pack import Pack
+
+shipped_pack = cache(Pack.load)
+
+
+def own_or_shipped(pack: Pack, name: str) -> WordList:
+    """A pack's list, or the shipped one if the pack has none of that name."""
+    own = pack.words(name)
+    return own if own.entries else shipped_pack().words(name)
