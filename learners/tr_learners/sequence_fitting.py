@@ -12,7 +12,7 @@ from tr_learners.sequence import CONTINUES, FIRST_LABEL, INSIDE, Tagged
 
 
 class TaggedText(NamedTuple):
-    """One document: a row of features for each word, and all its spans. A label of -1 is unknown."""
+    """One document: a row of features for each word, and its spans. A label of -1 is unknown."""
 
     features: NDArray[np.uint32]
     spans: Sequence[Tagged]
@@ -21,6 +21,8 @@ class TaggedText(NamedTuple):
     weight: float = 1.0
     #: Texts with the same name count as one document. None is a document of its own.
     name: str | None = None
+    #: Words of which it is not known whether they lie in a span, where a text has only some of its spans marked.
+    unknown: Sequence[int] = ()
 
 
 def fit_tagger(texts: Sequence[TaggedText], label_count: int, cost: float = 0.03, sharing: float = 1.5) -> LinearModel:
@@ -43,6 +45,7 @@ def fit_tagger(texts: Sequence[TaggedText], label_count: int, cost: float = 0.03
 def _targets(text: TaggedText, label_count: int) -> NDArray[np.int8]:
     targets = np.zeros((len(text.features), FIRST_LABEL + label_count), np.int8)
     targets[:, INSIDE] = -1
+    targets[list(text.unknown), INSIDE] = 0
     for first, last, label in text.spans:
         targets[first:last, INSIDE] = 1
         targets[first, CONTINUES], targets[first + 1 : last, CONTINUES] = -1, 1

@@ -1,4 +1,4 @@
-"""The abbreviations that a note defines, as in "growth hormone deficiency (GHD)" or "GHD (growth hormone deficiency)"."""
+"""The abbreviations that a note defines, as in "growth hormone deficiency (GHD)", or the other way round."""
 
 import re
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.span_task import SpanTask
 from tr_engine.document import Event, Mention
+from tr_engine.events import terms
 from tr_engine.events.phrases import has_term, joined, names_something, trimmed
 from tr_engine.events.tagger import PART, Tagger, teaches
-from tr_engine.events.terms import TERM_LISTS, term_classes, token_of_word
+from tr_engine.events.terms import lexicon_of, term_classes, token_of_word
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
 from tr_learners.sequence import Tagged
@@ -55,10 +56,17 @@ def pos(note: Note, span: Span) -> str | None:
     return note.parse.pos[words[-1]] if words else None
 
 
-@EVENT.facts.fact("is_listed", "flag", layer="parse", uses=tuple(TERM_LISTS.values()))
+@EVENT.facts.fact("is_listed", "flag", layer="parse", uses=terms.LISTS)
 def is_listed(note: Note, span: Span) -> bool:
     """One of its words is in a list of terms, or has the ending of a term."""
     return any(note.derived(term_classes)[0][word] for word in note.parse.covering(span.start, span.end))
+
+
+@EVENT.facts.fact("is_drug", "flag", uses=terms.LISTS)
+def is_drug(note: Note, span: Span) -> bool:
+    """Its text is the name of a drug or of a class of drugs: a listed one, one of the terminology, or by its ending."""
+    name = note.tokens.written(span.first, span.last).lower()
+    return lexicon_of(note.pack).guess(name, name) in (*terms.DRUG_CLASSES, "TREATMENT.drug_class")
 
 
 @EVENT.facts.fact("opens_sentence", "flag")

@@ -53,8 +53,9 @@ class EventStage(Stage):
             event.concept = concept_of(note, event)
             if event.concept is None and event.objects is None:
                 event.objects = [it.id for it in objects.of(event)] or None
-            if index and event.concept and event.codes is None:
-                event.codes = next(filter(None, (index.codes(it, event.type) for it in names_of(note, event))), None)
+            if index and event.concept:
+                found = next(filter(None, (index.codes(name, event.type) for name in names_of(note, event))), {})
+                event.codes = (found | (event.codes or {})) or event.codes
 
     def _fill(self, task: AssertionTask, batch: Batch) -> None:
         if all(getattr(placed.event, task.name) is not None for placed in batch.instances):

@@ -61,32 +61,40 @@ def _eagerness(note: Note) -> NDArray[np.float64]:
     return np.where(named | named[heads], _WITH_TERM, _WITHOUT_TERM)
 
 
+def is_typed(note: Note) -> bool:
+    """Whether a labelled note gives most of its events a type."""
+    events = note.document.events
+    return 2 * sum(event.type is not None for event in events) > len(events)
+
+
 def teaches(note: Note) -> bool:
     """Whether a labelled note marks all its events, and gives most of them a type."""
-    events = note.document.events
-    return note.document.full and 2 * sum(event.type is not None for event in events) > len(events)
-
-
-def fit(notes: Sequence[Note], helping: Sequence[Note], labels: Sequence[str]) -> LinearModel:
-    """A tagger that follows the conventions of `notes`, and learns what it can from the `helping` ones."""
-    from tr_learners.sequence_fitting import TaggedText, fit_tagger
-
-    def text_of(note: Note, domain: int, weight: float) -> TaggedText:
-        spans = [span for event in note.document.events if (span := _tagged(note, event, labels))]
-        return TaggedText(note.derived(features), spans, domain, weight, note.document.text)
-
-    texts = [text_of(note, 0, 1.0) for note in notes] + [text_of(note, 1, _HELPING_WEIGHT) for note in helping]
-    return fit_tagger(texts, len(labels))
+    return note.document.full and is_typed(note)
 
 
 def train(training: "Training") -> None:
-    """Fit the tagger, unless fewer than two notes teach it."""
-    teaching = [note for note in training.notes if teaches(note)]
-    own = [note for note in teaching if training.corpus_of[note].ranks]
-    if len(own) > 1:
-        labels = list(training.runtime.pack.settings.event_types)
-        model = fit(own, [note for note in teaching if not training.corpus_of[note].ranks], labels)
-        training.keep(PART, Part(labels=labels), model.to_arrays(), teaching, parsed=True)
+    """Fit the tagger to the conventions of the corpora that rank, unless fewer than two of their notes teach it.
+
+    Any other corpus helps: it shares some weights and keeps others to itself.
+    """
+    from tr_learners.sequence_fitting import TaggedText, fit_tagger
+
+    notes = {note: corpus for note, corpus in training.corpus_of.items() if is_typed(note)}
+    if sum(teaches(note) and corpus.ranks for note, corpus in notes.items()) < 2:
+        return
+    labels, texts = list(training.runtime.pack.settings.event_types), []
+    helping = [id(corpus) for corpus in training.corpora if not corpus.ranks]
+    for note, corpus in notes.items():
+        spans = [span for event in note.document.events if (span := _tagged(note, event, labels))]
+        domain, weight = (0, 1.0) if corpus.ranks else (1 + helping.index(id(corpus)), _HELPING_WEIGHT)
+        unknown = () if note.document.full else _nominal_words(note)
+        texts.append(TaggedText(features(note), spans, domain, weight, note.document.text, unknown))
+    training.keep(PART, Part(labels=labels), fit_tagger(texts, len(labels)).to_arrays(), notes, parsed=True)
+
+
+def _nominal_words(note: Note) -> list[int]:
+    """The words that an unmarked event could hold. The others are outside any, however few spans a note marks."""
+    return [word for word, pos in enumerate(note.parse.pos) if pos in ("NOUN", "PROPN", "ADJ", "VERB", "X")]
 
 
 def _tagged(note: Note, event: Event, labels: Sequence[str]) -> Tagged | None:
