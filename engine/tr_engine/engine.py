@@ -10,11 +10,12 @@ from tr_engine import formats
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parsers import load_parser
 from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
-from tr_engine.cascade.measuring import renew
+from tr_engine.cascade.measuring import measure_changed, renew
 from tr_engine.cascade.model import ARCHITECTURES, Model
 from tr_engine.cascade.registry import added_tasks
 from tr_engine.cascade.stage import Stage
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
+from tr_engine.cascade.task import BaseTask
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
@@ -79,7 +80,10 @@ class Engine:
     def measure_edits(self) -> None:
         """Give new rules a standing, and tell of whatever differs from the model's training. No corpus is read."""
         self._warn_of_other_parsers()
-        renew(self.runtime, [*(task for stage in self.stages for task in stage.tasks), *added_tasks()])
+        renew(self.runtime, self._tasks())
+
+    def _tasks(self) -> list[BaseTask]:
+        return [*(task for stage in self.stages for task in stage.tasks), *added_tasks()]
 
     def with_section_links(self) -> "Engine":
         """An engine that also gives i2b2's `section_times`, and links each event to the time of its section."""
@@ -137,6 +141,17 @@ class Engine:
         notify(f"fitted: {', '.join(training.fitted)}")
         if kept := [name for name in runtime.model.parts if name not in training.fitted]:
             notify(f"kept from the model that training started with: {', '.join(kept)}")
+        return Engine(runtime, self.only)
+
+    def measure(self, *corpora: CorpusLike) -> "Engine":
+        """A new engine, with the new and edited rules measured on these corpora or the pack's. No SVM is fitted.
+
+        Load this engine with `measure=False`, or its new rules count as known already.
+        """
+        runtime = self.runtime.copy()
+        notes = runtime.corpus_notes(document for corpus in self.corpora(corpora) for document in corpus.documents)
+        measured = {rule for task in self._tasks() for rule in measure_changed(runtime, task, notes)}
+        notify(f"rules measured, being new or edited: {len(measured)}")
         return Engine(runtime, self.only)
 
     def evaluate(self, corpus: CorpusLike) -> "Evaluation":

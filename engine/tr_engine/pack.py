@@ -20,6 +20,7 @@ from tr_learners.ranking import Gate
 Folders = str | Path | Sequence[str | Path] | None
 
 _NO_WORDS = WordList()
+_WARNINGS_SHOWN = 5
 
 
 class Pack:
@@ -43,6 +44,8 @@ class Pack:
         self.mistakes = [it for it in found if it.severity != WARNING]
         #: Lines that have no effect. They do not stop it from loading.
         self.warnings = [it for it in found if it.severity == WARNING]
+        #: The folders in the stack that are format-1 copies of the shipped pack.
+        self.copies: list[Path] = []
 
     @classmethod
     def load(cls, folders: Folders = None) -> "Pack":
@@ -50,8 +53,15 @@ class Pack:
         pack = cls.read(folders)
         if pack.mistakes:
             raise RuleError(pack.mistakes)
-        for warning in pack.warnings:
+        for folder in pack.copies:
+            notify(
+                f"{folder} is a copy of an earlier release's rules, so its edits run on top of today's; "
+                f"`tr-engine upgrade {folder}` writes them as a pack of their own"
+            )
+        for warning in pack.warnings[:_WARNINGS_SHOWN]:
             notify(str(warning))
+        if more := pack.warnings[_WARNINGS_SHOWN:]:
+            notify(f"`tr-engine check {pack.folder}` lists {len(more)} more")
         return pack
 
     @classmethod
@@ -59,8 +69,22 @@ class Pack:
         """The pack with its `mistakes`, if any. `unsaved` gives the text of files that an editor holds."""
         paths = pack_paths(folders)
         packs = stack(paths)
-        files = [file for level, pack in enumerate(packs) for file in pack.read(level, unsaved)]
-        return cls(paths[-1], merged_settings([pack.settings for pack in packs]), files)
+        settings = merged_settings([it.settings for it in packs])
+        files = [it.read(level, unsaved) for level, it in enumerate(packs)]
+        current = [file for it, some in zip(packs, files, strict=True) if not it.is_copy for file in some]
+        pack, warnings = cls(paths[-1], settings, current), [warning for it in packs for warning in it.warnings]
+        for level, folder in enumerate(packs):
+            if folder.format == 1 and files[level]:
+                from tr_engine.language.upgrading.migration import Migration
+
+                migration = Migration(folder.path, files[level], pack.ruleset, pack, copied=folder.is_copy)
+                files[level] = migration.files()
+                warnings += migration.warnings
+        if (upgraded := [file for some in files for file in some]) != current:
+            pack = cls(paths[-1], settings, upgraded)
+        pack.warnings += warnings
+        pack.copies = [it.path for it in packs if it.is_copy]
+        return pack
 
     def __reduce__(self) -> tuple[Any, ...]:
         from tr_engine.cascade.registry import plugin_modules

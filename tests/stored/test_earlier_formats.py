@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tr_engine import Engine
+from tr_engine.cascade.model import Model
 from tr_engine.formats import read_corpus
 
 FROZEN = Path(__file__).with_name("format-1")
@@ -56,11 +57,11 @@ def test_results_are_read(name):
 )
 def test_a_later_format_is_refused(cli, tmp_path, file, notes):
     shutil.copytree(FROZEN, tmp_path, dirs_exist_ok=True)
-    source = (tmp_path / file).read_text().replace('format": 1', 'format": 2').replace("format: 1", "format: 2\nnew: 1")
+    source = (tmp_path / file).read_text().replace('format": 1', 'format": 9').replace("format: 1", "format: 9\nnew: 1")
     (tmp_path / file).write_text(source)
     options = "--rules", tmp_path / "pack", "--model", tmp_path / "model", "--only", "times"
     result = cli("annotate", tmp_path / notes, *options)
-    assert result.status == 1 and "format 2, from a newer version" in result.err
+    assert result.status == 1 and "format 9, from a newer version" in result.err
 
 
 def test_what_is_written_today_states_its_format(cli, tmp_path):
@@ -76,3 +77,29 @@ def test_a_model_takes_newer_parts_from_the_shipped_one(tmp_path, caplog):
     (tmp_path / "model.json").write_text(json.dumps(manifest))
     parts = Engine.load(FROZEN / "pack", tmp_path, measure=False).runtime.model.parts
     assert "modality" in parts and "polarity" not in parts and "come from the shipped model" in caplog.text
+
+
+def test_a_part_that_has_lost_its_meaning_is_named_and_the_shipped_one_serves(caplog):
+    model, shipped = Model.load(FROZEN / "model"), Model.load()
+    (notice,) = (it for it in caplog.messages if "its part day is not used" in it)
+    assert f"tr-engine train YOUR_CORPUS --model {FROZEN / 'model'} -o" in notice
+    assert model.parts.get("day") == shipped.parts.get("day") and model.parts["relation"] != shipped.parts["relation"]
+
+
+def test_a_part_that_was_only_kept_from_the_old_shipped_model_gives_way_to_todays(tmp_path, caplog):
+    shutil.copytree(FROZEN / "model", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(FROZEN / "kept-part", tmp_path, dirs_exist_ok=True)
+    manifest = json.loads((tmp_path / "model.json").read_text())
+    manifest["without"].remove("polarity")
+    (tmp_path / "model.json").write_text(json.dumps(manifest))
+    assert Model.load(tmp_path).parts["polarity"] == Model.load().parts["polarity"]
+    assert "polarity" in caplog.text.partition("come from the shipped model")[2]
+
+
+def test_what_annotate_wrote_is_read_whole(cli):
+    written = json.loads((FROZEN / "annotated.jsonl").read_text())
+    again = json.loads(cli("convert", FROZEN / "annotated.jsonl", "--format", "jsonl").out)
+    for layer in ("times", "events", "links"):
+        assert written[layer] and all(
+            it.items() <= new.items() for it, new in zip(written[layer], again[layer], strict=True)
+        )

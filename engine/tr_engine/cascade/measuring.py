@@ -71,7 +71,7 @@ def renew(runtime: "Runtime", tasks: Sequence[BaseTask], *, quiet: bool = False)
             _keep(runtime, task, new, figures | _without_cases(runtime, task, untried))
             unproven.update(untried)
     if unproven and not quiet:
-        notify(f"new since the model was trained, so they run unmeasured (rank measures them): {_names(unproven)}")
+        notify(f"new since the model was trained, so they run unmeasured (rank or train does that): {_names(unproven)}")
     if stale and not quiet:
         notify(f"edited since the model was trained, so their figures are stale (train again): {_names(stale)}")
 

@@ -16,12 +16,13 @@ from msgspec import Struct
 
 from tr_engine.errors import ModelError, too_new
 from tr_engine.locations import SHIPPED_MODEL
+from tr_engine.support.cache import digest
 from tr_engine.support.notices import notify
 from tr_learners import architectures
 from tr_learners.linear import Arrays, LinearModel
 
 #: docs/compatibility.md says which changes raise it.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ARCHITECTURES = tuple(architectures.ARCHITECTURES)
 _MANIFEST = "model.json"
 _PART = ".part.json"
@@ -124,14 +125,15 @@ class Model:
             raise ModelError(f"{path}: {too_new('model', version, FORMAT_VERSION)}")
         manifest = _decoded(path / _MANIFEST, _Manifest)
         homes = dict.fromkeys({*manifest.parts, *_parts_in(path)}, path)
+        if version == 1:
+            homes = dict.fromkeys(_parts_that_last(path, sorted(homes)), path)
         if newer := sorted(_parts_in(SHIPPED_MODEL) - {*homes, *manifest.without}):
             notify(f"{path} is older than these parts, which come from the shipped model: {', '.join(newer)}")
             homes |= dict.fromkeys(newer, SHIPPED_MODEL)
         model = cls(manifest.parser, str(path))
         for name, home in sorted(homes.items()):
             model.parts[name] = _decoded(home / f"{name}{_PART}", Part)
-            with _damage_in(file := home / f"{name}.npz"):
-                model._packed[name] = file.read_bytes()
+            model._packed[name] = _bytes_of(home / f"{name}.npz")
         return model
 
     def arrays(self, name: str) -> Arrays:
@@ -206,9 +208,36 @@ def check_destination(path: Path) -> None:
         raise ModelError(f"{path}: this exists and holds no model; name a new or empty folder")
 
 
+def _parts_that_last(path: Path, names: list[str]) -> list[str]:
+    """The parts of a format-1 model that its owner trained, and that still mean what they did. The lost are named."""
+    from tr_engine.language.upgrading.record import record
+    from tr_engine.language.upgrading.retired import retired
+
+    kept = []
+    for name in names:
+        files = [_bytes_of(path / f"{name}{suffix}") for suffix in (_PART, ".npz")]
+        task, _, profile = name.partition(".")
+        if digest(*files) == record().parts.get(name):
+            continue
+        if row := retired("part", task):
+            chosen = "" if profile in ("", "clinical") else f" --profile {profile}"
+            notify(
+                f"{path}: its part {name} is not used, since {row.advice}; the shipped model serves until you run "
+                f"`tr-engine train YOUR_CORPUS --model {path}{chosen} -o NEW_MODEL`"
+            )
+        else:
+            kept.append(name)
+    return kept
+
+
 def _parts_in(folder: Path) -> set[str]:
     # A Mac leaves a hidden ._ file beside each one that it copies to another file system.
     return {file.name.removesuffix(_PART) for file in folder.glob(f"[!.]*{_PART}")}
+
+
+def _bytes_of(file: Path) -> bytes:
+    with _damage_in(file):
+        return file.read_bytes()
 
 
 def _decoded(file: Path, shape: type[S]) -> S:

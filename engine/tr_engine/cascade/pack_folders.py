@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from tr_engine.cascade.pack_settings import format_of, named_paths
+from tr_engine.cascade.pack_settings import ADDING_UP, format_of, named_paths
 from tr_engine.errors import TrEngineError
-from tr_engine.language.source import RuleFile
+from tr_engine.language.source import Mistake, RuleFile
 from tr_engine.locations import SHIPPED, SHIPPED_RULES
 from tr_engine.support import limits
 from tr_engine.support.files import read_text
@@ -24,6 +24,9 @@ class PackFolder:
     format: int
     #: Each rule file, by its path within the pack.
     files: dict[str, Path]
+    #: It is a format-1 copy of the shipped pack, and so stands for its edits on top of today's.
+    is_copy: bool = False
+    warnings: list[Mistake] = field(default_factory=list)
 
     @classmethod
     def open(cls, path: Path) -> "PackFolder":
@@ -39,6 +42,12 @@ class PackFolder:
         folder = cls(path, settings, format_of(settings) if settings else 1, files)
         if not (folder.files or folder.extends):
             raise TrEngineError(f"{path}: no .tr files in this folder")
+        if folder.format == 1 and not path.is_relative_to(SHIPPED_RULES):
+            from tr_engine.language.upgrading.migration import is_copy
+            from tr_engine.language.upgrading.settings import upgrade_settings
+
+            folder.is_copy = not folder.extends and is_copy(files)
+            folder.warnings = upgrade_settings(settings, ADDING_UP, copied=folder.is_copy) if settings else []
         return folder
 
     @property
@@ -73,6 +82,8 @@ def stack(paths: Sequence[Path]) -> list[PackFolder]:
         if path.resolve() in found:
             return
         folder, chain = PackFolder.open(path), [*above, path]
+        if folder.is_copy:
+            visit(SHIPPED_RULES, chain)
         for below in folder.extends:
             assert folder.settings
             if not below.is_dir():

@@ -19,7 +19,7 @@ FORMAT_VERSION = 2
 POINT_CONSTRAINT = r"^\s*([AB])\.(start|end)\s*(<=|<|=)\s*([AB])\.(start|end)\s*$"
 
 #: A pack adds to these, since the rules below it rely on what they hold. Any other setting replaces the one below.
-_ADDING_UP = ("gate", "profiles", "event_types", "relations")
+ADDING_UP = ("gate", "profiles", "event_types", "relations")
 _WANTED = {
     "gate": "indented lines such as `accuracy: 0.75` and `cases: 5`, with a space after the colon",
     "accuracy": "a share from 0 to 1, as in 0.75, or a percentage, as in 75%",
@@ -79,7 +79,7 @@ def merged_settings(files: Sequence[SettingsFile | None]) -> PackSettings:
         if own:
             for key, value in own.values.items():
                 if key not in ("format", "extends"):
-                    values[key] = _added(values.get(key), value) if level and key in _ADDING_UP else value
+                    values[key] = _added(values.get(key), value) if level and key in ADDING_UP else value
             if "corpus" in own.values:
                 values["corpus"] = [str(path.absolute()) for path in named_paths(own, "corpus", SHIPPED_CORPUS)]
             settings = _checked(own, values)

@@ -22,6 +22,7 @@ COMMANDS = {
     "evaluate": "score a model on a corpus, and print the papers' tables",
     "convert": "move documents between formats",
     "init": "start a pack of your own rules, on top of the shipped ones",
+    "upgrade": "turn a pack from an earlier release into its edits, on top of the shipped rules",
     "setup": "fetch the parser's model",
     "clear-cache": "delete cached parses and results",
     "lsp": "run the language server for editors",

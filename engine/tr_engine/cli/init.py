@@ -7,7 +7,7 @@ from tr_engine.cascade.pack_settings import FORMAT_VERSION
 from tr_engine.locations import SHIPPED_RULES
 from tr_engine.pack import Pack
 from tr_engine.support.files import write_folder
-from tr_engine.workbench.reference import declared_words
+from tr_engine.workbench.reference import empty_lists
 
 _SETTINGS = f"""\
 # The version of the rule language and of these settings. Later releases read it to keep this pack working.
@@ -54,7 +54,8 @@ def run(arguments: Namespace) -> int:
         files = {path.relative_to(SHIPPED_RULES).as_posix(): path.read_text(encoding="utf-8") for path in paths}
         done = f"copied {len(files)} files to {folder}; edit them"
     elif arguments.bare:
-        files = {"pack.yaml": _BARE_SETTINGS, "words.tr": _empty_lists()}
+        lent = [name for name, file in Pack.load().ruleset.defined_in.items() if file.name.startswith("base/")]
+        files = {"pack.yaml": _BARE_SETTINGS, "words.tr": empty_lists(lent)}
         done = f"made a pack with no rules in {folder}; fill in {folder / 'words.tr'}"
     else:
         files = {"pack.yaml": _SETTINGS, "site.tr": _RULES}
@@ -62,13 +63,3 @@ def run(arguments: Namespace) -> int:
     write_folder(folder, files)
     print(f"{done}, and pass --rules {folder} to annotate")
     return 0
-
-
-def _empty_lists() -> str:
-    """Each list that the engine reads and base/ does not lend, with what it is for."""
-    homes = Pack.load().ruleset.defined_in
-    return "\n".join(
-        f"# {purpose}\nwords {name} = none\n"
-        for name, purpose in sorted(declared_words().items())
-        if name not in homes or not homes[name].name.startswith("base/")
-    )

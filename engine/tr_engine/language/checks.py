@@ -53,7 +53,7 @@ def _check_block(block: syntax.Block, rules: RuleSet, pack: Any) -> Iterator[Pro
         for condition in block.conditions:
             for node in syntax.walk(condition):
                 if isinstance(node, syntax.Test):
-                    yield from check_test(node, kind.facts, rules, pack)
+                    yield from check_test(node, kind.keyword, rules, pack)
 
 
 def _check_definition(block: syntax.Block) -> Iterator[Problem]:

@@ -6,17 +6,21 @@ from typing import Any
 
 from tr_engine.errors import did_you_mean
 from tr_engine.language import syntax
-from tr_engine.language.facts import OPERATORS, Fact, Vocabulary
+from tr_engine.language.facts import OPERATORS, Fact
 from tr_engine.language.pattern_checks import Problem, unknown_name
 from tr_engine.language.predicates import means_none
 from tr_engine.language.ruleset import RuleSet
+from tr_engine.language.upgrading.retired import advice, retired_fact
 
 
-def check_test(test: syntax.Test, facts: Vocabulary, rules: RuleSet, pack: Any) -> Iterator[Problem]:
+def check_test(test: syntax.Test, keyword: str, rules: RuleSet, pack: Any) -> Iterator[Problem]:
     """What is wrong with the test's fact, operator or operands."""
+    facts = rules.kinds[keyword].facts
     fact = facts.find(test.fact)
     if fact is None:
         mend = did_you_mean(test.fact, [known.name.replace("(N)", "(1)") for known in facts])
+        if row := retired_fact(test.fact, keyword):
+            mend = advice(row)
         yield test.at, f"unknown fact {test.fact}; {mend or 'docs/facts.md lists the facts'}"
     elif fact.name.endswith("(N)"):
         yield test.at, f"put a number in place of N, as in {fact.name.replace('(N)', '(2)')}"

@@ -1,12 +1,13 @@
 """A YAML file of settings, read as plain texts, lists and maps that remember their place."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from tr_engine.language.source import Mistake, RuleError
+from tr_engine.language.source import WARNING, Mistake, RuleError
 from tr_engine.language.tokens import plain
 from tr_engine.support import limits
 from tr_engine.support.files import read_text
@@ -42,6 +43,10 @@ class SettingsFile:
         """An error at a key, or at the nearest one above it that the file holds."""
         held = (keys[:count] for count in range(len(keys), 0, -1) if keys[:count] in self._places)
         return self._error_at(self._places.get(next(held, ())), message)
+
+    def warning(self, keys: Keys, message: str) -> Mistake:
+        """A warning at a key."""
+        return replace(self.error(keys, message).mistakes[0], severity=WARNING)
 
     def _error_at(self, mark: Any, message: str) -> RuleError:
         line, column = (mark.line, mark.column) if mark else (0, 0)

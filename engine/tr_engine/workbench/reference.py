@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -28,6 +28,12 @@ def declared_words() -> Mapping[str, str]:
     """Every list that the engine reads, with its purpose."""
     _import_readers()
     return ENGINE_WORDS
+
+
+def empty_lists(defined: Collection[str]) -> str:
+    """A rule file that declares each of the engine's lists that is not yet defined, with what it is for."""
+    lacking = sorted(declared_words().keys() - set(defined))
+    return "".join(f"# {declared_words()[name]}\nwords {name} = none\n\n" for name in lacking)
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Bringing packs and models of format 1 up to date."""
