@@ -1,5 +1,9 @@
+import io
 import sys
+import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -28,6 +32,62 @@ def fresh_machine(tmp_path, monkeypatch):
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / name)
+
+
+@pytest.fixture
+def releases(fresh_machine, tmp_path, monkeypatch):
+    """No micromamba, and a local server in the place of spaCy's releases."""
+    wheel, over = io.BytesIO(), threading.Event()
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("en_toy/en_toy-3.8.0/config.cfg", "")
+        archive.writestr("en_toy/en_toy-3.8.0/meta.json", '{"lang": "en", "name": "toy"}')
+    files = {"en_toy": wheel.getvalue(), "en_blocked": b"<html>Sign in to the proxy</html>"}
+
+    class Releases(BaseHTTPRequestHandler):
+        def do_GET(self):
+            model = self.path.split("/")[1].removesuffix("-3.8.0")
+            if model == "en_stalled":
+                over.wait()
+                return
+            self.send_response(200 if model in files else 404)
+            self.end_headers()
+            self.wfile.write(files.get(model, b""))
+
+        def log_message(self, *arguments):
+            pass
+
+    (tmp_path / "micromamba").unlink()
+    with ThreadingHTTPServer(("127.0.0.1", 0), Releases) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setattr("spacy.about.__download_url__", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "*")
+        yield
+        over.set()
+        server.shutdown()
+
+
+def test_the_default_parser_needs_no_setup(read, fresh_machine, cli):
+    assert read("He fell.", load_parser()).parse.lemma == ["he", "fall", "."]
+    done = cli("setup")
+    assert done.status == 0
+    assert "spacy:en_core_web_sm is ready" in done.err
+    assert not models_folder().exists()
+
+
+def test_another_model_is_fetched_without_pip_or_micromamba(releases, monkeypatch):
+    monkeypatch.setenv("PIP_USER", "1")
+    assert install_parser("spacy:en_toy").folder() == models_folder() / "en_toy"
+
+
+@pytest.mark.parametrize(
+    ("model", "seconds", "cause"),
+    [("en_absent", 60, "404"), ("en_blocked", 60, "not a zip file"), ("en_stalled", 1, "not done in 1 seconds")],
+)
+def test_a_failed_download_names_the_file_to_carry_in(releases, monkeypatch, model, seconds, cause):
+    monkeypatch.setattr("tr_engine.analysis.installing.TIME_LIMIT", seconds)
+    with pytest.raises(SetupError, match=f"{cause}.*carry in .*/{model}-3.8.0-py3-none-any.whl"):
+        install_parser(f"spacy:{model}")
+    assert not any(models_folder().iterdir())
 
 
 def test_the_library_never_downloads(read, fresh_machine):

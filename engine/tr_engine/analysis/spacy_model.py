@@ -75,7 +75,7 @@ class SpacyModel:
             if name == "tok2vec" and model.has_ref("embed") and model.has_ref("encode"):
                 embed, encode = _Embeddings(model.get_ref("embed")), model.get_ref("encode")
                 return lambda docs: pipe.set_annotations(docs, encode.predict(embed(docs)))
-            if name == "parser" and pipe.cfg["beam_width"] == 1:
+            if name == "parser" and pipe.cfg["beam_width"] == 1 and _has_plain_output(model):
                 return lambda docs: _parse(pipe, docs)
         return lambda docs: list(pipe.pipe(docs, batch_size=len(docs)))
 
@@ -132,11 +132,18 @@ def _use(model: Any, ops: NumpyOps) -> None:
         layer.ops = ops
 
 
+def _has_plain_output(parser_model: Any) -> bool:
+    """Whether a linear layer scores the parser's moves, with none of them masked."""
+    return bool(parser_model.attrs.get("has_upper")) and not parser_model.attrs["unseen_classes"]
+
+
 def _parse(parser: Any, docs: list[Doc]) -> None:
     """Step spaCy's parser from here. Its own loop spends a third of its time taking and releasing Python's lock."""
     states, scorer = parser.moves.init_batch(docs), parser.model.predict(docs)
+    weights, bias = scorer.vec2scores.get_param("W").T, scorer.vec2scores.get_param("b")
     unfinished = [state for state in states if not state.is_final()]
     while unfinished:
-        unfinished = parser.transition_states(unfinished, scorer.predict(unfinished))
+        hidden = scorer.state2vec.predict(scorer.get_token_ids(unfinished))
+        unfinished = parser.transition_states(unfinished, hidden.dot(weights) + bias)
     scorer.clear_memory()
     parser.set_annotations(docs, states)

@@ -48,8 +48,26 @@ class StanzaParser(Backend):
         return chosen
 
     def installed(self) -> bool:
-        """Whether stanza and the model's files are there."""
-        return find_spec("stanza") is not None and bool(self.files())
+        """Whether stanza, the model's files and any transformer that they need are there."""
+        return find_spec("stanza") is not None and bool(self.files()) and not self.missing_transformer()
+
+    def missing_transformer(self) -> str | None:
+        """The transformer that the package is built on, if it or its libraries are still to be installed."""
+        if (name := self._transformer()) is None or not _has_transformer_libraries():
+            return name
+        from huggingface_hub import try_to_load_from_cache
+
+        weights = (try_to_load_from_cache(name, file) for file in ("model.safetensors", "pytorch_model.bin"))
+        return None if any(isinstance(path, str) for path in weights) else name
+
+    def _transformer(self) -> str | None:
+        if self.is_folder or not (files := self.files()):
+            return None
+        from stanza.resources.default_packages import TRANSFORMER_NICKNAMES, TRANSFORMERS
+
+        # stanza names such a model after its transformer, as in combined_electra-large.pt.
+        name: str = TRANSFORMERS["en"]
+        return name if any(TRANSFORMER_NICKNAMES[name] in file.stem for file in files) else None
 
     def files(self) -> list[Path]:
         """The model's files, or none if any is missing."""
@@ -72,13 +90,18 @@ class StanzaParser(Backend):
         files = [store / "en" / step / f"{package}.pt" for step, package in listed if step != "tokenize"]
         return files if len(chosen) == len(self.processors()) and all(file.is_file() for file in files) else []
 
-    def require_library(self) -> None:
-        """Refuse to go on if stanza itself is not installed."""
+    def require_libraries(self) -> None:
+        """Refuse to go on without stanza itself, or without the libraries that the package's transformer needs."""
+        setup = f"`tr-engine setup --parser stanza:{self.model}`"
         if find_spec("stanza") is None:
-            raise SetupError("stanza is not installed; run `pip install 'tr-engine[stanza]'`, then `tr-engine setup`")
+            raise SetupError(f"stanza is not installed; run `pip install 'tr-engine[stanza]'`, then {setup}")
+        if self._transformer() and not _has_transformer_libraries():
+            raise SetupError(
+                f"{self.model} needs a transformer; run `pip install 'stanza[transformers]'`, then {setup}"
+            )
 
     def _load(self) -> Any:
-        self.require_library()
+        self.require_libraries()
         if not self.installed():
             if self.is_folder:
                 raise SetupError(f"{self.model}: a folder of stanza models needs pos.pt, lemma.pt and depparse.pt")
@@ -89,9 +112,10 @@ class StanzaParser(Backend):
         package = {"dir": common.DEFAULT_MODEL_DIR, "package": None, "processors": self.processors()}
         options = self._folder_options() if self.is_folder else package
         try:
-            # Without download_method=None, stanza goes to the network each time.
+            # Without download_method=None, stanza goes to the network each time. Left to itself it also picks
+            # a GPU, which workers that are forked afterwards cannot use.
             return stanza.Pipeline(
-                "en", download_method=None, tokenize_pretokenized=True, logging_level="ERROR", **options
+                "en", download_method=None, use_gpu=False, tokenize_pretokenized=True, logging_level="ERROR", **options
             )
         except Exception as error:  # torch, pickle and stanza each raise their own kinds for a damaged file
             raise SetupError(f"stanza cannot load {self.model} ({type(error).__name__}); install it again") from error
@@ -120,6 +144,10 @@ class StanzaParser(Backend):
             if "constituency" in loaded.processors:
                 parse.brackets += _brackets(theirs.constituency, ours.offset)
         return parse
+
+
+def _has_transformer_libraries() -> bool:
+    return all(find_spec(library) for library in ("transformers", "peft"))
 
 
 def _analysis(words: Sequence[Any], pack: "Pack") -> Analysis:
