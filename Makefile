@@ -18,7 +18,6 @@ demo: install
 	$(BIN)/tr-engine annotate examples/note.txt
 
 test: install
-	$(BIN)/tr-engine setup
 	$(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # medspaCy and scispaCy hold spaCy and NumPy at our floors, and pyspark-client replaces pyspark.

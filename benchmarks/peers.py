@@ -6,8 +6,7 @@ import venv
 from importlib.metadata import version
 from pathlib import Path
 
-from tr_engine.analysis.spacy_parser import DEFAULT_MODEL, SpacyParser
-from tr_engine.locations import cache_folder
+from tr_engine.locations import SHIPPED_PARSER, cache_folder
 
 REQUIREMENTS = {"openmed": "openmed==3.1.0", "timexy": "timexy==0.1.3", "spacy": f"spacy=={version('spacy')}"}
 
@@ -16,11 +15,7 @@ def peer_command(peer: str, environment: Path | None, notes: Path) -> list[str]:
     """The command that runs a peer on these notes. With no environment given, one is made and kept."""
     python = (environment or _made(peer)) / "bin" / "python"
     command = [str(python), str(Path(__file__).with_name("run_peer.py")), peer, str(notes)]
-    if peer != "spacy":
-        return command
-    if (model := SpacyParser(DEFAULT_MODEL).folder()) is None:
-        sys.exit("the parser's model is not installed; run `tr-engine setup`")
-    return [*command, str(model)]
+    return [*command, str(SHIPPED_PARSER)] if peer == "spacy" else command
 
 
 def _made(peer: str) -> Path:

@@ -40,7 +40,7 @@ def test_a_damaged_model_gets_one_line(read, stanza_store):
         read(TEXT, load_parser("stanza:mimic")).parse  # noqa: B018
 
 
-def test_a_gpu_is_left_alone(read, stanza_parser, monkeypatch):
+def test_a_gpu_is_left_alone(stanza_parser, monkeypatch):
     monkeypatch.setattr("stanza.pipeline.core.default_device", lambda: "cuda")
     assert pickle.loads(pickle.dumps(stanza_parser))._model().device == "cpu"
 

@@ -23,7 +23,7 @@ COMMANDS = {
     "convert": "move documents between formats",
     "init": "start a pack of your own rules, on top of the shipped ones",
     "upgrade": "turn a pack from an earlier release into its edits, on top of the shipped rules",
-    "setup": "fetch the parser's model",
+    "setup": "fetch a parser other than the shipped one",
     "clear-cache": "delete cached parses and results",
     "lsp": "run the language server for editors",
 }
