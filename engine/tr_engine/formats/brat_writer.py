@@ -23,7 +23,8 @@ def with_ids(document: Document) -> Document:
 
 def write(document: Document, mapping: Mapping) -> str:
     """The `.ann` file of a document that `with_ids` gave."""
-    lines, attributes, notes, codes, written = [], [], [], [], set()
+    lines, attributes, notes, written = [], [], [], set()
+    codes: list[str] = []
     for mention in document.mentions():
         if not (parts := list(_fragments(mention, document.text))):
             continue

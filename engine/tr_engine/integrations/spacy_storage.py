@@ -23,9 +23,11 @@ def declare_extensions() -> None:
         # One that is a plain attribute already keeps its values, which lie in the same place.
         if not Doc.has_extension(name) or not any(Doc.get_extension(name)):
             Doc.set_extension(name, getter=partial(_given, name), setter=partial(_give, name), force=True)
-    for owner, name, getter in ((Doc, _KEY, _record), (Span, _KEY, _mention), (Span, "value", _value)):
-        if not owner.has_extension(name):
-            owner.set_extension(name, getter=getter)
+    if not Doc.has_extension(_KEY):
+        Doc.set_extension(_KEY, getter=_record)
+    for name, getter in ((_KEY, _mention), ("value", _value)):
+        if not Span.has_extension(name):
+            Span.set_extension(name, getter=getter)
 
 
 def warn_of_other_owner() -> None:
@@ -42,11 +44,16 @@ def store(doc: Doc, record: Record, spans: Mapping[str, Sequence[tuple[Span, Rec
             # By id too, since two times can fall in one of spaCy's tokens, as in 3/14-3/16.
             places.setdefault((span.start_char, span.end_char), {})[span.id_] = _moved(mention, -span.start_char)
         doc.spans[layer] = SpanGroup(doc, name=layer, spans=[span for span, _ in found])
-    doc.user_data.update({("._.", _KEY, *place): mentions for place, mentions in places.items()})
+    doc.user_data.update({_slot(_KEY, *place): mentions for place, mentions in places.items()})
     doc.spans["times"].attrs = {
         "record": record | {"text": ""},
         "places": {f"{start}:{end}": mentions for (start, end), mentions in places.items()},
     }
+
+
+def _slot(name: str, start: int | None = None, end: int | None = None) -> Any:
+    """The key in `user_data` under which spaCy keeps an attribute of the Doc, or of the span at these characters."""
+    return "._.", name, start, end
 
 
 def _attrs(doc: Doc) -> Record:
@@ -61,7 +68,7 @@ def _record(doc: Doc) -> Record | None:
 def _mention(span: Span) -> Record:
     start, end = span.start_char, span.end_char
     mentions = _attrs(span.doc).get("places", {}).get(f"{start}:{end}")
-    mentions = mentions or span.doc.user_data.get(("._.", _KEY, start, end), {})
+    mentions = mentions or span.doc.user_data.get(_slot(_KEY, start, end), {})
     found = next(iter(mentions.values())) if len(mentions) == 1 else mentions.get(span.id_)
     return _moved(found, start) if found else {}
 
@@ -77,9 +84,9 @@ def _value(span: Span) -> str | None:
 
 
 def _given(name: str, doc: Doc) -> Any:
-    return doc.user_data.get(("._.", name, None, None))
+    return doc.user_data.get(_slot(name))
 
 
 def _give(name: str, doc: Doc, value: object) -> None:
     """As a string, since spaCy cannot send a date to another process."""
-    doc.user_data["._.", name, None, None] = None if value is None else str(value)
+    doc.user_data[_slot(name)] = None if value is None else str(value)
