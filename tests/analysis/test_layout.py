@@ -53,6 +53,9 @@ def written(note, tokens):
         ("Substance | Reaction\nLatex | wheeze\nShe takes digoxin.", {"Latex": "allergen", "digoxin": None}),
         ("Test     Value   Collected\nTSH      2.2     3 May 2021\nPlan: rest   now", {"3 May": "date", "rest": None}),
         (" Ferritin     12 (L)    05/03/2021", {"05/03": "date", "Ferritin": None}),
+        ("START   digoxin 125 mcg\nSTOP    sotalol, aspirin", {"STOP": "status", "sotalol": None}),
+        ("Drawn       K     Urea\n2/3/21      4.1   9", {"2/3": "date", "4.1": "other"}),
+        ("No allergies\nLives alone", {"Lives": None}),
         ("He fell.  She came.  They left on  Monday.", {"Monday": None}),
     ],
 )
@@ -107,6 +110,8 @@ def test_a_row_knows_its_table(laid_out):
         ("Medications as of 2/3/21:\ndigoxin", {"digoxin": None}),
         ("Admission Date:\n2/3/21\nService: Medicine", {"Service": None}),
         ("3 May 2021\n\nDear Dr Roe,\nHe had a stroke.", {"Dear": None, "stroke": None}),
+        ("2/3/21: PET scan 2/5/21: biopsy. On 4/5/21 she fell.", {"PET": "2/3/21", "biopsy": "2/5/21", "fell": None}),
+        ("Admission date\n2/3/21\nDischarge date\n2/9/21\nShe fell.", {"Discharge": None, "fell": None}),
         ("He was seen on\n2/3/21 with a cough.", {"cough": None}),
         ("3/7 Hx of cough\n5/5 strength", {"cough": None, "strength": None}),
     ],
@@ -163,6 +168,8 @@ def test_answers(laid_out, saved, text, answers):
         ("Lives in", "___", "blank"),
         ("Seen", "[patient declined]", None),
         ("Seen", "[sic]", None),
+        ("A", "12-mm", None),
+        ("Seen", "MM/DD/YYYY", "masked_date"),
     ],
 )
 def test_placeholders(laid_out, lead, placeholder, kind):

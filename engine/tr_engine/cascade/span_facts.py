@@ -7,7 +7,7 @@ from tr_engine.analysis.layout.blocks import NO_HEADING_DATE
 from tr_engine.analysis.layout.date_shapes import CALENDAR_WORD
 from tr_engine.analysis.layout.forms import ANSWER, ANSWER_COLUMN, ANSWER_LEAD, ANSWERS, WAYS_TO_ASK
 from tr_engine.analysis.layout.placeholders import MASKED_DATE_LEAD, PLACEHOLDER, PLACEHOLDER_KINDS
-from tr_engine.analysis.layout.tables import COLUMN, DATE_COLUMN, OTHER_COLUMN
+from tr_engine.analysis.layout.tables import COLUMN, DATE_COLUMN, OTHER_COLUMN, STATUS, STATUS_CELL
 from tr_engine.analysis.ranges import TokenRange as TokenRange
 from tr_engine.language.facts import Vocabulary
 
@@ -70,7 +70,7 @@ def _column_kinds(pack: "Pack") -> list[str]:
     return [OTHER_COLUMN, *map(str, pack.words(COLUMN).values)]
 
 
-_TABLE_WORDS = [COLUMN, DATE_COLUMN, CALENDAR_WORD]
+_TABLE_WORDS = [COLUMN, DATE_COLUMN, STATUS_CELL, CALENDAR_WORD]
 _BLOCK_WORDS = [*_TABLE_WORDS, NO_HEADING_DATE]
 _FORM_WORDS = [ANSWER, ANSWER_LEAD, ANSWER_COLUMN]
 _PLACEHOLDER_WORDS = [PLACEHOLDER, MASKED_DATE_LEAD]
@@ -133,7 +133,7 @@ def row_columns(note: "Note", span: TokenRange) -> tuple[str, ...]:
 def row_status(note: "Note", span: TokenRange) -> tuple[str, ...]:
     """The tokens of its row's cell in a `status` column."""
     found = note.layout.row_at(span.first)
-    cell = found.cell("status") if found else None
+    cell = found.cell(STATUS) if found else None
     return tuple(note.tokens.lower[cell.first : cell.last]) if cell else ()
 
 

@@ -24,9 +24,11 @@ HIDDEN = "\x1f"
 _SHIFTED_DATE = re.compile(r"\[\*\*(\d{4}|\d{1,4}[/-][\d/-]{1,7})\*\*\]")
 _TOKEN = re.compile(
     r"""(
-      [a-z]++ (?![^\W\d_]|[\u0300-\u036f])         # most words; the rest is slower
+      [a-z]++ (?![^\W\d_]|[\u0300-\u036f]|(?<=x)\d)    # most words; the rest is slower
     | (?=\S) (?:
-        [^\W\d_] (?:[^\W\d_]|[\u0300-\u036f])*     # macOS may save an accent apart from its letter
+        (?: [a-z]{1,12}[^\W\daeiou_] | (?<=\d)[a-z]{1,5} )             # BIDx7d and q12hx3mo, but not CDX2
+        (?= x\d+ (?:/\d|[dwmhy]|\ (?:day|w[ek]|mo|h[or]|dose)) )
+      | [^\W\d_] (?:[^\W\d_]|[\u0300-\u036f])*     # macOS may save an accent apart from its letter
       | \D
       | (?<![\d,]) \d{1,3} (?:,\d{3})+ (?!\d)      # 12,000
       | (?<!\d\.) (?<!\d) \d+ \. \d+ (?!\.?\d)     # 4.7, but no part of 12.01.2023

@@ -183,6 +183,19 @@ def day_first_note(note: Note, _: Span) -> bool:
     return note.derived(_sure_dates)[1]
 
 
+SHORTHAND_CUE = engine_words("ShorthandCue", 'Tokens that show a note to write lengths as fractions: "/7 ago".')
+
+
+@MATCH_FACTS.fact("shorthand_note", "flag", uses=[SHORTHAND_CUE])
+def shorthand_note(note: Note, _: Span) -> bool:
+    """Somewhere the note has a `ShorthandCue`, so "3/7" is likely three days."""
+    return note.derived(_has_shorthand)
+
+
+def _has_shorthand(note: Note) -> bool:
+    return any(note.pack.words(SHORTHAND_CUE).find(note.tokens.lower, 0, len(note.tokens)))
+
+
 def _given_starts(note: Note) -> frozenset[int]:
     return frozenset(time.start for time in note.document.times if not time.value)
 

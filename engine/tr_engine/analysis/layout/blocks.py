@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.layout.date_shapes import CLOCK, DateShape
-from tr_engine.analysis.layout.tables import COLUMN, DATE_COLUMN
+from tr_engine.analysis.layout.tables import COLUMN, DATE
 from tr_engine.analysis.ranges import LIST_MARK, Line, Range, is_wide
 from tr_engine.language.words import engine_words
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 NO_HEADING_DATE = engine_words("NoHeadingDate", 'Words before a date in a title that do not date its block: "as of".')
 
-_LONGEST_TITLE = 10
+_LONGEST_TITLE = 20
+_LONGEST_LABEL = 5
 _DECORATION = frozenset("([*=-_|#")
 _AFTER_STAMP = re.compile(r"\s{0,3}(?:[:|)\]*=]|-+(?!\d))")
 _SURE_CLOCK = re.compile(r"(?:0\d|1[0-8]|23)[0-5]\d\b")
@@ -49,7 +50,7 @@ def opening_stamp(layout: "Layout", first: int, last: int) -> Stamp | None:
         return None
     until = layout.dates.at(date.last + 1) if date.last + 1 < last and tokens.lower[date.last] in ("-", "to") else None
     end = (until or date).last
-    bare = not any(map(str.isalnum, tokens.lower[end:last]))
+    bare = not _has_word(tokens.lower[end:last])
     if bare and tokens.lower[last - 1] in ".,;":
         return None
     marked = bare or is_wide(tokens.gaps[end]) or _AFTER_STAMP.match(tokens.text, tokens.ends[end - 1]) is not None
@@ -109,17 +110,19 @@ class Blocks:
 
     def find(self) -> list[Block]:
         """Every block. One comes before those within it."""
-        blocks, runs_on = [], False
-        for number, stamp in self.stamps.items():
-            end, runs_on = self.extent(number, stamp, runs_on)
-            if end > number + 1 or not stamp.bare:
-                blocks.append(_block(self.lines[number].first, self.lines[end - 1].last, stamp))
-        return sorted([*blocks, *self.run_in()], key=lambda it: it.first)
+        blocks, runs_on = list[Block](), False
+        for number, line in enumerate(self.lines):
+            end, stamp = number + 1, self.stamps.get(number)
+            if stamp:
+                end, runs_on = self.extent(number, stamp, runs_on)
+            if end > number + 1 or not (stamp and stamp.bare):
+                blocks += self.entries(line, stamp, self.lines[end - 1].last)
+        return sorted(blocks, key=lambda it: it.first)
 
     def stamp(self, number: int) -> Stamp | None:
         line = self.lines[number]
         row = self.layout.row_at(line.first)
-        if row and (row.is_header or (row.header and row.cells and row.cells[0].column != "date")):
+        if row and (row.is_header or (row.header and row.cells and row.cells[0].column != DATE)):
             return None
         stamp = opening_stamp(self.layout, line.body, line.last)
         if stamp is None:
@@ -133,27 +136,32 @@ class Blocks:
     def is_value(self, number: int) -> bool:
         """Whether a date on a line of its own only ends a sentence, or fills the field above it."""
         line, lower = self.lines[number], self.tokens.lower
-        if number == 0 or lower[line.first - 1] != ":":
+        below = self.lines[number + 1 : number + 2]
+        if number == 0 or any(it.indent > line.indent or it.is_item for it in below):
+            return False
+        above = self.lines[number - 1]
+        if above.last - above.first <= _LONGEST_LABEL and self.names_date(above.first, above.last):
+            return True
+        if lower[line.first - 1] != ":":
             return line.first not in self.starts
-        above, below = self.lines[number - 1], self.lines[number + 1 : number + 2]
-        return self.names_date(above.first, above.last) or any(
-            ":" in it.text and it.indent <= line.indent and above.first not in self.headings for it in below
-        )
+        return above.first not in self.headings and any(":" in it.text for it in below)
 
     def names_date(self, first: int, last: int) -> bool:
+        """Whether these tokens are a label such as "Date of birth" or "Admission date"."""
         pack = self.layout.pack
         kinds = pack.words(COLUMN).find(self.tokens.lower, first, last)
-        return any(str(kind) in pack.words(DATE_COLUMN) for _, _, kind in kinds)
+        at_edge = (kind for start, end, kind in kinds if start == first or not _has_word(self.tokens.lower[end:last]))
+        return any(kind == DATE for kind in at_edge) and not any(map(str.isdigit, self.tokens.lower[first:last]))
 
     def title_stamp(self, number: int) -> Stamp | None:
         """The date at the end of a title that has a colon after it, or rows under it: "Labs (3/4):"."""
         line, lower = self.lines[number], self.tokens.lower
-        if line.last - line.first > 2 * _LONGEST_TITLE or line.first not in self.starts or line is self.lines[-1]:
+        if line.last - line.first > _LONGEST_TITLE or line.first not in self.starts or line is self.lines[-1]:
             return None
         if lower[line.last - 1] != ":" and not self.layout.row_at(line.last):
             return None
         dates = list(self.layout.dates.within(line.first, line.last))
-        if len(dates) != 1 or any(map(str.isalnum, lower[dates[0].last : line.last])) or line.text[-1] == ".":
+        if len(dates) != 1 or _has_word(lower[dates[0].last : line.last]) or line.text[-1] == ".":
             return None
         if any(self.layout.pack.words(NO_HEADING_DATE).find(lower, line.first, dates[0].first)):
             return None
@@ -199,20 +207,36 @@ class Blocks:
             return True
         return line.is_item and not own.is_item and line.indent == own.indent and not line.after_blank
 
-    def run_in(self) -> Iterator[Block]:
-        """Entries that follow one another within a line: "3/4: CT. 3/5: MRI."."""
-        sentences, lower = self.layout.sentences, self.tokens.lower
-        opened = {it.first for it in self.lines}
-        breaks = [*sentences.breaks, len(lower)]
-        entries = [
-            (first, stamp)
-            for first, last in zip(sentences.starts, [*sentences.starts[1:], len(lower)], strict=False)
-            if first not in opened and (stamp := opening_stamp(self.layout, first, last))
-            if stamp.marked and not stamp.bare
-        ]
-        for place, (first, stamp) in enumerate(entries):
-            following = [it for it, _ in entries[place + 1 : place + 2]]
-            yield _block(first, min([*following, breaks[bisect_left(breaks, first + 1)]]), stamp)
+    def entries(self, line: Line, opening: Stamp | None, end: int) -> Iterator[Block]:
+        """The blocks that start on a line, which may hold several: "3/4: CT. 3/5: MRI.". The last runs to `end`."""
+        first, stamp, limit, breaks = line.first, opening, end, self.layout.sentences.breaks
+        for at, following in self.turns(line, opening):
+            if stamp:
+                yield _block(first, min(at, limit), stamp)
+            first, stamp = at, following
+            # Commas may stand for line breaks.
+            limit = next(iter(breaks[(place := bisect_left(breaks, at + 1)) : place + 1]), end)
+        if stamp:
+            yield _block(first, min(end, limit), stamp)
+
+    def turns(self, line: Line, opening: Stamp | None) -> Iterator[tuple[int, Stamp | None]]:
+        """Where a line starts another entry, or its story moves to a date that heads none: "On 3/5 she fell"."""
+        starts, lower = self.layout.sentences.starts, self.tokens.lower
+        first = (opening.until or opening.date).last if opening else line.first + 1
+        places = starts[bisect_left(starts, first) : bisect_left(starts, line.last)]
+        if opening:
+            dates = self.layout.dates.within(first, line.last)
+            places = sorted({*places, *(it.first for it in dates if it.sure and lower[it.last : it.last + 1] == [":"])})
+        for at in places:
+            stamp = opening_stamp(self.layout, at, line.last)
+            if stamp and not stamp.bare and (stamp.marked or stamp.date.sure):
+                yield at, stamp
+            elif opening and at + 1 < line.last and (date := self.layout.dates.at(at + 1)) and date.sure:
+                yield at, None
+
+
+def _has_word(tokens: list[str]) -> bool:
+    return any(it[0].isalnum() for it in tokens)
 
 
 def _block(first: int, last: int, stamp: Stamp) -> Block:

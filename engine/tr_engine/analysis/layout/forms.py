@@ -80,7 +80,8 @@ class Forms:
             return
         # Before a word, a question mark stands for "possible".
         marks = [at for at in range(1, count) if lower[at] == "?" and (at + 1 == count or tokens.gaps[at + 1])]
-        asking = {self.sentence_start(at) for at in marks}
+        marks = [at for at in marks if lower[at - 1] not in "?/"]
+        asking = {self.question_start(at) for at in marks}
         for mark in marks:
             if tokens.gaps[mark] and not tokens.starts_line(mark + 1) and not self.answer_at(mark + 1):
                 continue
@@ -93,7 +94,12 @@ class Forms:
             else:
                 is_reply = bool(leads) or not tokens.starts_line(reply)
                 answer = YES if is_reply and self.answers.get(lower[reply]) == YES else OTHER
-            yield Asked(self.sentence_start(mark), mark + 1, answer, QUESTION)
+            yield Asked(self.question_start(mark), mark + 1, answer, QUESTION)
+
+    def question_start(self, mark: int) -> int:
+        """The start of its sentence, unless that is a label on the line above."""
+        first, line = self.sentence_start(mark), self.line_starts[self.line_number(mark)]
+        return line if line > first and self.lower[line - 1] == ":" else first
 
     def fields(self) -> Iterator[Asked]:
         """A label, a separator and an answer: "Dialysis: No"."""
@@ -119,10 +125,11 @@ class Forms:
         tokens, marks = self.tokens, "".join(self.lower[label_end:first])
         if marks:
             return marks != "." and (marks != "-" or bool(tokens.gaps[label_end] or tokens.gaps[first]))
+        if is_wide(tokens.gaps[first]):
+            return True
         ends_line = tokens.starts_line(last) and (last == len(tokens) or self.sentence_start(last) == last)
-        return is_wide(tokens.gaps[first]) or (
-            ends_line and tokens.written(first, last).istitle() and last - first == 1 and len(self.lower[first]) > 1
-        )
+        word = tokens.written(first, last)
+        return ends_line and self.lower[first - 1].isalpha() and word.istitle() and word.isalpha() and len(word) > 1
 
     def label_start(self, end: int, free: int) -> int:
         """A label goes back to the start of its sentence or line, or to the end of the field before it."""

@@ -18,19 +18,22 @@ if TYPE_CHECKING:
 COLUMN = engine_words("Column", "Words in the head of a table's column, under the kind of column that each makes it.")
 DATE_COLUMN = engine_words("DateColumn", "The kinds of column whose cells are dates.")
 
+STATUS_CELL = engine_words("StatusCell", "Words that make a cell the `status` of a row that has no header.")
+
 OTHER_COLUMN = "other"
-_DATE = "date"
+DATE, STATUS = "date", "status"
 _LONGEST_ROW = 400
 _LONGEST_HEAD = 8
 _LONGEST_PLAIN_ROW = 100
 #: A column cannot lie empty in a gap as narrow as this.
 _NARROW_GAP = 4
 _PARTED = re.compile(r"[|\t]|[^.?!:] {2}|   ")
+_WIDELY_PARTED = re.compile(r"[|\t]|   ")
 _LABELLED = re.compile(r"[^\W\d_] ?:(?!\S)")
 
 
 class Cell(NamedTuple):
-    """Some tokens of a row. With no header, only a row's one date has a `column`."""
+    """Some tokens of a row. With no header, only a row's one date and its status have a `column`."""
 
     first: int
     last: int
@@ -63,6 +66,7 @@ class Tables:
         self.tokens, self.dates = tokens, dates
         self.lines = lines
         self.columns, self.date_columns = pack.words(COLUMN), pack.words(DATE_COLUMN)
+        self.statuses = pack.words(STATUS_CELL).spellings
         self.sections = pack.words(SECTION).spellings
 
     def rows(self) -> list[Row]:
@@ -96,7 +100,7 @@ class Tables:
         return [Range(*it) for it in pairwise([*cuts, line.last])]
 
     def header(self, line: Line) -> Row | None:
-        """The line as a header: half or more of its cells name a column or are dates, and none holds a value."""
+        """The line as a header: half of its cells, and two at least, name a column or are dates. None holds a value."""
         if len(line.text) > _LONGEST_ROW or line.text[-1] in ".,;" or _LABELLED.search(line.text[:-1]):
             return None
         cells = self.split(line)
@@ -105,7 +109,8 @@ class Tables:
         heads = [self.head(cell) for cell in cells]
         written = [it for it in heads if it.first < it.last]
         unknown = [it for it in written if it.column == OTHER_COLUMN]
-        if len(written) < 2 or 2 * len(unknown) > len(written):
+        is_flowsheet = len(written) > 2 and written[0].column == DATE
+        if not is_flowsheet and len(written) - len(unknown) < max(2, len(unknown)):
             return None
         if any(it.last - it.first > _LONGEST_HEAD or self.has_value(it) for it in written if not it.dated):
             return None
@@ -126,7 +131,7 @@ class Tables:
         while at < line.last:
             if date := self.dates.at(at):
                 end = date.last
-            elif (found := self.columns.matches(lower, at, line.last)) and not line.text.islower():
+            elif (found := self.columns.matches(lower, at, line.last)) and self.may_be_head(at):
                 end = found[-1][0]
             else:
                 return []
@@ -134,6 +139,12 @@ class Tables:
             at = end + (lower[end : end + 1] == [","])
         dates = sum(self.dates.filling(*it) is not None for it in cells)
         return [] if dates == 1 or tuple(lower[line.first : line.last]) in self.sections else cells
+
+    def may_be_head(self, index: int) -> bool:
+        """With no spacing to show a table, a head needs a capital, or a comma with no space after it."""
+        tokens = self.tokens
+        is_listed = any(tokens.lower[at : at + 1] == [","] and not tokens.gaps[at + 1] for at in (index - 1, index + 1))
+        return is_listed or tokens.text[tokens.starts[index]].isupper()
 
     def head(self, cell: Range) -> Cell:
         """The longest listed words give the kind; among equals, the kind that is listed first."""
@@ -255,16 +266,20 @@ class Tables:
         cells = [it for it in self.split(line) if it.first < it.last]
         if len(cells) < 2 or line.is_ruled or _LABELLED.search(line.text):
             return []
-        is_plain = "|" in line.text or "\t" in line.text or "   " in line.text
-        return cells if is_plain or any(map(self.is_sure_date, cells)) else []
+        is_prose = any(self.tokens.lower[it.last - 1] == "." and it.last - it.first > 3 for it in cells[:-1])
+        return [] if is_prose and "|" not in line.text else cells
 
     def bare_row(self, place: int) -> Row | None:
-        """A row with no header has a date, three cells, or a row beside it."""
+        """A row with no header has a date, three cells, or a row beside it. Two spaces alone make no table."""
         line = self.lines[place]
         if not (cells := self.bare_cells(line)):
             return None
         dates = [it for it in cells if self.is_sure_date(it)]
         beside = (*self.lines[max(0, place - 1) : place], *self.lines[place + 1 : place + 2])
-        if not dates and len(cells) < 3 and not any(map(self.bare_cells, beside)):
+        others = [it for it in beside if self.bare_cells(it)]
+        is_parted = any(_WIDELY_PARTED.search(it.text) for it in (line, *others))
+        if not dates and not (is_parted and (others or len(cells) > 2)):
             return None
-        return Row(line.first, line.last, tuple(Cell(*it, _DATE if [it] == dates else None) for it in cells))
+        statuses = [it for it in cells if tuple(self.tokens.lower[it.first : it.last]) in self.statuses]
+        kinds = (DATE if [it] == dates else STATUS if it in statuses else None for it in cells)
+        return Row(line.first, line.last, tuple(Cell(*it, kind) for it, kind in zip(cells, kinds, strict=True)))
