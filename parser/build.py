@@ -32,6 +32,8 @@ def build(source: Path, target: Path) -> None:
     labels = meta["labels"]["tagger"] + meta["labels"]["parser"]
     (target / "vocab" / "strings.json").write_text(json.dumps(labels) + "\n")
     meta |= {"pipeline": kept, "components": kept, "disabled": [], "labels": {}, "performance": {}}
+    # The versions that tr-engine installs beside. spaCy warns of any that a model does not name.
+    meta["spacy_version"] = ">=3.7.5,<3.9.0"
     (target / "meta.json").write_text(json.dumps(meta, indent=1) + "\n")
 
 
