@@ -25,6 +25,8 @@ class Corpus:
     #: False for data that teaches the SVMs, but whose conventions the rules should not be measured by.
     ranks: bool = True
     shipped: bool = False
+    #: Where a user's own corpus was read from.
+    path: Path | None = None
 
     @classmethod
     def load(
@@ -41,7 +43,7 @@ class Corpus:
             raise InputError(f"{path}: no documents here")
         if Path(path).resolve() == SHIPPED_CORPUS:
             return cls("tr-engine corpus (model-written, model-labelled)", documents, "Apache-2.0", ranks, shipped=True)
-        return cls(Path(path).resolve().name, documents, licence or cls.licence, ranks)
+        return cls(Path(path).resolve().name, documents, licence or cls.licence, ranks, path=Path(path).absolute())
 
     @cached_property
     def digest(self) -> str:

@@ -148,6 +148,8 @@ class Document:
     where: str = field(default="", compare=False)
     patient: str | None = None
     origin: Origin | None = None
+    #: Its table writes dates day first, so 03/04 in the text is taken for 3 April too.
+    day_first: bool | None = None
 
     def has(self, layer: Layer) -> bool:
         """Whether the layer was given or found, even if it is empty."""

@@ -129,7 +129,9 @@ class Engine:
         _check_names("stage", stages or (), [*(it.name for it in STAGES), *(it.name for it in added_tasks())])
         _check_names("setting", settings or (), [name for stage in STAGES for name in stage.settings])
         runtime = self.runtime.copy()
-        training = Training(runtime, self.corpora(corpora), architecture, tuple(layers), settings or {})
+        loaded = self.corpora(corpora)
+        runtime.model.sources += [corpus.path for corpus in loaded if corpus.path]
+        training = Training(runtime, loaded, architecture, tuple(layers), settings or {})
         for stage in self.stages:
             if stages is None or stage.name in stages:
                 stage.train(training)

@@ -1,10 +1,17 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from tr_engine.support.display import for_terminal
 
 
 class TrEngineError(Exception):
     """A fault in what the user gave us; the message says where, and what to do."""
+
+    def __str__(self) -> str:
+        # It can quote an id, a label or a file's name, and it ends up in a terminal.
+        return for_terminal(super().__str__())
 
 
 class InputError(TrEngineError):
@@ -28,6 +35,15 @@ def unexpected(error: Exception, origin: str) -> InputError:
     return InputError(
         f"{origin}: unexpected {type(error).__name__} at {place}; this is a fault in tr-engine or a plugin"
     )
+
+
+@contextmanager
+def needs_extra(extra: str, where: str) -> Iterator[None]:
+    """Around the import of a library that only some files need."""
+    try:
+        yield
+    except ImportError:
+        raise InputError(f"{where}: to read this file, run pip install 'tr-engine[{extra}]'") from None
 
 
 def too_new(what: str, version: int, known: int) -> str:

@@ -16,6 +16,7 @@ DEEP = "".join(f"phrase P{n}\n  match {'(' * 6}P{n + 1}{' Word | Word)' * 6}\n" 
 
 PAST_THE_LIMIT = {
     "NOTE_CHARACTERS": ("note.txt", "a " * limits.NOTE_CHARACTERS),
+    "SOURCE_CHARACTERS": ("note.jsonl", json.dumps({"text": "<br>" * (limits.SOURCE_CHARACTERS // 4 + 1)})),
     "MENTIONS_IN_SENTENCE": (
         "note.jsonl",
         json.dumps({"text": "Fell.", "events": [{"start": 0, "end": 4}] * (limits.MENTIONS_IN_SENTENCE + 1)}),
@@ -30,6 +31,8 @@ PAST_THE_LIMIT = {
     "PATTERN_TOKENS": ("rules/probe.tr", MATCH + "((Word{1,20}){1,20}){1,20}"),
     "PATTERN_PARTS": ("rules/probe.tr", f"{DOUBLING}phrase P15\n  match Word\n{MATCH}P0"),
 }
+# tests/formats/test_packed_files.py and test_exports.py meet these at a smaller size.
+TOO_LARGE = ("HELD_CHARACTERS", "UNPACKED_BYTES", "WORD_BYTES")
 
 
 def capped():
@@ -47,7 +50,7 @@ def annotate_capped(command, tmp_path, monkeypatch, engine):
     return lambda *arguments: command("annotate", *arguments, "--format", "jsonl", preexec_fn=capped)
 
 
-@pytest.mark.parametrize("name", [name for name in vars(limits) if name.isupper()])
+@pytest.mark.parametrize("name", [name for name in vars(limits) if name.isupper() and name not in TOO_LARGE])
 def test_each_limit_is_stated_and_refuses(annotate_capped, root, name):
     file, content = PAST_THE_LIMIT[name]
     Path("rules").mkdir()

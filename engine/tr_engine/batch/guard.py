@@ -10,7 +10,7 @@ from typing import TextIO
 
 from tr_engine.errors import TrEngineError
 from tr_engine.formats import ReadOptions, remainder
-from tr_engine.formats.discovery import files_in, format_by_name
+from tr_engine.formats.discovery import files_in, format_by_name, is_page, unpacked
 from tr_engine.formats.report import Report
 
 Identity = tuple[int, int]
@@ -32,8 +32,13 @@ class Inputs:
     def repeat_a_name(self) -> bool:
         """Whether files in two folders have one stem, so that ids cannot tell their notes apart."""
         folders: dict[str, str] = {}
-        places = ((path.stem, sys.intern(str(path.parent))) for path in self._files())
+        places = ((unpacked(path).stem, sys.intern(str(path.parent))) for path in self._files())
         return any(folders.setdefault(stem, folder) != folder for stem, folder in places)
+
+    def sources(self) -> Iterator[Path]:
+        """Each file that notes are read from."""
+        for path in self._files():
+            yield from self._with_companions(path)
 
     def include(self, path: Path) -> bool:
         """Whether this file is one of them."""
@@ -44,7 +49,7 @@ class Inputs:
         identity = _identity(output or sys.stdout)
         if identity and identity in self._identities():
             raise TrEngineError(f"{output or 'standard output'}: this is also an input; name another output")
-        if output and (self.options.format or format_by_name(output.resolve())):
+        if output and (self.options.format or (format_by_name(output.resolve()) and not is_page(output))):
             self.check_folder(output)
 
     def check_folder(self, output: Path) -> None:
@@ -61,8 +66,8 @@ class Inputs:
     def _identities(self) -> Iterator[Identity | None]:
         if self.options.mapping:
             yield _identity(self.options.mapping)
-        for path in self._files():
-            yield from map(_identity, [sys.stdin] if str(path) == "-" else self._with_companions(path))
+        for path in self.sources():
+            yield _identity(sys.stdin if str(path) == "-" else path)
 
     def _files(self) -> Iterator[Path]:
         for given in self.paths:
@@ -72,6 +77,8 @@ class Inputs:
 
     def _with_companions(self, path: Path) -> list[Path]:
         name = self.options.format or format_by_name(path)
+        if str(path) == "-":
+            return [path]
         if name == "brat":
             suffixes = (".txt", ".TXT", ".ann", ".ANN", remainder.SUFFIX)
             return [path.with_name(path.stem + suffix) for suffix in suffixes]

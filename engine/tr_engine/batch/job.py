@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, unexpected
 from tr_engine.support.cache import digest
+from tr_engine.support.display import for_terminal
 
 if TYPE_CHECKING:
     from tr_engine.engine import Engine
@@ -62,7 +63,7 @@ def blamed_on(origin: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(str(error) if str(error).startswith(origin) else f"{origin}: {error}") from None
+        raise InputError(str(error) if str(error).startswith(for_terminal(origin)) else f"{origin}: {error}") from None
     except TrEngineError:
         raise
     except Exception as error:

@@ -27,7 +27,8 @@ from tr_engine.formats.dates import unless_placeholder
 from tr_engine.formats.writing import FileWriter
 from tr_engine.support.cache import digest
 from tr_engine.support.display import counted
-from tr_engine.support.notices import LOGGER, notify
+from tr_engine.support.notices import muted, notify
+from tr_engine.support.outputs import claimed
 
 if TYPE_CHECKING:
     from tr_engine.engine import Engine
@@ -50,6 +51,10 @@ class Batch:
     def run(self) -> int:
         """Write every good record, report each bad one, and give the exit status."""
         self._check()
+        with claimed(self.destination.path, self.inputs.sources(), folder=self.destination.is_folder):
+            return self._run()
+
+    def _run(self) -> int:
         ahead, notes = _look_ahead(self._read(), 2 if self.destination.holds_one_note else 1)
         if len(ahead) > 1:
             raise TrEngineError(f"{self.destination.format} has a file for each note; name a folder with -o")
@@ -118,11 +123,8 @@ class Batch:
         finished = output.resume()
         if finished and self.inputs.can_be_read_twice:
             # A trial reading refuses a changed input before anything is added. The real one gives the notices.
-            earlier, LOGGER.disabled = LOGGER.disabled, True
-            try:
+            with muted():
                 deque(unfinished(self._read(), finished.copy(), self.destination.path), maxlen=0)
-            finally:
-                LOGGER.disabled = earlier
         kept = counted(finished.total(), "note")
         notify(f"resuming after {kept}" if finished else "nothing to resume; starting afresh")
         return finished

@@ -14,6 +14,7 @@ from tr_engine.batch.job import Done, encode, key_of
 from tr_engine.batch.journal import Journal, changed_since
 from tr_engine.errors import TrEngineError
 from tr_engine.formats.writing import StreamWriter
+from tr_engine.support.display import for_terminal
 
 
 class StreamOutput:
@@ -25,6 +26,8 @@ class StreamOutput:
         self._header = encode(writer.header)
         # JSON Lines holds each note's id, text and date, so it is its own list of what is finished.
         self._lists_its_notes = name == "jsonl"
+        # The table has control characters of its own, and has replaced those of the notes.
+        self._is_styled = name == "table"
         self._journal = None
         if path and (path.is_file() or not path.exists()):
             real = path.resolve()
@@ -87,6 +90,8 @@ class StreamOutput:
 
     def _append(self, data: bytes) -> None:
         assert self._file
+        if not self._is_styled and self._file.isatty():
+            data = for_terminal(data.decode()).encode()
         try:
             written = 0
             while written < len(data):

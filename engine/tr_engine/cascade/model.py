@@ -18,6 +18,7 @@ from tr_engine.errors import ModelError, too_new
 from tr_engine.locations import SHIPPED_MODEL
 from tr_engine.support.cache import digest
 from tr_engine.support.notices import notify
+from tr_engine.support.outputs import narrow, withheld
 from tr_learners import architectures
 from tr_learners.linear import Arrays, LinearModel
 
@@ -114,6 +115,8 @@ class Model:
         self.origin = origin
         self.parts: dict[str, Part] = {}
         self._packed: dict[str, bytes] = {}
+        #: The files and folders that it was made from. A saved copy is no more readable than they are.
+        self.sources: list[Path] = []
 
     @classmethod
     def load(cls, folder: str | Path | None = None) -> "Model":
@@ -131,6 +134,7 @@ class Model:
             notify(f"{path} is older than these parts, which come from the shipped model: {', '.join(newer)}")
             homes |= dict.fromkeys(newer, SHIPPED_MODEL)
         model = cls(manifest.parser, str(path))
+        model.sources = [] if path.resolve() == SHIPPED_MODEL else [path.resolve()]
         for name, home in sorted(homes.items()):
             model.parts[name] = _decoded(home / f"{name}{_PART}", Part)
             model._packed[name] = _bytes_of(home / f"{name}.npz")
@@ -165,6 +169,7 @@ class Model:
         """A model whose parts can be replaced without changing this one."""
         other = Model(self.parser, self.origin)
         other.parts, other._packed = dict(self.parts), dict(self._packed)
+        other.sources = list(self.sources)
         return other
 
     def save(self, folder: str | Path) -> None:
@@ -174,16 +179,20 @@ class Model:
         draft, earlier = (path.with_name(f".{path.name}.{os.getpid()}.{role}") for role in ("new", "old"))
         without = sorted(_parts_in(SHIPPED_MODEL) - self.parts.keys())
         try:
-            draft.mkdir(parents=True)
+            mask = withheld(self.sources, path)
+            draft.mkdir(0o777 & ~mask, parents=True)
             if path.exists():
                 stale = {name + suffix for name in _parts_in(path) for suffix in (_PART, ".npz")}
                 shutil.copytree(path, draft, ignore=lambda *_: stale, dirs_exist_ok=True)
+                narrow(draft, mask)
             (draft / _MANIFEST).write_bytes(
                 _as_json(_Manifest(FORMAT_VERSION, self.parser, sorted(self.parts), without))
             )
             for name, part in self.parts.items():
                 (draft / f"{name}{_PART}").write_bytes(_as_json(part))
                 (draft / f"{name}.npz").write_bytes(self._packed[name])
+            for file in filter(Path.is_file, draft.iterdir()):
+                narrow(file, mask)
             if path.exists():
                 path.rename(earlier)
             draft.rename(path)

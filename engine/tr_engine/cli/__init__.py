@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from tr_engine.errors import TrEngineError, unexpected
+from tr_engine.support.display import for_terminal
 from tr_engine.support.garbage import rarely_collected
 
 COMMANDS = {
@@ -50,7 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        print(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error, file=sys.stderr)
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        print(for_terminal(cause), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

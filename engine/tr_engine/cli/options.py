@@ -65,6 +65,7 @@ def add_input_options(parser: ArgumentParser) -> None:
     group.add_argument("--date-column", metavar="NAME", help="the column or key of days of writing (default: date)")
     group.add_argument("--patient-column", metavar="NAME", help="the column or key of patients (default: patient)")
     group.add_argument("--date-format", metavar="LAYOUT", help="that column's layout, such as %%d/%%m/%%Y")
+    group.add_argument("--verbatim", action="store_true", help="leave HTML, RTF and coded line breaks in the text")
     group.add_argument("--mapping", type=Path, metavar="FILE", help="label mappings that replace the shipped ones")
 
 
@@ -89,6 +90,7 @@ def read_options(arguments: Namespace, pack: Pack | None = None) -> ReadOptions:
         patient_column=arguments.patient_column,
         date_format=arguments.date_format,
         day_first=bool(arguments.day_first),
+        verbatim=arguments.verbatim,
         mapping=arguments.mapping,
         relations=tuple(pack.settings.relations) if pack else None,
         event_types=tuple(pack.settings.event_types) if pack else None,

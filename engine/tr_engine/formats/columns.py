@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tr_engine.formats.options import ReadOptions
 
 # The likeliest name comes first. They are those of Epic's Clarity and Caboodle, Cerner, MIMIC, OMOP and i2b2.
 _USUAL_NAMES = {
@@ -17,7 +21,50 @@ _USUAL_NAMES = {
     "patient": """patient_id pat_id person_id subject_id patient_durable_key patient_key patient_num patient_number empi
         mrn pat_mrn_id pat_mrn patient_mrn primary_mrn medical_record_number nhs_number hospital_number patient""",
     "line": "line note_line line_number line_num line_no line_nbr blob_seq_num",
+    "version": "note_csn_id",
 }
+# These say no more than our own keys do. Any other column that is read is carried through as well.
+_PLAIN_NAMES = ("id", "noteid", "date", "notedate")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Columns:
+    """The names of a table's columns, or of a record's keys."""
+
+    names: tuple[str, ...]
+    #: The place of the text, id, date, patient, line and version, for those that there are.
+    roles: dict[str, int]
+    #: The places of those that the document's own keys replace.
+    used_up: frozenset[int]
+
+    @staticmethod
+    def find(names: Sequence[str], options: ReadOptions) -> "Columns":
+        """The columns that the options name, and the others by their usual names."""
+        return _find(tuple(names), tuple(options.columns.items()))
+
+    def missing(self, options: ReadOptions) -> tuple[str, str] | None:
+        """The role and name of a column that was asked for and is not there."""
+        return next(((role, name) for role, name in options.columns.items() if name and role not in self.roles), None)
+
+
+@lru_cache(maxsize=64)  # each record of a file has much the same keys
+def _find(names: tuple[str, ...], given: tuple[tuple[str, str | None], ...]) -> Columns:
+    asked = dict(given)
+    roles = {role: at for role in _USUAL_NAMES if (at := column_of(names, role, asked.get(role))) is not None}
+    for role in ("line", "version"):
+        if list(roles.values()).count(roles.get(role, -1)) > 1:
+            del roles[role]
+    # Where a note has several rows, a plain `id` beside a note id numbers the rows.
+    others = ["" if folded(name) in ("id", "rowid") else name for name in names]
+    if "line" in roles and not asked["id"] and (at := column_of(others, "id", None)) is not None:
+        roles["id"] = at
+
+    def is_used_up(role: str, name: str) -> bool:
+        if role in ("id", "date"):
+            return bool(asked[role]) or folded(name) in _PLAIN_NAMES
+        return role == "text" or name == role == "patient"
+
+    return Columns(names, roles, frozenset(at for role, at in roles.items() if is_used_up(role, names[at])))
 
 
 def column_of(names: Sequence[str], role: str, asked: str | None) -> int | None:

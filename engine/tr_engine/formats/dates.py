@@ -4,21 +4,25 @@ import calendar
 import datetime
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from tr_engine.errors import InputError
 from tr_engine.language.tokens import plain
 
 #: Stands in for an unknown year, since it has every day.
 LEAP_YEAR = 2000
+DAY_FIRST = "day first"
 
 _WEEKDAY = rf"(?:{'|'.join(calendar.day_abbr)})[a-z]*\W+"
 _PART = r"(?:\d++(?:st|nd|rd|th)?|[a-z]++)"
 # HL7 puts the clock time straight after the day, and pandas writes 20190314.0.
 _DAY = rf"(\d{{8}})(?:\d{{4}}|\d{{6}})?(?:\.\d+)?(?:[+-]\d{{4}})?|({_PART}\W*{_PART}\W*{_PART})"
-_CLOCK = r"(?:T|:|,? (?:at )?)\d\d?(?:[:.]?\d\d){0,2}(?:[.,]\d+)? ?(?:[AP]\.?M\.?)?"
+_CLOCK = r"(?:T|:|,? (?:at )?)\d\d?(?:[:.]?\d\d){0,2}(?:[.,:]\d+)? ?(?:[AP]\.?M\.?)?"
 _ZONE = r" ?(?:Z|UTC|[A-Z]{2,3}T|[+-][\d:]{1,5})"
 _TIMESTAMP = re.compile(rf"(?:{_WEEKDAY})?(?:{_DAY})(?:{_CLOCK}(?:{_ZONE})?)?", re.I)
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
+# Oracle's 04-MAR-24 and SAS's 04MAR24. Oracle takes 50 to 99 for the last century.
+_SHORT_YEAR = re.compile(r"(\d\d?[- ]?[a-z]{3}[- ]?)(\d\d)", re.I)
 _EVENT_DATE = re.compile(r"(\d{4}|XXXX)(?:-W\d\d|-(\d\d|XX)(?:-(\d\d|XX)(?:T[\dA-Z:.+-]+)?)?)?", re.ASCII)
 _NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "<NA>", "NULL", "NONE", "\\N", "-", "0000-00-00")
 # The days that stand for "none" in SQL Server, MUMPS, Access and Excel.
@@ -34,7 +38,7 @@ def parse_date(
     written: str, where: str, layout: str | None = None, order: str | None = None, *, column: bool = False
 ) -> datetime.date:
     """The day that is written. One with two readings needs a `strptime` layout, or an order from `orders_of`."""
-    value = _without_clock(written)
+    value = without_clock(written)
     if day := (_by_layout(written.strip(), layout) or _by_layout(value, layout)) if layout else None:
         return day
     readings = orders_of(value)
@@ -73,10 +77,21 @@ def unless_placeholder(day: datetime.date | None) -> datetime.date | None:
 
 def orders_of(written: str) -> dict[str, datetime.date]:
     """The days that a date such as 3/4/2019 can be, by order."""
-    if not (found := _YEAR_LAST.fullmatch(_without_clock(written))):
+    if not (found := _YEAR_LAST.fullmatch(without_clock(written))):
         return {}
-    layouts = {"month first": "%m %d %Y", "day first": "%d %m %Y"}
+    layouts = {"month first": "%m %d %Y", DAY_FIRST: "%d %m %Y"}
     return {order: day for order, layout in layouts.items() if (day := _by_layout(" ".join(found.groups()), layout))}
+
+
+def order_of_layout(layout: str) -> str | None:
+    """Day first, if a `strptime` layout opens with the day and month in figures."""
+    return DAY_FIRST if re.match(r"%d\W*%m", layout) else None
+
+
+def looks_like_date(written: str) -> bool:
+    """Whether this is written as a day is, even one that would need a guess."""
+    value = without_clock(written)
+    return len(written) < 50 and bool(re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d(\d\d)?", value) or _unmistakable(value))
 
 
 def is_event_date(value: object) -> bool:
@@ -87,11 +102,13 @@ def is_event_date(value: object) -> bool:
     return _by_layout(f"{year or LEAP_YEAR} {month or 1} {day or 1}", "%Y %m %d") is not None
 
 
-def _without_clock(written: str) -> str:
+def without_clock(written: str) -> str:
+    """The day's part of a timestamp."""
     value = " ".join(plain(written[:100]).split())
     return found[1] or found[2] if (found := _TIMESTAMP.fullmatch(value)) else value
 
 
+@lru_cache(maxsize=1024)  # a column repeats its dates, and `strptime` is slow
 def _by_layout(value: str, layout: str) -> datetime.date | None:
     with suppress(ValueError, re.error):
         return datetime.datetime.strptime(value, layout).date()
@@ -103,5 +120,7 @@ def _unmistakable(value: str) -> datetime.date | None:
         with suppress(ValueError):
             return datetime.date.fromisoformat(value)
         return None
+    if short := _SHORT_YEAR.fullmatch(value):
+        value = f"{short[1]}{19 if short[2] >= '50' else 20}{short[2]}"
     words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"(?i)(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b", "", value)))
     return next(filter(None, (_by_layout(words, layout) for layout in _LAYOUTS)), None)

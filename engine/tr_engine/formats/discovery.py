@@ -12,11 +12,18 @@ from tr_engine.formats.report import Report
 _BY_SUFFIX = {
     ".txt": "text",
     ".text": "text",
+    ".html": "text",
+    ".htm": "text",
+    ".rtf": "text",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "json",
     ".csv": "csv",
     ".tsv": "csv",
+    ".psv": "csv",
+    ".parquet": "parquet",
+    ".xlsx": "xlsx",
+    ".docx": "docx",
     ".note": "markup",
     ".ann": "brat",
     ".xml": "xml",
@@ -30,8 +37,29 @@ _NO_DOCUMENT = re.compile(
 
 def format_by_name(path: Path) -> str | None:
     """The format that a file's name shows; `xml` stands for any of the XML formats."""
-    found = _BY_SUFFIX.get(path.suffix.lower())
-    return "brat" if found == "text" and beside(path, ".ann") else found
+    found = _BY_SUFFIX.get(unpacked(path).suffix.lower())
+    return "brat" if path.suffix.lower() in (".txt", ".text") and beside(path, ".ann") else found
+
+
+def unpacked(path: Path) -> Path:
+    """The name that a file would have once taken out of gzip."""
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def is_page(path: Path) -> bool:
+    """Whether the name is that of an HTML file."""
+    return path.suffix.lower() in (".html", ".htm")
+
+
+def _is_our_page(path: Path) -> bool:
+    """A page that we wrote may lie among its notes, and is none of them."""
+    if not is_page(path):
+        return False
+    try:
+        with path.open("rb") as file:
+            return b"""content="default-src 'none'; style-src 'sha256-""" in file.read(512)
+    except OSError:
+        return False
 
 
 def beside(path: Path, suffix: str) -> Path | None:
@@ -53,14 +81,16 @@ def files_in(folder: Path, forced: str | None, report: Report) -> Iterator[Path 
             annotated |= {name, *(name[: dot.start()] for dot in re.finditer(r"\.", name))}
     for name in names:
         path = folder / name
+        suffix = unpacked(path).suffix.lower()
+        is_remainder = name.endswith(".extra.json") and name.rsplit(".", 2)[0] in annotated
         is_text = path.suffix.lower() == ".txt"
         if path.is_dir():
             if not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
                 yield from files_in(path, forced, report)
-        elif _NO_DOCUMENT.fullmatch(name) or (name.endswith(".extra.json") and name.rsplit(".", 2)[0] in annotated):
+        elif _NO_DOCUMENT.fullmatch(name) or is_remainder or _is_our_page(path):
             continue
         elif forced == "text":
-            if _BY_SUFFIX.get(path.suffix.lower(), "text") == "text":
+            if _BY_SUFFIX.get(suffix, "text") == "text":
                 yield path
             else:
                 report.routine("files skipped, since their names show another format than text", path.suffix)
@@ -69,7 +99,7 @@ def files_in(folder: Path, forced: str | None, report: Report) -> Iterator[Path 
         elif is_text and path.stem in annotated:
             if not beside(path, ".ann"):
                 report.routine("text files read only through the XML file of the same name", ".txt")
-        elif path.suffix.lower() in _BY_SUFFIX or (forced and name not in annotated):
+        elif suffix in _BY_SUFFIX or (forced and name not in annotated):
             yield path
         elif name not in annotated:
             report.routine("files skipped, since their names show no known format", path.suffix or "no suffix")

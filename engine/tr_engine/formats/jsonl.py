@@ -3,7 +3,7 @@
 import datetime
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import fields
 from itertools import dropwhile
@@ -13,10 +13,14 @@ import msgspec
 
 from tr_engine.document import Document, Event, Link, Offset, Origin, Time
 from tr_engine.errors import InputError, too_new
-from tr_engine.formats.columns import column_of
-from tr_engine.formats.dates import is_blank, parse_date
+from tr_engine.formats import fhir
+from tr_engine.formats.columns import Columns
+from tr_engine.formats.dates import parse_date
 from tr_engine.formats.ids import fill_ids
 from tr_engine.formats.options import ReadOptions
+from tr_engine.formats.report import Report
+from tr_engine.formats.rows import Row, Rows, row_of
+from tr_engine.support.display import CONTROLS
 
 M = TypeVar("M", Time, Event)
 
@@ -34,11 +38,11 @@ _LATER_KEYS = {
     for kind, names in (
         (Time, ("day", "offset")),
         (Event, [key.name for key in dropwhile(lambda key: key.name != "day", fields(Event))]),
-        (Document, ("patient", "origin")),
+        (Document, ("patient", "origin", "day_first")),
     )
 }
-# Left raw, these end a line for some readers, or cannot be encoded.
-_UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+# Left raw, these end a line for some readers, steer a terminal, or cannot be encoded.
+_UNSAFE = re.compile(f"[\x85\u2028\u2029{CONTROLS}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TYPE_NAMES = {str: "a string", list: "a list", bool: "true or false", float: "a number"}
 
@@ -154,6 +158,8 @@ def to_record(document: Document) -> dict[str, Any]:
     if document.date:
         record["date"] = datetime.date.isoformat(document.date)
     record |= {key: _plain(value) for key in _LATER_KEYS[Document] if (value := getattr(document, key))}
+    if str(given := document.extra.get("patient")) == document.patient:  # a number stays one
+        record["patient"] = given
     if document.coarse:
         record["label_set"] = "coarse"
     record |= {key: False for key in ("links_complete", "full") if not getattr(document, key)}
@@ -189,57 +195,70 @@ def _with_extra(record: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]
 def render(document: Document) -> str:
     """The document as one line, with its line feed."""
     line = json.dumps(to_record(document) | {VERSION_KEY: FORMAT_VERSION}, ensure_ascii=False)
-    return (line if line.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"
+    return (
+        line if line.isascii() and "\x7f" not in line else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    ) + "\n"
 
 
-def read_lines(
-    lines: Iterable[str | InputError], name: str, stem: str, options: ReadOptions
-) -> Iterator[Document | InputError]:
-    """The documents of a JSON Lines file. A record without an id is named after its line."""
+def read_lines(lines: Iterable[str | InputError], name: str, stem: str, options: ReadOptions, report: Report) -> Rows:
+    """The records of a JSON Lines file. One without an id is named after its line."""
     for number, line in enumerate(lines, 1):
         if isinstance(line, InputError):
             yield line
         elif line := line.lstrip("\ufeff").strip():  # joined files have a byte-order mark each
             try:
-                yield _document(_parse(line, name, number), options, f"{name}:{number}", f"{stem}-{number}")
+                yield from _rows(_parse(line, name, number), options, report, f"{name}:{number}", f"{stem}-{number}")
             except InputError as error:
                 yield error
 
 
-def read_whole(source: str, name: str, stem: str, options: ReadOptions) -> Iterator[Document | InputError]:
-    """The documents of a JSON file, which holds one object or an array of them."""
+def read_whole(source: str, name: str, stem: str, options: ReadOptions, report: Report) -> Rows:
+    """The records of a JSON file, which holds one object or an array of them."""
     content = _parse(source, name, 1) if source.strip() else []
     if not isinstance(content, list):
-        yield _document(content, options, name, stem)
+        yield from _rows(content, options, report, name, stem)
         return
     for number, record in enumerate(content, 1):
+        yield from _rows(record, options, report, f"{name}: record {number}", f"{stem}-{number}")
+
+
+def _rows(value: Any, options: ReadOptions, report: Report, where: str, default_id: str) -> Rows:
+    """The row in a record, or those in a FHIR resource."""
+    records = fhir.records_in(value, where, report) if fhir.is_resource(value) else [(value, where)]
+    for number, (record, place) in enumerate(records, 1):
+        name = default_id if place == where else f"{default_id}-{number}"
         try:
-            yield _document(record, options, f"{name}: record {number}", f"{stem}-{number}")
+            yield record if isinstance(record, InputError) else _row(record, options, place, name)
         except InputError as error:
             yield error
 
 
-def _document(record: Any, options: ReadOptions, where: str, default_id: str) -> Document:
-    """The document in a record, whose keys may be named as a table's columns are."""
+def _row(record: Any, options: ReadOptions, where: str, default_id: str) -> Row:
+    """The row in a record, whose keys may be named as a table's columns are."""
     record = _object(record, "a record", where)
-    for ours, asked in options.columns.items():
-        if (
-            VERSION_KEY in record and not asked and ours != "patient"
-        ):  # in our own output, a note_date is a column that was carried through
-            continue
-        keys = list(record)
-        if (place := column_of(keys, ours, asked)) is None:
-            if asked:
-                raise InputError(f'{where}: the record has no "{asked}" key; correct --{ours}-column, or add the key')
-        elif ours == "patient":
-            record[ours] = None if is_blank(patient := str(record[keys[place]])) else patient.strip()
-        elif keys[place] != ours:
-            if ours in record:
-                record[f"original_{ours}"] = record[ours]
-            record[ours] = record.pop(keys[place])
-    if not is_blank(written := str(record.pop("date", None))):
-        record["date"] = parse_date(written, where, options.date_format, options.date_order, column=True)
-    return from_record(record, where, default_id)
+    ours = VERSION_KEY in record
+    columns = Columns.find(list(record), options)
+    if missing := columns.missing(options):
+        role, asked = missing
+        raise InputError(f'{where}: the record has no "{asked}" key; correct --{role}-column, or add the key')
+    keys = {role: columns.names[at] for role, at in columns.roles.items()}
+    if ours:  # there a note_date is a column that was carried through
+        keys = {role: key for role, key in keys.items() if role in (key, "patient") or options.columns.get(role)}
+    given = {role: record[key] for role, key in keys.items()}
+    for role in ("text", "id", "date", "patient"):
+        if keys.get(role, role) != role:
+            if role in record:
+                record[f"original_{role}"] = record.pop(role)
+            if columns.roles[role] in columns.used_up:
+                record.pop(keys[role], None)
+    record.pop("date", None)
+    record |= {role: given[role] for role in ("text", "id") if role in given}
+    if given.pop("text", "") is None and "line" in given:  # a blank line of a note
+        record["text"] = ""
+    if isinstance(given.get("patient"), dict | list):
+        del given["patient"]
+    note = from_record(record, where, default_id)
+    return row_of(note, columns, given, fixed=ours or bool(note.layers))
 
 
 def _parse(source: str, name: str, first_line: int) -> Any:

@@ -1,19 +1,19 @@
 """What the start of a file shows of its format, where its name shows nothing or misleads."""
 
 import re
-from pathlib import Path
 
 from tr_engine.errors import InputError
 from tr_engine.formats.header import starts_table
 from tr_engine.formats.options import ReadOptions
 
-_NOT_TEXT = {
-    b"PK\x03\x04": "a Word, Excel or zip file",
-    b"\xd0\xcf\x11\xe0": "a Word or Excel file",
-    b"PAR1\x15": "a Parquet file",
+_PACKED = {b"PK\x03\x04": "zip", b"PAR1": "parquet"}
+_NOT_READ = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Word or Excel file",
     b"%PDF-": "a PDF file",
-    b"{\\rtf": "an RTF file",
-    b"\x1f\x8b": "a compressed file",
+    b"MSH|^~": "an HL7 version 2 message",
+    b"\x1f\x8b": "compressed twice",
+    b"BZh9": "a bzip2 file",
+    b"\xff\xfe\0\0": "UTF-32",
 }
 _OPENINGS = {
     "jsonl": re.compile(r'\s*\{\s*"[^"]*"\s*:.*[^,\[{\s]\s*$', re.S),
@@ -22,10 +22,12 @@ _OPENINGS = {
 }
 
 
-def refuse_binary(start: bytes, path: Path) -> None:
-    """Refuse a file that only its own program can read."""
-    if kind := next((kind for mark, kind in _NOT_TEXT.items() if start.startswith(mark)), None):
-        raise InputError(f"{path}: this is {kind}; save it as plain text, CSV or JSON Lines")
+def packed_format(start: bytes, name: str) -> str | None:
+    """`zip` or `parquet`, if the first bytes show one. A file that only its own program can read is refused."""
+    refused = next((kind for mark, kind in _NOT_READ.items() if start.startswith(mark)), None)
+    if kind := "a tar archive" if start[257:263] in (b"ustar\0", b"ustar ") else refused:
+        raise InputError(f"{name}: this is {kind}; save it as plain text, CSV or JSON Lines, in UTF-8")
+    return _PACKED.get(start[:4])
 
 
 def format_by_opening(opening: str, name: str | None, options: ReadOptions) -> str:

@@ -4,7 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-INPUT_FORMATS = ("text", "jsonl", "json", "csv", "markup", "i2b2", "brat", "timeml", "xmi", "anafora")
+INPUT_FORMATS = (
+    *("text", "jsonl", "json", "csv", "parquet", "xlsx", "docx"),
+    *("markup", "i2b2", "brat", "timeml", "xmi", "anafora"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,8 @@ class ReadOptions:
     event_types: Collection[str] | None = None
     #: The column or key that says whose note it is.
     patient_column: str | None = None
+    #: Leave markup and coded line breaks in the text, so that offsets count in it as it was given.
+    verbatim: bool = False
 
     @property
     def columns(self) -> dict[str, str | None]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from types import TracebackType
 
-from tr_engine.support.notices import LOGGER, notify
+from tr_engine.support.notices import notify
 
 _DOCUMENTS_SHOWN = 20
 _IDS_SHOWN = 10
@@ -17,6 +17,7 @@ class Report:
         self._faults: Counter[str] = Counter()
         self._routine: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._documents = 0
+        self._told: set[str] = set()
 
     def fault(self, what: str, item_id: str) -> None:
         """Note something wrong in the current document, such as ("self-link skipped", "R3")."""
@@ -27,14 +28,19 @@ class Report:
         if number:
             self._routine[what][name] += number
 
+    def once(self, origin: str, message: str) -> None:
+        """Tell something now, unless it was told of an earlier file or record."""
+        if message not in self._told and len(self._told) < _DOCUMENTS_SHOWN:
+            self._told.add(message)
+            notify(f"{origin}: {message}")
+
     def end_document(self, origin: str) -> None:
         """Tell the current document's faults. Past the first few documents they are logged at INFO level."""
         if not self._pending:
             return
         self._documents += 1
         parts = (f"{what}: {len(ids)} ({_some(ids)})" for what, ids in self._pending.items())
-        tell = notify if self._documents <= _DOCUMENTS_SHOWN else LOGGER.info
-        tell(f"{origin}: {'; '.join(parts)}")
+        notify(f"{origin}: {'; '.join(parts)}", minor=self._documents > _DOCUMENTS_SHOWN)
         self._faults.update({what: len(ids) for what, ids in self._pending.items()})
         self._pending.clear()
 

@@ -32,25 +32,36 @@ def _entries() -> Path:
     return cache_folder() / "entries"
 
 
+def _path(kind: str, key: str) -> Path:
+    return _entries() / f"{kind}.{key}"
+
+
+def _sealed(key: str, data: bytes) -> bytes:
+    # The key counts, so that one entry cannot pass for another.
+    return f"{digest(key, data)}\n".encode() + data
+
+
 def fetch(kind: str, key: str) -> bytes | None:
-    """The entry stored under `key`, if there is one."""
+    """The entry stored under `key`, if it is there and unchanged. The caller makes a damaged one again."""
     try:
-        return (_entries() / f"{kind}-{key}").read_bytes()
+        entry = _path(kind, key).read_bytes()
     except OSError:
         return None
+    data = entry.partition(b"\n")[2]
+    return data if entry == _sealed(key, data) else None
 
 
 def store(kind: str, key: str, data: bytes) -> None:
     """Keep an entry. On a read-only disk the work is simply done again next time."""
     with suppress(OSError):
-        write_atomically(place(kind, key), data, mode=0o600)
+        write_atomically(place(kind, key), _sealed(key, data), mode=0o600)
 
 
 def place(kind: str, key: str) -> Path:
     """The file of an entry, in a folder that is made if need be. It suits an entry too large to hold in memory."""
     cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     _entries().mkdir(mode=0o700, exist_ok=True)
-    return _entries() / f"{kind}-{key}"
+    return _path(kind, key)
 
 
 def clear() -> int:

@@ -4,13 +4,21 @@ import os
 import re
 import sys
 
-# These can move a terminal's cursor, or reverse the text that follows.
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+#: These can move a terminal's cursor, or reverse the text that follows.
+CONTROLS = "\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROL = re.compile(f"[{CONTROLS}]")
+# Harmless on a page, but a terminal would write over what it has shown.
+_ODD_LINE_END = re.compile("\r(?!\n)|[\v\f\x85]")
 
 
 def harmless(text: str) -> str:
     """Text that shows as it reads, with a mark in place of each control character."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def for_terminal(text: str) -> str:
+    """Harmless text whose only line ends are line feeds."""
+    return harmless(_ODD_LINE_END.sub("\ufffd", text))
 
 
 def one_line(text: str) -> str:

@@ -4,19 +4,27 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from tr_engine.errors import InputError
 
 
 def decode(data: bytes, origin: str) -> str:
     """Bytes as text, with line ends untouched so that offsets hold."""
-    # One character is sampled and no mess is too much, so the first encoding that fits wins. Left to its statistics,
-    # the library reads UTF-8 with a few thin spaces or Greek letters as Windows-1252.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, steps=1, chunk_size=1).best()
-    if match is None or "\0" in (text := str(match))[:4]:
+    if (match := _best_match(data)) is None or "\0" in (text := str(match))[:4]:
         raise InputError(f"{origin}: not text in UTF-8, marked UTF-16 or Windows-1252; save it as UTF-8")
     return text
+
+
+def encoding_of(data: bytes) -> str | None:
+    """The encoding in which `decode` would read these bytes."""
+    return None if (match := _best_match(data)) is None else match.encoding
+
+
+def _best_match(data: bytes) -> CharsetMatch | None:
+    # One character is sampled and no mess is too much, so the first encoding that fits wins. Left to its statistics,
+    # the library reads UTF-8 with a few thin spaces or Greek letters as Windows-1252.
+    return from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, steps=1, chunk_size=1).best()
 
 
 def read_text(path: Path) -> str:

@@ -1,6 +1,13 @@
 """Sizes past which input is refused. docs/limits.md states them for users."""
 
 NOTE_CHARACTERS = 1_000_000
+#: A note with its markup, such as RTF with pictures in it.
+SOURCE_CHARACTERS = 20_000_000
+#: Parts of notes that wait for their other parts.
+HELD_CHARACTERS = 500_000_000
+#: A workbook, or a file that is read whole.
+UNPACKED_BYTES = 500_000_000
+WORD_BYTES = 30_000_000
 MENTIONS_IN_SENTENCE = 10_000
 XML_DEPTH = 100
 RULE_FILE_BYTES = 5_000_000

@@ -4,12 +4,14 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tr_engine.support.display import for_terminal
+
 LOGGER = logging.getLogger("tr_engine")
 
 
-def notify(message: str) -> None:
-    """Tell the user, on standard error unless the host program logs elsewhere."""
-    LOGGER.warning(message)
+def notify(message: str, *, minor: bool = False) -> None:
+    """Tell the user, on standard error unless the host program logs elsewhere. A minor one is at INFO level."""
+    LOGGER.log(logging.INFO if minor else logging.WARNING, for_terminal(message))
 
 
 @contextmanager

@@ -69,7 +69,7 @@ class Chronicle:
         stay = [self.frame.field(kind, 0) for kind in (ADMISSION, DISCHARGE)]
         own = self.frame.written or stay[1] or self.frame.field(WRITING, len(note.tokens)) or stay[0]
         conventions.settle_centuries(note, times, own)
-        conventions.settle_order(times, list(filter(None, stay)), options.day_first)
+        conventions.settle_order(times, list(filter(None, stay)), options.day_first, note.document.day_first)
         self._counted_from = {one: other for one, other in pairwise(self.points) if _leans_on(note, one, other)}
         #: Nothing counts from a part of the day that is named after it, or that day would wait on itself.
         self._mute = {it for it in self._counted_from if it.reading.form == "part"}

@@ -56,13 +56,15 @@ def _is_past(note: Note, time: Expression) -> bool:
     return tense_at(note, time.first, time.last) == PAST and not aside_lead(note, time.first)
 
 
-def settle_order(times: Sequence[Expression], stay: Sequence[Expression], day_first: bool | None) -> None:
-    """Swap day and month where the setting, or else the note, says that its rule read a date the wrong way round."""
+def settle_order(
+    times: Sequence[Expression], stay: Sequence[Expression], day_first: bool | None, table: bool | None
+) -> None:
+    """Swap day and month where the setting, else the note, else its `table` says that a rule misread a date."""
     numeric = [it.reading for it in times if it.reading.order and it.reading.month and it.reading.day]
     if not (unsure := [it for it in numeric if (it.day or 0) <= 12]):
         return
     if day_first is None:
-        day_first = _shown_order(numeric, [it.reading for it in stay])
+        day_first = _shown_order(numeric, [it.reading for it in stay], table)
     for reading in unsure:
         if day_first is not None and day_first == (reading.order == MONTH_FIRST):
             reading.month, reading.day = reading.day, reading.month
@@ -72,9 +74,10 @@ def _in_full(year: int, latest: int) -> int:
     return year if year >= 100 else latest - (latest - year) % 100
 
 
-def _shown_order(numeric: Sequence[Reading], stay: Sequence[Reading]) -> bool | None:
+def _shown_order(numeric: Sequence[Reading], stay: Sequence[Reading], table: bool | None) -> bool | None:
     votes = sum(-1 if it.order == MONTH_FIRST else 1 for it in numeric if (it.day or 0) > 12)
     votes = votes or sum(_weekday_fits(it, True) - _weekday_fits(it, False) for it in numeric)
+    votes = votes or bool(table)
     if not votes and len(stay) == 2 and all(it.order for it in stay):
         votes = _is_likely_stay(stay, True) - _is_likely_stay(stay, False)
     if not votes and (months := {it.month for it in stay if not it.order}):

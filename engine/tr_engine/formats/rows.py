@@ -1,0 +1,50 @@
+"""What the readers of tables and of records both give: a row, which may be a whole note or a part of one."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from tr_engine.document import Document
+from tr_engine.errors import InputError
+from tr_engine.formats.columns import Columns, folded
+from tr_engine.formats.dates import is_blank
+
+_OFFSET_NAMES = ("start", "end", "begin", "offset", "startchar", "endchar", "startoffset", "endoffset")
+
+
+@dataclass(slots=True)
+class Row:
+    """A document whose date is still to be read, and whose text is as the export wrote it."""
+
+    note: Document
+    columns: Columns
+    #: The cell of each role but the text, as written. A missing value is empty.
+    cells: dict[str, str]
+    #: It has spans of its own, or we wrote it, so its text must stay as it is.
+    fixed: bool = False
+    #: Why it cannot be read. It is still a row, so that the note of which it is a part fails with it.
+    error: InputError | None = None
+
+
+Rows = Iterator[Row | Document | InputError]
+#: Reads the same input from its start. A pipe has none.
+Again = Callable[[], Rows] | None
+
+
+def row_of(note: Document, columns: Columns, given: Mapping[str, object], *, fixed: bool = False) -> Row:
+    """The row of a note, given the cell of each role. It sets the note's patient."""
+    cells = {role: "" if is_blank(cell := str(value)) else cell.strip() for role, value in given.items()}
+    # pandas writes 7.0 for 7 in a column that has a blank.
+    cells |= {role: re.sub(r"^(\d+)\.0$", r"\1", cells[role]) for role in ("patient", "line") if role in cells}
+    note.patient = cells.get("patient") or None
+    return Row(note, columns, cells, fixed or any(_holds_offsets(*item) for item in note.extra.items()))
+
+
+def _holds_offsets(key: str, value: object) -> bool:
+    """Whether a column that is carried through may point into the text, as another tool's spans do."""
+    if isinstance(value, dict):
+        return any(_holds_offsets(*item) for item in value.items())
+    if isinstance(value, list):
+        return any(isinstance(item, dict | list) for item in value)
+    cell = str(value)
+    return cell.startswith(("[{", "[[", "[(")) or (cell.isdecimal() and folded(key) in _OFFSET_NAMES)

@@ -1,0 +1,117 @@
+"""The text that a person would see, from the ways in which exports write a note and its line breaks."""
+
+import html
+import html.entities
+import re
+
+from tr_engine.errors import InputError
+from tr_engine.support import limits
+
+_RTF = re.compile(r"\s*\{\\rtf")
+_BLOCKS = "p|div|h[1-6]|li|ul|ol|dl|dt|dd|table|tr|pre|blockquote|section|article|header|footer|caption|hr"
+_INLINE = "a|b|i|u|s|em|strong|span|font|sup|sub|small|big|center|label|td|th|tbody|thead|img|input|style|script|o:p"
+_TAG_NAME = rf"(?:html|head|body|meta|title|link|br|{_BLOCKS}|{_INLINE})"
+_PAGE = re.compile(r"\s*(<\?xml[^<>]*>\s*)?<(!doctype html|html|head|body)\b", re.I)
+# Notes are full of "<5" and "<NAME>", so only a closing tag or a second paragraph shows a piece of HTML.
+_FRAGMENT = re.compile(rf"</{_TAG_NAME}>|<p>[^<]*+<p>", re.I)
+_NO_TAG = re.compile(rf"<(?!/?{_TAG_NAME}(?:\s*+/?>|\s++[\w:-]++\s*+=[^<>]*+>)|!--)", re.I)
+_LAYOUT_TAG = re.compile(rf"<(?:br|{_BLOCKS})\b", re.I)
+_BR = re.compile(r"</?br\s*+/?>(?:\r?\n)?|&lt;br\s*+/?&gt;", re.I)
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#[xX][\da-fA-F]{1,5});")
+
+# Excel's and HL7's ways to write a line end. Excel often leaves the line feed itself.
+_CODED_BREAK = re.compile(r"_x000[Dd]_(?:_x000[Aa]_|\r?\n)?|_x000[AaBb]_|\\\.br\\|\\X0D(?:0A|\\\\X0A)?\\|\\X0A\\")
+# A path, "yes\no" and "pos\neg" hold no line break.
+_NO_ESCAPE = r"\b[A-Za-z]:\\(?![rn](?![a-z]))\S+|(?<!\S)\\\\\w\w+\\\S+|\\n(?:o|eg|egative)\b(?! \w)"
+_ESCAPE = re.compile(rf"({_NO_ESCAPE})|\\{{1,2}}(?:r\\{{1,2}}n|n|r(?![a-z])|(t))")
+_SURE_ESCAPE = re.compile(r"\\n(?![a-z])")
+
+_GAP = re.compile(r"(?<=\S)[ \xa0]{2,}+(?=\S)")
+_HEADING = re.compile(r"[A-Z][A-Za-z/&'-]*+(?: [A-Za-z/&'-]++){0,5}:(?!\d)|\d\d?/\d\d?(?:/\d+)?:")
+_ITEM = re.compile(r"[-*•] ?[A-Za-z]|\d\d?[.)] ")
+_WIDEST_TABLE = 400
+_SIGNS_NEEDED = 3
+
+
+def is_marked_up(text: str) -> bool:
+    """Whether the text starts an RTF or HTML document, of which no piece can be read by itself."""
+    return bool(_RTF.match(text) or _PAGE.match(text))
+
+
+def visible_text(text: str, where: str) -> str:
+    """The note without its markup, and with real line breaks. Plain text comes back as it is."""
+    if len(text) > limits.SOURCE_CHARACTERS:
+        raise InputError(f"{where}: the note is longer than {limits.SOURCE_CHARACTERS:,} characters; split it")
+    if "_x00" in text or "\\" in text:
+        text = _CODED_BREAK.sub("\n", text).replace("_x0009_", "\t")
+    if _RTF.match(text):
+        return _from_rtf(text, where)
+    if "\\" in text:
+        text = _unescaped(text)
+    if _PAGE.match(text) or _FRAGMENT.search(text):
+        from tr_engine.formats.html_text import text_of
+
+        if _PAGE.match(text):
+            return text_of(text, where)
+        source = _NO_TAG.sub("&lt;", text)
+        return text_of(source if _LAYOUT_TAG.search(source) else f"<pre>{source}</pre>", where)
+    text = _ENTITY.sub(_character, _BR.sub("\n", text))
+    # A note that has its own line breaks keeps its spaces, and so its aligned tables.
+    longest = max(lines := text.split("\n"), key=len)
+    if "\r" not in longest.strip() and (
+        longest.strip() == text.strip() or len(longest) > max(len(text) / 2, _WIDEST_TABLE)
+    ):
+        lines[lines.index(longest)] = _unflattened(longest)
+    return "\n".join(lines)
+
+
+def _character(entity: re.Match[str]) -> str:
+    known = entity[0][1] == "#" or entity[0][1:] in html.entities.html5
+    return html.unescape(entity[0]).replace("\xa0", " ") if known else entity[0]
+
+
+def _from_rtf(source: str, where: str) -> str:
+    from striprtf.striprtf import rtf_to_text
+
+    # The library stops at the end of the first document, and an addendum is often a second one.
+    documents = re.split(r"(?<=\})[\s\0]*+(?=\{\\rtf)", source)
+    try:
+        text = "\n".join(rtf_to_text(document, errors="replace") for document in documents)
+    except (ValueError, LookupError, TypeError, OverflowError):
+        raise InputError(f"{where}: the RTF is damaged; save it as plain text") from None
+    # RTF writes a character past U+FFFF as two halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\xa0", " ").replace("\xad", "")
+
+
+def _unescaped(text: str) -> str:
+    r"""The text with a line break for each \n. Where it has real ones too, a backslash is likelier to be a slash."""
+    if not (_SURE_ESCAPE.search(text) or ("\\n" in text and "\n" not in text.strip())):
+        return text
+    return _ESCAPE.sub(lambda found: found[1] or ("\t" if found[2] else "\n"), text)
+
+
+def _unflattened(line: str) -> str:
+    """A line in which runs of spaces stand for line breaks, as Epic writes them, with the breaks. Its length stays."""
+    if "  " not in line:
+        return line
+    sure, likely = set(), set()
+    signs = 0
+    for gap in _GAP.finditer(line):
+        before, after = line[gap.start() - 1], line[gap.end()]
+        heading = _HEADING.match(line, gap.end())
+        if heading and heading[0].isupper() and len(heading[0]) > 4:  # "PLAN:", and not "HR:"
+            sure.add(gap.start())
+        elif heading or after.isupper() or _ITEM.match(line, gap.end()) or (before in ".?!" and after.isdigit()):
+            likely.add(gap.start())
+        else:
+            continue
+        # Typists put two spaces after a full stop or a colon, so only other gaps show that lines were run together.
+        if before not in '.?!:"”)' or (before != ":" and len(gap[0]) >= 4):
+            signs += _SIGNS_NEEDED if heading else 1
+    breaks = sure | likely if signs >= _SIGNS_NEEDED else sure
+
+    def restored(gap: re.Match[str]) -> str:
+        ends = "\n\n" if len(gap[0]) >= 4 else "\n"
+        return ends.rjust(len(gap[0])) if gap.start() in breaks else gap[0]
+
+    return _GAP.sub(restored, line)

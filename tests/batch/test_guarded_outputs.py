@@ -1,0 +1,91 @@
+"""One run to an output, no wider permissions than the input's, a checked cache, and a safe terminal."""
+
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tr_engine.support import cache
+
+
+@pytest.fixture(autouse=True)
+def _usual_umask():
+    earlier = os.umask(0o022)
+    yield
+    os.umask(earlier)
+
+
+def modes(path):
+    return {oct(it.stat().st_mode & 0o777) for it in (path, *path.rglob("*"))}
+
+
+@pytest.mark.parametrize("output", [["out.jsonl"], ["out", "--format", "i2b2"]])
+def test_a_second_run_on_one_output_is_refused(run, start, write_notes, wait_until, tmp_path, output):
+    first = start("convert", "-", "-o", *output)
+    first.stdin.write(b'{"id": "first", "text": "Well."}\n')
+    first.stdin.flush()
+    wait_until(lambda: any(tmp_path.rglob("*.progress")))
+    notes = write_notes(("second", "Home."))
+    for more in ([], ["--resume"]):
+        status, _, errors = run("convert", notes, "-o", *output, *more)
+        assert status == 1 and "another run is writing" in errors
+    first.kill()
+    first.wait()
+    assert run("convert", notes, "-o", *output)[0] == 0
+    assert not list(tmp_path.rglob(".*"))
+
+
+@pytest.mark.parametrize(
+    ("given", "files", "folders"), [(0o600, "0o600", "0o700"), (0o640, "0o640", "0o750"), (0o644, "0o644", "0o755")]
+)
+def test_an_output_is_no_more_readable_than_its_input(run, write_notes, given, files, folders):
+    write_notes(("n1", "Well.")).chmod(given)
+    Path("earlier.html").write_text("")
+    for output in (["new.jsonl"], ["earlier.html"], ["brat", "--format", "brat"]):
+        assert run("convert", "notes.jsonl", "-o", *output)[0] == 0
+    assert modes(Path("new.jsonl")) == modes(Path("earlier.html")) == {files}
+    assert modes(Path("brat")) == {files, folders}
+
+
+def test_a_closed_folder_guards_its_notes_too(run, write_notes):
+    Path("closed").mkdir(0o700)
+    run("convert", write_notes(("n1", "Well."), name="closed/notes.jsonl"), "-o", "out.jsonl")
+    assert modes(Path("out.jsonl")) == {"0o600"}
+
+
+def test_a_model_is_no_more_readable_than_its_corpus(run):
+    Path("a.note").write_text("Seen on [3/14/2019](t1 DATE 2019-03-14).")
+    Path("a.note").chmod(0o600)
+    assert run("train", "a.note", "--stage", "times", "--architecture", "rules", "-o", "model")[0] == 0
+    assert modes(Path("model")) == {"0o600", "0o700"}
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-3], lambda data: data.replace(b"kept", b"kelp"), lambda _: b""])
+def test_a_damaged_cache_entry_is_not_trusted(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("TR_ENGINE_CACHE", str(tmp_path))
+    cache.store("syntax", "key", b"what was\nkept")
+    assert cache.fetch("syntax", "key") == b"what was\nkept"
+    (entry,) = filter(Path.is_file, tmp_path.rglob("*"))
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert cache.fetch("syntax", "key") is None
+
+
+@pytest.mark.parametrize("name", ["table", "jsonl", "csv", "markup"])
+def test_no_control_character_reaches_a_terminal(tmp_path, name):
+    odd = "\x1b[2J\x9b\x7f\x07\u202e\rX\x0c"
+    span = {"id": f"e{odd}", "start": 0, "end": 9}
+    records = [
+        {"id": odd, "text": f"a{odd}", "events": events} for events in ([span], [span, span], [span | {"text": "b"}])
+    ]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records[1:] if name == "markup" else records)))
+    screen, terminal = pty.openpty()
+    line = [sys.executable, "-m", "tr_engine", "convert", "a.jsonl", f"absent{odd}", "--format", name]
+    subprocess.run(line, cwd=tmp_path, stdout=terminal, stderr=terminal, env=os.environ | {"NO_COLOR": "1"})
+    shown = os.read(screen, 1 << 16).decode()
+    os.close(screen), os.close(terminal)
+    assert "used twice" in shown and not re.search("\x1b\\[2J|[\x9b\x7f\x07\u202e\x0c]|\rX", shown)
