@@ -22,12 +22,15 @@ if TYPE_CHECKING:
 _BATCH_WORDS = 2_000
 _SPELLINGS = 100_000
 _BASE_FORMS = ("NN", "NNP", "VB", "VBP", "JJ", "RB")
+_NO_TOKENIZER = "tr_engine.no_tokenizer"
 
 
-@spacy.registry.tokenizers("tr_engine.no_tokenizer")
 def _no_tokenizer() -> Callable[[Any], None]:
     """We bring our own words, and building spaCy's tokenizer is much of the time that a model takes to load."""
     return lambda nlp: None
+
+
+spacy.util.registry.tokenizers.register(_NO_TOKENIZER, func=_no_tokenizer)
 
 
 class SpacyModel:
@@ -37,13 +40,13 @@ class SpacyModel:
         self.nlp: Any = spacy.load(
             folder,
             exclude=["ner", "senter", "attribute_ruler", "tokenizer"],
-            config={"nlp": {"tokenizer": {"@tokenizers": "tr_engine.no_tokenizer"}}},
+            config={"nlp": {"tokenizer": {"@tokenizers": _NO_TOKENIZER}}},
         )
         if not {"tagger", "parser", "lemmatizer"} <= set(self.nlp.pipe_names):
             raise SetupError(f"{folder}: the model needs a tagger, a parser and a lemmatizer")
         self.blas = ThreadpoolController()
         self.steps = [self._step(name, pipe) for name, pipe in self.nlp.pipeline if name != "lemmatizer"]
-        self.lemmatizer = self.nlp.get_pipe("lemmatizer")
+        self.lemmatizer: Any = self.nlp.get_pipe("lemmatizer")
         if self.lemmatizer.lookups.has_table("lemma_index"):
             # spaCy searches these long lists from end to end for each new word.
             known = self.lemmatizer.lookups.get_table("lemma_index")
@@ -119,7 +122,7 @@ class _Embeddings:
         return [np.array([vectors[key] for key in keys]) for keys in spellings]
 
 
-class _RowByRow(NumpyOps):
+class _RowByRow(NumpyOps):  # type: ignore[misc]
     """Multiplies each row alone. In a batch its last digits vary with its place, and so with the notes before it."""
 
     def gemm(self, x: Any, y: Any, out: Any = None, trans1: bool = False, trans2: bool = False) -> Any:
