@@ -37,16 +37,17 @@ class SpacyModel:
     """A loaded model, which tags, parses and lemmatises sentences."""
 
     def __init__(self, folder: Path) -> None:
-        self.nlp: Any = spacy.load(
+        nlp: Any = spacy.load(
             folder,
             exclude=["ner", "senter", "attribute_ruler", "tokenizer"],
             config={"nlp": {"tokenizer": {"@tokenizers": _NO_TOKENIZER}}},
         )
+        self.nlp = nlp
         if not {"tagger", "parser", "lemmatizer"} <= set(self.nlp.pipe_names):
             raise SetupError(f"{folder}: the model needs a tagger, a parser and a lemmatizer")
         self.blas = ThreadpoolController()
         self.steps = [self._step(name, pipe) for name, pipe in self.nlp.pipeline if name != "lemmatizer"]
-        self.lemmatizer: Any = self.nlp.get_pipe("lemmatizer")
+        self.lemmatizer = self.nlp.get_pipe("lemmatizer")
         if self.lemmatizer.lookups.has_table("lemma_index"):
             # spaCy searches these long lists from end to end for each new word.
             known = self.lemmatizer.lookups.get_table("lemma_index")
