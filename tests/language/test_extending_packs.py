@@ -1,6 +1,7 @@
 """Packs on top of packs."""
 
 import pickle
+import re
 
 import pytest
 
@@ -182,3 +183,19 @@ def test_a_bare_pack_must_define_the_engines_lists_and_may_ignore_accents(cli, t
     (tmp_path / "words.tr").write_text(words.replace(f"words {name} = none", ""))
     result = cli("check", tmp_path)
     assert result.status == 1 and f"the engine needs the list {name};" in result.err
+
+
+def page_blocks(page):
+    return re.findall(r"^```(?:tr|yaml)(?: title=(\S+))?\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def test_the_page_on_another_language_works(cli, root, tmp_path):
+    cli("init", "--bare", tmp_path / "french")
+    for name, text in page_blocks(root / "docs/another-language.md"):
+        (tmp_path / name).write_text(text, "utf-8")
+    assert "2 passed, 0 failed" in cli("test", tmp_path / "french").out
+
+
+def test_the_edits_on_the_page_about_packs_apply_to_the_shipped_one(root, write_pack):
+    pack = Pack.load(write_pack(page_blocks(root / "docs/packs.md")[0][1], "extends: shipped"))
+    assert not pack.warnings and "hipec" in pack.words("TreatmentTerm") and "strength" not in pack.words("Vital")

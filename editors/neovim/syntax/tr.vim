@@ -1,9 +1,10 @@
 if exists("b:current_syntax") | finish | endif
 
-syntax keyword trOperator and or not is has starts ends always either order upper lower capital ending
+syntax keyword trOperator and or not is has starts ends always overrides either order upper lower capital ending lemma tag
+syntax match trOperator /[+-]=/
 syntax match trType /\<\u\w*/
 syntax match trNumber /\<\d\+\>/
-syntax match trKeyword /^\s*\%(words\|phrase\|profile\|match\|when\|unless\)\>\%(\s*=\)\@!/
+syntax match trKeyword /^\s*\%(words\|phrase\|profile\|disable\|match\|when\|unless\)\>\%(\s*=\)\@!/
 syntax match trFunction /^\s*\%(match\>\)\@!\w\+\s\+\w\+\ze\s*->/
 syntax match trString /"\%([^"\\]\|\\.\)*"/
 syntax match trComment /#.*/

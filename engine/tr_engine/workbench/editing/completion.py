@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from tr_engine.language.facts import OPERATORS, Fact
 from tr_engine.language.parsing import BODY_KEYWORDS
 from tr_engine.language.patterns import BUILT_IN
-from tr_engine.language.rule import BlockKind
-from tr_engine.language.syntax import DEFINITION_KEYWORDS
+from tr_engine.language.rule import ALL, OVERRIDES, SVM, BlockKind
+from tr_engine.language.syntax import DEFINITION_KEYWORDS, DISABLE
 from tr_engine.workbench.editing.cursor import Cursor
 from tr_engine.workbench.reference import describe
 
@@ -40,15 +40,21 @@ def choices(cursor: Cursor) -> list[Choice]:
     if cursor.in_prose:
         return []
     if not before.strip():
-        headers = [*DEFINITION_KEYWORDS, "profile", *cursor.pack.ruleset.kinds]
+        headers = [*DEFINITION_KEYWORDS, DISABLE, "profile", *cursor.pack.ruleset.kinds]
         return _plain(BODY_KEYWORDS if before else headers, "keyword")
     if cursor.keyword == "profile":
         return _plain([*cursor.pack.settings.profiles, "all"], "value")
+    if cursor.keyword == DISABLE:
+        return [*_rules(cursor), *_definitions(cursor, DEFINITION_KEYWORDS)]
+    if cursor.keyword in DEFINITION_KEYWORDS and len(before.split()) == 1:
+        return list(_definitions(cursor, [cursor.keyword]))
     if cursor.keyword == "match":
         return list(_in_pattern(cursor, before))
     if kind and cursor.keyword in ("when", "unless"):
         return _in_condition(cursor, kind, before[-500:])
     if kind and cursor.keyword == kind.keyword and "->" in before:
+        if re.search(rf"{OVERRIDES}\s+(?:[\w-]+\s*\|\s*)*$", before):
+            return [*_plain([ALL, SVM], "keyword"), *_rules(cursor, kind.keyword)]
         return _plain(kind.options, "keyword") if "," in before else _plain(kind.labels, "value")
     return []
 
@@ -64,6 +70,7 @@ def _in_pattern(cursor: Cursor, before: str) -> Iterator[Choice]:
     if mark == ":":
         yield from (Choice(name, "definition", meaning) for name, (_, meaning) in BUILT_IN.items())
         yield from _definitions(cursor, DEFINITION_KEYWORDS)
+        yield from _plain(["lemma", "tag"] if any(kind.parsed for kind in kinds) else [], "keyword")
 
 
 def _in_condition(cursor: Cursor, kind: BlockKind, before: str) -> list[Choice]:
@@ -89,6 +96,11 @@ def _definitions(cursor: Cursor, keywords: Iterable[str]) -> Iterator[Choice]:
     for name, block in cursor.pack.ruleset.definitions.items():
         if block.keyword in keywords:
             yield Choice(name, "definition", block.comment)
+
+
+def _rules(cursor: Cursor, keyword: str | None = None) -> list[Choice]:
+    others = (rule for rule in cursor.pack.rules(keyword) if rule.block is not cursor.block)
+    return [Choice(rule.name, "definition", rule.block.comment) for rule in others]
 
 
 def _plain(texts: Iterable[str], sort: Sort) -> list[Choice]:

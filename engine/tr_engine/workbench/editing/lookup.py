@@ -6,7 +6,7 @@ from tr_engine.cascade.standings import standings
 from tr_engine.language.patterns import BUILT_IN
 from tr_engine.language.rule import Rule
 from tr_engine.language.source import RuleFile
-from tr_engine.language.syntax import Block
+from tr_engine.language.syntax import DISABLE, Block
 from tr_engine.runtime import Options, Runtime
 from tr_engine.workbench.editing.cursor import Cursor
 from tr_engine.workbench.reference import declared_words, describe
@@ -15,18 +15,25 @@ _SHOWN_LINES = 12
 
 
 def definition(cursor: Cursor) -> tuple[RuleFile, Block] | None:
-    """The list or phrase that the cursor names."""
-    rules = cursor.pack.ruleset
-    names = (name.partition(".")[0] for name in cursor.names())
-    return next(((rules.defined_in[it], rules.definitions[it]) for it in names if it in rules.definitions), None)
+    """The list or phrase that the cursor names, or the rule that it disables or overrides."""
+    blocks, block = cursor.pack.ruleset.layering.blocks, cursor.block
+    keywords = [""]
+    if cursor.keyword == DISABLE:
+        keywords += cursor.pack.ruleset.kinds
+    elif block and block.line == cursor.line + 1 and {*cursor.names()} & {it.name for it in block.overrides}:
+        keywords = [block.keyword]
+    keys = ((keyword, name.partition(".")[0]) for name in cursor.names() for keyword in keywords)
+    return next((blocks[key] for key in keys if key in blocks), None)
 
 
 def hover(cursor: Cursor, model: Model) -> str | None:
     """Markdown about the rule, fact, list or phrase under the cursor."""
-    kind = cursor.kind
+    kind, found = cursor.kind, definition(cursor)
     if kind and cursor.block and cursor.block.line == cursor.line + 1:
-        return _about_rule(next(rule for rule in cursor.pack.rules() if rule.block is cursor.block), cursor, model)
-    if found := definition(cursor):
+        named = found[1] if found and found[1].keyword == kind.keyword else cursor.block
+        if rule := next((rule for rule in cursor.pack.rules() if rule.block is named), None):
+            return _about_rule(rule, cursor, model)
+    if found:
         file, block = found
         lines = file.lines[block.line - 1 : block.last_line]
         shown = "\n".join(line[:160] for line in lines[:_SHOWN_LINES]) + ("\n…" if lines[_SHOWN_LINES:] else "")
