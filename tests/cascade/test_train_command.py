@@ -13,7 +13,7 @@ def site(write_pack):
     for name in ("first", "second"):
         (folder / name).mkdir()
         for day in range(2, 5):
-            note = f"The {name} was seen on [2021-03-0{day}](DATE 2021-03-0{day}), ill for [{day} sleeps](DURATION P{day}D)."
+            note = f"{name}: [2021-03-0{day}](DATE 2021-03-0{day}), ill for [{day} sleeps](DURATION P{day}D)."
             (folder / name / f"{name}{day}.note").write_text(note)
     return folder
 

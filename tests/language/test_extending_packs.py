@@ -125,6 +125,7 @@ def test_packs_stack_in_order_and_each_is_read_once(cli, below, site, write_pack
         ('words Drug += a = "x"', "Drug is a plain list"),
         ('words Few += "x"', "Few is another kind of block; write phrase"),
         ("words Drug += tea", "expected a word in quotes"),
+        ('words Own, default b\n  a = "x"', "my.tr:1:20: error: Own has no value b"),
         ("phrase Few += Few", "Few uses itself"),
         ("disable nmed", "my.tr:1:9: error: there is no nmed to disable; did you mean named?"),
         ('dose a -> NONE, overrides wrd\n  match "x"', "my.tr:1:27: error: there is no dose rule called wrd; did you"),
@@ -198,4 +199,5 @@ def test_the_page_on_another_language_works(cli, root, tmp_path):
 
 def test_the_edits_on_the_page_about_packs_apply_to_the_shipped_one(root, write_pack):
     pack = Pack.load(write_pack(page_blocks(root / "docs/packs.md")[0][1], "extends: shipped"))
-    assert not pack.warnings and "hipec" in pack.words("TreatmentTerm") and "strength" not in pack.words("Vital")
+    assert not pack.warnings and "strength" not in pack.words("Vital")
+    assert "zepbound" in pack.words("TreatmentTerm.drug")

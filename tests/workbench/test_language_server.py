@@ -101,6 +101,12 @@ def test_an_edit_brings_warnings_to_other_files(editor):
         ("event r -> TEST\n  match Scan.»", "Scan.mri", "distance"),
         ("event r -> TEST\n  match Scan -> »", "widen=", "Scan"),
         ("event r -> TEST\n  match Scan -> widen=»", "yes", "widen="),
+        ("dis»", "disable", "when"),
+        ("words S»", "Scan", "Number"),
+        ("event r -> TEST\n  match »", "lemma", "when"),
+        ("time r -> DATE\n  match »", "Number", "lemma"),
+        ("time a -> DATE\n  match Scan\ndisable »", "a", "when"),
+        ("time a -> DATE\n  match Scan\ntime b -> DATE, overrides »", "a", "b"),
         ("profile »", "news", "link"),
     ],
 )
@@ -145,3 +151,8 @@ def test_the_grammar_knows_every_shipped_header_and_example(root):
     for rule in Pack.load().rules():
         assert re.match(header, rule.file.lines[rule.line - 1]).group(2, 4) == (rule.name, rule.label)
         assert all(re.match(patterns[0]["begin"], rule.file.lines[it.line - 1]) for it in rule.examples)
+
+
+@pytest.mark.parametrize("line", ["disable fi»rst", "time second -> DATE, overrides fi»rst"])
+def test_a_disabled_or_overridden_rule_leads_to_its_definition(editor, line):
+    assert str(editor.define(f"time first -> DATE\n  match Scan\n{line}").range) == "0:5-0:10"

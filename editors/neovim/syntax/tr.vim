@@ -1,6 +1,6 @@
 if exists("b:current_syntax") | finish | endif
 
-syntax keyword trOperator and or not is has starts ends always overrides either order upper lower capital ending lemma tag
+syntax keyword trOperator and or not is has starts ends always overrides default either order upper lower capital ending lemma tag
 syntax match trOperator /[+-]=/
 syntax match trType /\<\u\w*/
 syntax match trNumber /\<\d\+\>/

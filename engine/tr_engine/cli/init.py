@@ -22,7 +22,7 @@ corpus: [shipped]
 _RULES = """\
 # Your own words and rules. Every .tr file in this folder is read. You can:
 #
-#   add to a list        words TreatmentTerm += "mounjaro" | "hipec"
+#   add to a list        words TreatmentTerm += "mounjaro" | "zepbound"
 #   take a word out      words Vital -= "strength"
 #   switch a rule off    disable RULE
 #   overrule a rule      polarity my_rule -> POS, overrides RULE

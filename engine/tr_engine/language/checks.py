@@ -62,6 +62,9 @@ def _check_definition(block: syntax.Block) -> Iterator[Problem]:
     if not (block.entries or block.matches or block.broken):
         example = f'words {block.name} = "one" | "two"' if block.keyword == "words" else "a match line"
         yield block.at, f"{block.name} is empty; write {example}"
+    if block.default and block.entries and block.default_value() is None:
+        message, values = f"{block.name} has no value {block.default.name}", [str(it.value) for it in block.entries]
+        yield block.default.at, with_mend(message, block.default.name, values)
     for entry in block.entries:
         if not all(spelling.strip() for spelling in entry.spellings):
             yield entry.at, "a spelling is empty; put a word between the quotes"

@@ -209,11 +209,11 @@ _DISABLED = _built(
 ).set_name("the name of a rule")
 _AMENDS = pp.Regex(r"[+-]=")
 _NOTHING = _built(_keyword("none"), lambda *_: None)
+_LISTED = _mark("=") - (_NOTHING | _SPELLINGS).set_name(_STRING.name)
+_DEFAULT = _mark(",") - _keyword("default").suppress() - _LABEL
 
 # Each reads what follows the first word of its line.
-WORDS = _line(
-    _IDENTIFIER + pp.Opt(_mark("=") - (_NOTHING | _SPELLINGS).set_name(_STRING.name)), '"=", "|" or the end of the line'
-)
+WORDS = _line(_IDENTIFIER + pp.Opt(_LISTED | _DEFAULT), '"=", "|" or the end of the line')
 AMENDED_WORDS = _line(
     _IDENTIFIER
     + pp.Opt(pp.Suppress(".") - _VALUE)

@@ -15,6 +15,8 @@ from tr_engine.support.cache import digest
 #: A rule's keyword and name. Lists and phrases share their names, so their keyword is "".
 Key = tuple[str, str]
 
+_VALUES_SHOWN = 12
+
 
 def key_of(block: Block) -> Key:
     """What a block defines or amends."""
@@ -98,7 +100,7 @@ class Layering:
         if block.keyword != change.keyword:
             self.mistakes.append(file.mistake(change.at, f"{name} is another kind of block; write {block.keyword}"))
             return
-        amended = replace(block, digest=digest(block.digest, change.digest, change.amends))
+        amended = replace(block, digest=digest(block.digest, change.digest, change.amends, str(block.default_value())))
         if block.keyword == "phrase":
             self.mistakes += _amend_phrase(amended, change, file)
         else:
@@ -123,16 +125,19 @@ def _amend_phrase(phrase: Block, change: Block, file: RuleFile) -> Iterator[Mist
 
 def _add_words(words: Block, change: Block, file: RuleFile) -> Iterator[Mistake]:
     valued = {entry.value is not None for entry in words.entries if entry.spellings}
-    for entry in change.entries:
+    default = words.default_value()
+    entries = [replace(entry, value=default) if entry.value is None else entry for entry in change.entries]
+    for entry in entries:
         if valued == {entry.value is None}:
             if entry.value is None:
-                mend = f'gives each spelling a value; write words {words.name} += {words.entries[0].value} = "..."'
+                values = ", ".join(list(dict.fromkeys(str(it.value) for it in words.entries))[:_VALUES_SHOWN])
+                mend = f'gives each spelling a value, such as {values}; write words {words.name} += VALUE = "..."'
             else:
                 mend = f'is a plain list, with no values; write words {words.name} += "..."'
             yield file.mistake(entry.at, f"{words.name} {mend}")
     # A spelling that is added again takes its new value.
     added = {split_words(spelling) for entry in change.entries for spelling in entry.spellings}
-    words.entries = [*(_without(entry, added) for entry in words.entries), *change.entries]
+    words.entries = [*(_without(entry, added) for entry in words.entries), *entries]
 
 
 def _remove_words(words: Block, change: Block, file: RuleFile) -> Iterator[Mistake]:

@@ -163,8 +163,11 @@ def _add_header(block: Block, line: _Line, start: int) -> None:
         block.name, *values, spellings = _read(grammar.AMENDED_WORDS, line, start)
         block.entries.append(Entry(values[-1] if values else None, list(spellings), block.at))
     elif block.keyword == "words":
-        block.name, *lists = _read(grammar.WORDS, line, start)
-        block.entries += [Entry(None, list(spellings or ()), block.at) for spellings in lists]
+        block.name, *rest = _read(grammar.WORDS, line, start)
+        if rest and isinstance(rest[0], Name):
+            block.default = rest[0]
+        elif rest:
+            block.entries.append(Entry(None, list(rest[0] or ()), block.at))
     elif block.keyword == "phrase" and amends and line.text[amends.end() :].strip():
         pattern, *outputs = _read(grammar.MATCH, line, amends.end())
         block.matches.append(Match(pattern, outputs, block.at))

@@ -160,6 +160,8 @@ class Block(Struct, omit_defaults=True):
     overrides: list[Name] = []
     #: `+=` or `-=`, where it changes a list or phrase that is defined elsewhere.
     amends: str = ""
+    #: In a map, the value of a spelling that `+=` adds without one.
+    default: Name | None = None
     profiles: list[Name] = []
     entries: list[Entry] = []
     matches: list[Match] = []
@@ -169,6 +171,10 @@ class Block(Struct, omit_defaults=True):
     broken: bool = False
     #: A hash of its meaning: comments, layout and examples do not count.
     digest: str = ""
+
+    def default_value(self) -> Value | None:
+        """The value among its entries that `default` names."""
+        return next((it.value for it in self.entries if self.default and str(it.value) == self.default.name), None)
 
 
 class Fault(Struct):

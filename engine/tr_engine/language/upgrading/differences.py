@@ -16,7 +16,9 @@ _Spellings = dict[tuple[tuple[str, ...], Value | None], str]
 def word_edits(old: Block, own: Block | None, today: Block | None) -> list[str]:
     """The blocks that do to today's list what the owner did to the old one. With no list today, all that was done."""
     before, after, now = map(_spellings, (old, own, today or old))
-    removed = {key: text for key, text in before.items() if key not in after and key in now}
+    dropped = {key[0] for key in now} - {key[0] for key in after}
+    removed: _Spellings = {(key[0], None): text for key, text in before.items() if key[0] in dropped}
+    removed |= {key: text for key, text in before.items() if key in now and key not in after and key[0] not in dropped}
     # A spelling that is added takes all its values from the new lines.
     new = {key[0] for key in after if key not in before and key not in now}
     added = {key: text for key, text in after.items() if key[0] in new}
@@ -26,7 +28,7 @@ def word_edits(old: Block, own: Block | None, today: Block | None) -> list[str]:
 def takes_words(old: Block, own: Block | None, today: Block) -> bool:
     """Whether today's block is of the old one's kind, and still has the old values that the owner added to."""
     before, after, now = map(_spellings, (old, own, today))
-    values = {value for _, value in now}
+    values = {value for _, value in now} | ({None} if today.default else set())
     needed = {value for _, value in after.keys() - before.keys()} & {value for _, value in before}
     return old.keyword == today.keyword and (needed <= values or not values)
 
