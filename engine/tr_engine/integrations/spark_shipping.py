@@ -19,6 +19,7 @@ from tr_engine.engine import Engine
 from tr_engine.errors import InputError
 from tr_engine.formats.columns import column_of
 from tr_engine.formats.dates import is_blank
+from tr_engine.locations import SHIPPED_PARSER
 from tr_engine.runtime import Runtime
 from tr_engine.support.cache import digest
 
@@ -94,7 +95,7 @@ class Parcel:
 def _parser_folder(engine: Engine) -> Path | None:
     parser = engine.runtime.parser if engine.needs_parser else None
     if isinstance(parser, SpacyParser):
-        return parser.folder()
+        return None if parser.folder() == SHIPPED_PARSER else parser.folder()
     return Path(parser.model).expanduser() if isinstance(parser, StanzaParser) and parser.is_folder else None
 
 
