@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tr_engine.corpora import Corpus
-    from tr_engine.dating.questions import Timeline
     from tr_engine.document import Document, Event, Link, Time
     from tr_engine.engine import Engine
     from tr_engine.errors import TrEngineError
+    from tr_engine.timeline import Timeline
 
 __all__ = ["Corpus", "Document", "Engine", "Event", "Link", "Time", "Timeline", "TrEngineError"]
 
@@ -20,7 +20,7 @@ _HOMES = {
     "Event": "document",
     "Link": "document",
     "Time": "document",
-    "Timeline": "dating.questions",
+    "Timeline": "timeline",
     "TrEngineError": "errors",
 }
 

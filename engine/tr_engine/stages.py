@@ -9,7 +9,7 @@ from tr_engine.events.stage import EventStage
 from tr_engine.relations.stage import RelationStage
 from tr_engine.times.stage import TimeStage
 
-STAGES: list[type[Stage]] = [TimeStage, EventStage, RelationStage, TimelineStage]
+STAGES: list[type[Stage]] = [TimeStage, EventStage, TimelineStage, RelationStage]
 
 
 def last_stage(tasks: Iterable[BaseTask]) -> str | None:

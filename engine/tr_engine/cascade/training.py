@@ -58,8 +58,7 @@ class Training:
     def fit(self, task: BaseTask) -> None:
         """Rank a task's rules and fit its SVM, if the corpora have labels for it."""
         if isinstance(task, Task):
-            if cases := self.cases(task):
-                self.keep_cascade(fit_cascade(self.runtime, task, cases, self.design(task)), cases)
+            self.fit_to(task, self.cases(task))
             return
         # Ties between span rules depend on the ranking, so measuring starts from none.
         name, rules = self.runtime.part_name(task), task.rules(self.runtime.pack, self.runtime.profile)
@@ -69,6 +68,11 @@ class Training:
         tallies = task.measure(unranked, unranked.usable(rules), notes)
         if any(tally.applied for tally in tallies.values()):
             self.keep(name, Part(measurements=measurements(unranked, rules, tallies)), {}, notes, task.needs_parser)
+
+    def fit_to(self, task: Task, cases: Sequence[Cases]) -> None:
+        """Rank a task's rules and fit its SVM on these cases, if there are any."""
+        if cases:
+            self.keep_cascade(fit_cascade(self.runtime, task, cases, self.design(task)), cases)
 
     def keep_cascade(self, cascade: Cascade, cases: Iterable[Cases], arrays: Arrays | None = None) -> None:
         """Put a fitted cascade into the model, with any further arrays of its stage."""
@@ -90,4 +94,4 @@ class Training:
         self.runtime.install(name, part, arrays)
         if part.parser:
             self.runtime.model.parser = part.parser
-        self.fitted.append(name)
+        self.fitted += [name] * (name not in self.fitted)

@@ -1,1 +1,1 @@
-"""The timeline: links that agree with each other, a day for each event, and questions about both."""
+"""The day of each event: candidate sources, a decoder that chooses among them, and the network of days."""

@@ -12,6 +12,10 @@ DATED, YEARLESS = "dated", "yearless"
 
 _LEAP_YEAR = 2000
 _NEW_YEAR = datetime.date(_LEAP_YEAR, 1, 1).toordinal()
+#: With no year, 29 February may or may not lie between two dates. So those on either side of it have a node each,
+#: which stands for the 1 March before them.
+CALENDARS = (DATED, "yearless, to February", "yearless, from March")
+_MARCH = 60
 _DAY = re.compile(r"(\d{4}|XXXX)-(\d\d)-(\d\d)(?:T(?:(\d\d)(?::(\d\d))?(?::(\d\d))?|(\w+)).*)?", re.ASCII)
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d)|-W(\d\d)|-Q([1-4]))?(-.+)?", re.ASCII)
 # The hours that a part of the day can cover. A night belongs to the date on which it begins.
@@ -25,6 +29,14 @@ class Stretch(NamedTuple):
     first: int
     last: int
     exact: bool = True
+
+
+class Period(NamedTuple):
+    """The days `first` to `last`, counted from a calendar's node in the network of days."""
+
+    node: str
+    first: int
+    last: int
 
 
 def day_named(value: str | None) -> str | None:
@@ -49,6 +61,7 @@ class Calendar:
         width, day = max(gaps, default=(0, 0))
         #: The day of the year, in the middle of the longest gap, at which the year-less axis begins.
         self._cut = day + (width + 1) // 2
+        self._has_leap_day = _MARCH - 1 in days
 
     def stretch(self, value: str | None) -> Stretch | None:
         """Where a value lies. None for a duration, a frequency, or a date too vague or too odd to place."""
@@ -65,6 +78,23 @@ class Calendar:
             return datetime.date.fromordinal(_NEW_YEAR + (moment // DAY + self._cut) % 366).strftime("XXXX-%m-%d")
         in_range = 1 <= moment // DAY <= datetime.date.max.toordinal()
         return datetime.date.fromordinal(moment // DAY).isoformat() if in_range else None
+
+    def period(self, value: str | None) -> Period | None:
+        """The days that a value covers."""
+        if (stretch := self.stretch(value)) is None:
+            return None
+        first, last = stretch.first // DAY, stretch.last // DAY
+        if stretch.axis == DATED:
+            return Period(DATED, first, last)
+        year, day = divmod(first - (_MARCH - self._cut) % 366, 366)
+        return Period(CALENDARS[2 + year], day, day)
+
+    def date_at(self, node: str, days: int) -> str | None:
+        """The date so many days after a calendar's node, if that is certain."""
+        if node == DATED:
+            return self.day_at(days * DAY, DATED)
+        is_known = 0 <= days < 365 or (days == 365 and self._has_leap_day)
+        return self.day_at((days + _MARCH - self._cut) * DAY, YEARLESS) if is_known else None
 
     def days_between(self, first: str | None, second: str | None) -> int | None:
         """How many days the second value begins after the first, where they can be compared."""

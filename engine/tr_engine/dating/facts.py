@@ -1,249 +1,335 @@
-"""What `day` and `ending` rules, and their SVMs, know of an event: its wording, and what each source offers it."""
+"""What `day`, `certainty` and `ending` rules, and their SVMs, know of an event."""
 
-from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import combinations
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.span_facts import SPAN_FACTS
-from tr_engine.dating import carrying, cues, lapses
-from tr_engine.dating.date_facts import add_date_facts
-from tr_engine.dating.graph import is_learnt
+from tr_engine.dating import cues
+from tr_engine.dating.candidates import DAY_LANDMARK
 from tr_engine.dating.likeness import BACK_REFERENCE, BODY_SIDE, NAME_FILLER
-from tr_engine.dating.scene import COUNTED_LEAD, DAY_LANDMARK
-from tr_engine.dating.sources import LINKED, SOURCES, Slot
-from tr_engine.dating.turns import Turns
+from tr_engine.dating.outline import ENCOUNTER, within
+from tr_engine.dating.steps import SOURCES, EventStep, Step, TimeStep
 from tr_engine.language.facts import Vocabulary
-from tr_engine.relations.facts import END_FACTS
-from tr_engine.times.context import BACKGROUND_CUE, BACKGROUND_SECTION, TENSE_CUE, in_one_paragraph, is_background
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
+from tr_engine.language.words import engine_words
+from tr_engine.mentions.end_extras import END_FACTS
+from tr_engine.times.context import in_one_paragraph
+from tr_engine.times.reading import NOW
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
 
-SLOT_FACTS = Vocabulary("day", extends=[SPAN_FACTS])
-fact = SLOT_FACTS.fact
+MOVING_ON = engine_words("MovingOn", "Words that show how a sentence stands to the day of the one before it, by kind.")
 
-_COMPARED = (
-    ("story", "last_time"),
-    ("story", ADMISSION),
-    ("story", WRITING),
-    ("time_before", "story"),
-    ("time_after", "story"),
-    ("time_after", "time_before"),
-    ("time_after", DISCHARGE),
-    ("first_mention", "story"),
-)
-_LONG_DAYS = 20
+#: Facts about any step, which `origin` and `offset` rules have too.
+STEP_FACTS = Vocabulary("step", extends=[SPAN_FACTS])
+EVENT_FACTS = Vocabulary("day", extends=[STEP_FACTS])
+fact = EVENT_FACTS.fact
+
 _REACH = 40
-_OFFERING = (
-    *(DAY_LANDMARK, *carrying.LISTS, COUNTED_LEAD, BACK_REFERENCE, BODY_SIDE, NAME_FILLER, *lapses.LISTS),
-    *(cues.DAY_CUE, cues.DAY_BREAK, cues.DATE_BARRIER, cues.STOP_PRONOUN, cues.RANGE_JOINER, cues.RESTART),
-)
-_CUED = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
+_CUED: dict[str, Any] = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
+_TIMINGS = ("calendar", "period", "today", "ago", "ahead", "earlier", "onward", "count", "clock", "length", "unknown")
 
-for _name in ("type", "lemma", "class", "tag", "dep", "preposition", "verb", "verb_class", "form", "opening"):
+for _name in ("type", "lemma", "class", "tag", "dep", "preposition", "verb", "verb_class", "form", "opening", "listed"):
     if _fact := END_FACTS.find(_name):
-        SLOT_FACTS.add(replace(_fact, group="", compute=lambda note, slot, of=_fact.compute: of(note, slot.end)))
+        STEP_FACTS.add(replace(_fact, group="", compute=lambda note, step, of=_fact.compute: of(note, step.end)))
 
 
-def _sides(slot: Slot) -> str:
-    return "both" if slot.before and slot.after else "before" if slot.before else "after" if slot.after else "neither"
+def _values_of(name: str) -> Callable[["Pack"], list[str]]:
+    return lambda pack: list(map(str, pack.words(name).values))
+
+
+def wording_of(time: TimeStep | None) -> str | None:
+    """How a time is put, by its words alone, so that the note's date changes no fact."""
+    if time is None or time.expression is None:
+        return time and "unknown"
+    reading = time.expression.reading
+    if not time.is_point or reading.is_count:
+        return "count" if time.is_point else "length"
+    if reading.names_calendar or reading.grain:
+        return "calendar" if reading.precision == "day" else "period"
+    if reading.since == NOW:
+        return "today" if reading.is_today else "ago" if reading.direction == "before" else "ahead"
+    return "clock" if not reading.unit else "earlier" if reading.direction == "before" else "onward"
+
+
+@STEP_FACTS.fact("offers", "labels", values=list(SOURCES), feature=False, uses=[DAY_LANDMARK, BACK_REFERENCE])
+def offers(note: Note, step: Step) -> tuple[str, ...]:
+    """The sources that have something to offer it."""
+    return tuple(step.ties)
+
+
+def _note_kind(note: Note) -> str:
+    tags = note.parse.tag
+    past, present = tags.count("VBD"), tags.count("VBZ") + tags.count("VBP")
+    return "terse" if past + present < len(tags) / 40 else "past" if past > 1.5 * present else "present"
+
+
+@STEP_FACTS.fact("told_in", "label", values=("past", "present", "terse"), layer="parse")
+def told_in(note: Note, step: Step) -> str:
+    """Whether most of the note's verbs are in the `past` or the `present`. A `terse` note has few."""
+    return note.derived(_note_kind)
+
+
+@STEP_FACTS.fact("stay_header", "flag")
+def stay_header(note: Note, step: Step) -> bool:
+    """A label in the note gives a day of admission."""
+    return step.outline.has_stay_header
+
+
+@STEP_FACTS.fact("moving_on", "labels", values=_values_of(MOVING_ON), uses=[MOVING_ON])
+def moving_on(note: Note, step: Step) -> tuple[str, ...]:
+    """The values in `words MovingOn` of the words in its sentence, up to a few tokens after it."""
+    start, stop = note.sentences[step.sentence]
+    found = note.pack.words(MOVING_ON).find(
+        note.tokens.lower, max(start, step.first - _REACH), min(stop, step.last + 5)
+    )
+    return tuple({str(kind): None for _, _, kind in found})
+
+
+def origin_kind(note: Note, step: Step) -> str:
+    """The kind of the note's origin."""
+    return step.outline.origin_kind
+
+
+def past_origin(note: Note, step: Step) -> int | None:
+    """How many sentences after the event that marks the origin it lies. None if no event does."""
+    return step.outline.origin and step.sentence - step.outline.origin.sentence
+
+
+def add_origin_facts(facts: Vocabulary) -> None:
+    """Declare the facts that are known once the origin is chosen."""
+    facts.fact("origin", "label", values=("admission", "presentation", "writing"))(origin_kind)
+    facts.fact("past_origin", "number")(past_origin)
+
+
+add_origin_facts(EVENT_FACTS)
 
 
 @fact("dates", "label", values=("before", "after", "both", "neither"))
-def dates(note: Note, slot: Slot) -> str:
-    """On which side of it its sentence names a day: `before`, `after`, `both` or `neither`."""
-    return _sides(slot)
+def dates(note: Note, step: EventStep) -> str:
+    """On which side of it its sentence has a date or clock time: `before`, `after`, `both` or `neither`."""
+    return "both" if step.before and step.after else "before" if step.before else "after" if step.after else "neither"
 
 
-def _unlinked(sources: Iterable[str]) -> list[str]:
-    return [it for it in sources if it not in LINKED]
+@fact("is_origin", "flag", uses=[ENCOUNTER])
+def is_origin(note: Note, step: EventStep) -> bool:
+    """It is the event that marks the origin."""
+    return step is step.outline.origin
 
 
-@fact(
-    "offers",
-    "labels",
-    values=list(SOURCES),
-    feature=_unlinked,
-    uses=_OFFERING,
-)
-def offers(note: Note, slot: Slot) -> tuple[str, ...]:
-    """The sources that have something to offer it."""
-    return tuple(slot.offers)
+@fact("planned", "flag")
+def planned(note: Note, step: EventStep) -> bool:
+    """It is still to come, so its source gives it bounds and no day."""
+    return not step.event.happened
 
 
-@fact("ruled", "labels", values=LINKED, feature=False)
-def ruled(note: Note, slot: Slot) -> tuple[str, ...]:
-    """Those of its sources whose link was given, or was decided by a rule and not by an SVM."""
-    links = ((name, offer.link) for name, offer in slot.offers.items())
-    return tuple(name for name, link in links if link and not is_learnt(link))
+@fact("historical", "flag")
+def historical(note: Note, step: EventStep) -> bool:
+    """It is past history."""
+    return bool(step.event.historical)
 
 
-@fact("agreements", "labels")
-def agreements(note: Note, slot: Slot) -> tuple[str, ...]:
-    """The pairs of sources that offer the same day, as in "story=admission"."""
-    alike: dict[str, list[str]] = {}
-    for name, offer in slot.offers.items():
-        if offer.day and name not in LINKED:
-            alike.setdefault(offer.day, []).append(name)
-    return tuple([f"{one}={other}" for names in alike.values() for one, other in combinations(names, 2)])
-
-
-@fact("orders", "labels")
-def orders(note: Note, slot: Slot) -> tuple[str, ...]:
-    """How the days of its sources differ: "time_before<story", or "time_before<<story" if by over 20 days."""
-    calendar, offered, found = slot.scene.calendar, slot.offers, []
-    for one, other in _COMPARED:
-        if (
-            one in offered
-            and other in offered
-            and (days := calendar.days_between(offered[one].day, offered[other].day))
-        ):
-            found.append(f"{one}{('<' if days > 0 else '>') * (1 + (abs(days) > _LONG_DAYS))}{other}")
-    return tuple(found)
-
-
-def _landmark_kinds(pack: "Pack") -> list[str]:
-    return list(map(str, pack.words(DAY_LANDMARK).values))
-
-
-@fact("landmark", "label", values=_landmark_kinds, uses=[DAY_LANDMARK])
-def landmark(note: Note, slot: Slot) -> str | None:
+@fact("landmark", "label", values=_values_of(DAY_LANDMARK), uses=[DAY_LANDMARK])
+def landmark(note: Note, step: EventStep) -> str | None:
     """The value in `words DayLandmark` of its own words, or else of its sentence."""
-    return slot.landmark
+    return step.landmark
 
 
 @fact("names_landmark", "flag", uses=[DAY_LANDMARK])
-def names_landmark(note: Note, slot: Slot) -> bool:
+def names_landmark(note: Note, step: EventStep) -> bool:
     """Its own words are in `words DayLandmark`."""
-    return any(note.pack.words(DAY_LANDMARK).find(note.tokens.lower, slot.first, slot.last))
+    return bool(step.landmark) and any(note.pack.words(DAY_LANDMARK).find(note.tokens.lower, step.first, step.last))
 
 
 @fact("likeness", "label", values=("same", "head", "word", "reference"), uses=[BACK_REFERENCE, BODY_SIDE, NAME_FILLER])
-def likeness(note: Note, slot: Slot) -> str | None:
+def likeness(note: Note, step: EventStep) -> str | None:
     """What it shares with an earlier event: the `same` name, its `head`, a `word`, or it is a `reference` back."""
-    return slot.likeness
-
-
-@fact("background", "flag", uses=[BACKGROUND_CUE, BACKGROUND_SECTION])
-def background(note: Note, slot: Slot) -> bool:
-    """It lies in a section of old history, or after words such as "history of"."""
-    return is_background(note, slot.first)
+    return step.likeness
 
 
 @fact("phase", "label", **_CUED)
-def phase(note: Note, slot: Slot) -> str | None:
+def phase(note: Note, step: EventStep) -> str | None:
     """The value in `words DayCue` of the word that tells of it: `stop` for the drug in "heparin was held"."""
-    return cues.phase(note, slot)
+    return step.phase
 
 
 @fact("cue_inside", "labels", **_CUED)
-def cue_inside(note: Note, slot: Slot) -> tuple[str, ...]:
+def cue_inside(note: Note, step: EventStep) -> tuple[str, ...]:
     """The values in `words DayCue` of its own words."""
-    return cues.between(note, slot.first, slot.last)
+    return cues.between(note, step.first, step.last)
 
 
 @fact("cue_before", "labels", **_CUED)
-def cue_before(note: Note, slot: Slot) -> tuple[str, ...]:
+def cue_before(note: Note, step: EventStep) -> tuple[str, ...]:
     """The values in `words DayCue` of the words before it in its sentence."""
-    return cues.between(note, max(note.sentences[slot.end.sentence][0], slot.first - _REACH), slot.first)
+    return cues.between(note, max(note.sentences[step.sentence][0], step.first - _REACH), step.first)
 
 
 @fact("cue_after", "labels", **_CUED)
-def cue_after(note: Note, slot: Slot) -> tuple[str, ...]:
+def cue_after(note: Note, step: EventStep) -> tuple[str, ...]:
     """The values in `words DayCue` of the words after it in its sentence."""
-    return cues.between(note, slot.last, min(note.sentences[slot.end.sentence][1], slot.last + _REACH))
-
-
-@fact("other_time", "label", values=("DATE", "TIME", "DURATION", "FREQUENCY"))
-def other_time(note: Note, slot: Slot) -> str | None:
-    """The type of the time nearest to it in its sentence, if that names no day: "in 2016", "for a week", "daily"."""
-    scene = slot.scene
-    place = bisect_left(scene.times, slot.first, key=attrgetter("first"))
-    beside = [it for it in scene.times[max(0, place - 1) : place + 1] if it.sentence == slot.end.sentence]
-    time = min(beside, key=lambda it: max(it.first - slot.last, slot.first - it.last), default=None)
-    return time.mention.type if time and not scene.day_of(time) else None
+    return cues.between(note, step.last, min(note.sentences[step.sentence][1], step.last + _REACH))
 
 
 @fact("has_value", "flag")
-def has_value(note: Note, slot: Slot) -> bool:
+def has_value(note: Note, step: EventStep) -> bool:
     """A number that is no time follows it, at most one word on: "sodium was 131"."""
-    tokens, stop = note.tokens, min(slot.last + 2, note.sentences[slot.end.sentence][1])
-    numbers = (at for at in range(slot.last, stop) if tokens.lower[at][0].isdigit())
-    return any(not slot.scene.is_in_time(tokens.starts[at]) for at in numbers)
+    following = range(step.last, min(step.last + 2, note.sentences[step.sentence][1]))
+    return any(note.tokens.lower[at][0].isdigit() and not cues.is_in_time(step, at) for at in following)
+
+
+@fact("story_break", "label", values=("section", "paragraph", "sentence", "clause", "unbroken"), layer="parse")
+def story_break(note: Note, step: EventStep) -> str | None:
+    """What parts it from the event before: a `section`, `paragraph`, `sentence` or `clause`. Else it is `unbroken`."""
+    if (earlier := step.earlier) is None:
+        return None
+    if earlier.sentence == step.sentence:
+        return "unbroken" if earlier.end.verb == step.end.verb else "clause"
+    if note.section_at(step.first).first > earlier.first:
+        return "section"
+    return "sentence" if in_one_paragraph(note, earlier.first, step.first) else "paragraph"
+
+
+@fact("earlier_class", "label", layer="parse")
+def earlier_class(note: Note, step: EventStep) -> str | None:
+    """The `class` of the event before it, or `historical` for past history, or else its type."""
+    earlier = step.earlier
+    return earlier and ("historical" if earlier.event.historical else earlier.end.kind or earlier.event.type)
+
+
+@fact("last_wording", "label", values=_TIMINGS)
+def last_wording(note: Note, step: EventStep) -> str | None:
+    """How the last date before it is put, unless the origin has been told since. See `wording` of `offset` rules."""
+    time, origin = step.last_time, step.outline.origin
+    return None if time and origin and time.sentence <= origin.sentence <= step.sentence else wording_of(time)
 
 
 @fact("story_age", "number")
-def story_age(note: Note, slot: Slot) -> int | None:
-    """How many sentences ago the story reached its day. None if its own sentence names a day."""
-    if slot.before or slot.after or "story" not in slot.offers:
-        return None
-    return slot.end.sentence - note.sentence_of[max(0, slot.story_from - 1)]
+def story_age(note: Note, step: EventStep) -> int | None:
+    """How many sentences ago the last date or the origin was told."""
+    told = [it.sentence for it in (step.last_time, step.outline.origin) if it and it.sentence <= step.sentence]
+    return step.sentence - max(told) if told else None
 
 
-@fact("story_break", "label", values=("section", "paragraph", "time", "word", "unbroken"), uses=[cues.DAY_CUE])
-def story_break(note: Note, slot: Slot) -> str | None:
-    """What has come since the story reached its day: a `section`, a `paragraph`, a `time` that names no day, or a
-    vague `word` such as "later". Else it is `unbroken`. None if its own sentence names a day."""
-    if slot.before or slot.after:
-        return None
-    since, vague_times = slot.story_from, slot.scene.vague_firsts
-    if note.section_at(slot.first).first > since:
-        return "section"
-    if not in_one_paragraph(note, since, slot.first):
-        return "paragraph"
-    if bisect_left(vague_times, since) < bisect_left(vague_times, slot.first):
-        return "time"
-    return "word" if "vague" in cues.between(note, max(since, slot.first - _REACH), slot.first) else "unbroken"
-
-
-@fact("moved_on", "flag", feature=False, uses=_OFFERING)
-def moved_on(note: Note, slot: Slot) -> bool:
-    """A word of `MovingOn`, such as "subsequently", parts it from the last date, which is then not offered to it."""
-    return slot.moved_on
-
-
-@fact("in_entry", "flag", uses=_OFFERING)
-def in_entry(note: Note, slot: Slot) -> bool:
-    """The story's day heads the entry of a log in which it stands, as in "3/14: Extubated. Drain out"."""
-    since = slot.story_from - 1
-    is_offered = "story" in slot.offers and since >= 0
-    return is_offered and carrying.heads_entry(note, since) and not note.derived(Turns).has_topic(since, slot.first)
-
-
-@fact("story_tense", "label", values=("past", "future"), uses=[TENSE_CUE])
-def story_tense(note: Note, slot: Slot) -> str | None:
-    """The tense of the clause in which the story reached its day; `none` for a heading or a clause with no verb."""
-    return slot.scene.story_tense(slot) if "story" in slot.offers else None
-
-
-@fact("next_date", "number")
-def next_date(note: Note, slot: Slot) -> int | None:
-    """How many days after the story's day the next date in the note lies, held between -1 and 3."""
-    if slot.before or slot.after or "story" not in slot.offers:
-        return None
-    days = slot.scene.days_to_next_date(slot.offers["story"].day, slot)
-    return None if days is None else max(-1, min(days, 3))
+@fact("treatments_since", "number")
+def treatments_since(note: Note, step: EventStep) -> int:
+    """How many treatments, up to 2, earlier sentences have told since the last date or the origin."""
+    outline = step.outline
+    told = [it.first for it in (step.last_time, outline.origin) if it and it.first <= step.first]
+    return min(2, len(within(outline.treatments, max(told, default=0), note.sentences[step.sentence][0])))
 
 
 @fact("settings", "labels", uses=[cues.DAY_CUE, cues.DAY_BREAK])
-def settings(note: Note, slot: Slot) -> tuple[str, ...]:
+def settings(note: Note, step: EventStep) -> tuple[str, ...]:
     """Other facts in pairs, such as "stop neither". They are for the SVM, which cannot combine facts as a rule can."""
-    sides, told, section = _sides(slot), cues.phase(note, slot), note.section_at(slot.first).name
-    known = "+".join([name for name in carrying.KEY_DAYS if name in slot.offers])
-    tense = "" if slot.end.verb is None else note.parse.verb_form(slot.end.word).tense
+    end, sides, told, parted = step.end, dates(note, step), told_in(note, step), story_break(note, step)
+    section, last, treated = note.section_at(step.first).name, last_wording(note, step), treatments_since(note, step)
+    since = past_origin(note, step)
+    stage = since and max(-1, min(since, 2))
+    tense = end.verb is not None and note.parse.verb_form(end.word)[:2]
+    opens = parted not in ("unbroken", "clause") and sides == "neither"
     return (
-        *(f"{it} {sides}" for it in (told, slot.event.type, slot.end.marker, f"{known} {tense}")),
-        *(f"{it} {section}" for it in (told, slot.event.type, known, sides)),
-        f"{told} {slot.likeness}",
-        f"{tense} after {story_tense(note, slot)} {sides}",
-        f"{slot.event.type} {slot.end.marker}",
+        *(f"{it} {sides}" for it in (step.phase, end.marker, parted, step.likeness, step.event.historical)),
+        *(f"{it} {section} {told}" for it in (step.phase, sides, tense)),
+        f"{step.phase} {step.likeness}",
+        f"{stage} {last} {treated} {opens}",
+        f"{stage} {last} {tense} {sides}",
+        f"{step.landmark} {sides} {stage}",
+        f"{told} {step.outline.origin_kind} {sides} {last}",
+        f"{end.kind} {last} {treated} {opens}",
+        f"{end.kind} after {earlier_class(note, step)} {opens}",
     )
 
 
-for _side in ("before", "after"):
-    add_date_facts(SLOT_FACTS, _side)
+def _add_time_facts(side: str, time: str) -> None:
+    """Declare the facts about one of the times beside an event. Each is `none` where there is no such time."""
+    time_of = attrgetter(side)
+
+    def declare(
+        name: str, kind: Any, meaning: str, of: Callable[[Note, EventStep, TimeStep], Any], **details: Any
+    ) -> None:
+        def compute(note: Note, step: EventStep) -> Any:
+            return of(note, step, found) if (found := time_of(step)) else () if kind == "labels" else None
+
+        compute.__doc__ = meaning.format(time)
+        EVENT_FACTS.fact(f"{side}_{name}", kind, **details)(compute)
+
+    declare("gap", "number", "How many tokens lie between it and {}.", lambda _, it, at: len(_parting(it, at)))
+    declare("lead", "word", 'The token just before {}, or "^" if that opens the sentence.', _lead)
+    declare("trail", "word", 'The token just after {}, or "$" if that ends the sentence.', _trail)
+    declare("wording", "label", "How {} is put.", lambda _, __, at: wording_of(at), values=_TIMINGS)
+    declare("rivals", "number", "How many events lie between it and {}.", _rivals)
+    declare(
+        "breaks", "number", "How many words of `DayBreak.clause` lie between it and {}.", _breaks, uses=_CUED["uses"]
+    )
+    clauses = {"layer": "parse", "values": ("same", "other", "apart")}
+    declare("clause", "label", "Whether {} is in the `same` clause, an `other`, or one `apart`.", _clause, **clauses)
+    declare("between", "labels", "The values in `words DayCue` of the words between it and {}.", _between, **_CUED)
+    declare("setting", "labels", "Facts about {} in pairs, for the SVM.", _setting, uses=_CUED["uses"])
+
+
+def _parting(step: Step, time: Step) -> range:
+    return range(min(time.last, step.last), max(time.first, step.first))
+
+
+def _lead(note: Note, _: Step, time: Step) -> str:
+    return note.tokens.lower[time.first - 1] if time.first > note.sentences[time.sentence][0] else "^"
+
+
+def _trail(note: Note, _: Step, time: Step) -> str:
+    return note.tokens.lower[time.last] if time.last < note.sentences[time.sentence][1] else "$"
+
+
+def _rivals(_: Note, step: Step, time: Step) -> int:
+    return abs(step.end.index - time.end.index) - 1
+
+
+def _breaks(note: Note, step: Step, time: Step) -> int:
+    return cues.clause_breaks(note, _parting(step, time).start, _parting(step, time).stop)
+
+
+def _between(note: Note, step: Step, time: Step) -> tuple[str, ...]:
+    return cues.between(note, _parting(step, time).start, _parting(step, time).stop)
+
+
+def _clause(note: Note, step: Step, time: Step) -> str | None:
+    if time.end.verb is None or step.end.verb is None or time.end.verb == step.end.verb:
+        return "same" if time.end.verb == step.end.verb and time.sentence == step.sentence else None
+    later = max(time.end.verb, step.end.verb)
+    has_subject = note.parse.child(later, "nsubj", "nsubj:pass") is not None
+    return "apart" if has_subject and note.parse.dep[later] in ("conj", "parataxis") else "other"
+
+
+def _setting(note: Note, step: EventStep, time: TimeStep) -> tuple[str, ...]:
+    side = "earlier" if time.sentence < step.sentence else "left" if time.first < step.first else "right"
+    lead, trail, near = _lead(note, step, time), _trail(note, step, time), min(_rivals(note, step, time), 2)
+    clause, unit = _clause(note, step, time), time.expression and time.expression.reading.unit
+    preposition = time.end.marker or lead
+    return (
+        *(f"{side} {it} {clause}" for it in (preposition, trail, wording_of(time), step.phase)),
+        *(f"{side} {it} {near}" for it in (lead, trail, wording_of(time), step.end.marker)),
+        f"{side} {preposition} {trail} {told_in(note, step)}",
+        f"{side} {unit} {time.end.verb is not None and note.parse.lemma[time.end.verb]}",
+    )
+
+
+_add_time_facts("before", "the date before it in its sentence")
+_add_time_facts("after", "the date after it in its sentence")
+_add_time_facts("length", "the nearest duration or count")
+
+
+@fact("length_side", "label", values=("before", "after", "earlier"))
+def length_side(note: Note, step: EventStep) -> str | None:
+    """Whether the nearest duration or count is `before` or `after` it, or in the `earlier` sentence."""
+    time = step.length
+    return time and ("earlier" if time.sentence < step.sentence else "before" if time.first < step.first else "after")
+
+
+@fact("test_gap", "number")
+def test_gap(note: Note, step: EventStep) -> int | None:
+    """How many sentences before it its `test` is."""
+    tie = step.ties.get("test")
+    return step.sentence - tie.node.sentence if tie and isinstance(tie.node, Step) else None

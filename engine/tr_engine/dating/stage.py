@@ -1,65 +1,88 @@
-"""The last stage: it keeps the links that agree, and gives each event its day or its bounds."""
+"""The stage that gives each event its day, its date or its bounds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
-from tr_engine.dating.calendar import day_named
-from tr_engine.dating.dating import Choices, Dating
-from tr_engine.dating.graph import NoteGraph, by_confidence
-from tr_engine.dating.sureness import sure_links
-from tr_engine.dating.tasks import DAY, ENDING, SourceTask
-from tr_engine.document import Link
-from tr_engine.language.batch import chunks
-from tr_engine.times.key_days import key_days
+from tr_engine.dating import decoding
+from tr_engine.dating.confidence import Calibration, Evidence, evidence_of, slack
+from tr_engine.dating.days import write_days
+from tr_engine.dating.gold import Gold, has_days
+from tr_engine.dating.tasks import CERTAINTY, DAY, ENDING, OFFSET, ORIGIN, TASKS, decide_steps, draft_of, weigh
+from tr_learners.decoder import fit_costs
+
+if TYPE_CHECKING:
+    from tr_engine.cascade.training import Training
+    from tr_engine.runtime import Runtime
+
+#: The decoder's costs and the confidences are fitted on one note in this many, which the cascades have not seen.
+_HELD_OUT = 3
+_FEWEST_NOTES = 30
 
 
 class TimelineStage(Stage):
-    """Accepts, in this order: time values, what the input gave, days, ends, and found links by confidence."""
-
     name = "timeline"
-    tasks = (DAY, ENDING)
+    tasks = TASKS
 
     def annotate(self, note: Note) -> None:
-        document = note.document
-        graph = _graph_of(note)
-        dating = Dating(document, graph)
-        links = sorted(document.links, key=by_confidence)
-        if note.links_given:
-            _accepted(graph, links)
-            dating.fix()
-        has_days = document.date or any(day_named(time.value) for time in document.times)
-        slots = DAY.slots(note) if has_days or any(graph.calendar.stretch(it.value) for it in document.times) else []
-        if has_days:
-            dating.begin(self._choices(note, DAY))
-            dating.end(self._choices(note, ENDING))
-        if note.links_given:
-            dating.fix()
-            dating.enclose(slots)
-            dating.bound()
+        weights = self.runtime.cascade(DAY).part.extra.get("calibration", {})
+        write_days(decide_steps(self.runtime, note), Calibration(weights))
+
+    @classmethod
+    def train(cls, training: "Training") -> None:
+        runtime = training.runtime
+        notes = [note for note in training.notes if has_days(note.document)]
+        if not notes:
             return
-        sure = {id(link): link for link in (*dating.used_links, *sure_links(note, links))}
-        kept = _accepted(graph, sure.values())
-        dating.enclose(slots)
-        dating.bound()
-        kept |= _accepted(graph, (link for link in links if id(link) not in sure))
-        document.links = [link for link in document.links if id(link) in kept]
-
-    def _choices(self, note: Note, task: SourceTask) -> Choices:
-        slots = [slot for slot in task.slots(note) if slot.offers]
-        decisions = (it for chunk in chunks(slots) for it in task.decide(self.runtime, task.batch(note, chunk)))
-        return dict(zip(slots, decisions, strict=True))
-
-
-def _graph_of(note: Note) -> NoteGraph:
-    graph = NoteGraph(note.document, note.pack.settings.relations)
-    ends = {end for link in note.document.links for end in (link.from_id, link.to_id)}
-    if ends & {"ADMISSION", "DISCHARGE"}:
-        days = key_days(note)
-        for name, day in (("ADMISSION", days.admission), ("DISCHARGE", days.discharge)):
-            graph.place(name, str(day.date) if day and day.stated else None)
-    return graph
+        extra = runtime.cascade(DAY).part.extra
+        training.fit(ORIGIN)
+        held_out = notes[::_HELD_OUT] if len(notes) >= _FEWEST_NOTES else []
+        cases = {task: training.cases(task) for task in (OFFSET, DAY)}
+        if held_out:
+            unseen = set(held_out)
+            for task, known in cases.items():
+                training.fit_to(task, [it for it in known if it.batch.note not in unseen])
+            _keep(runtime, extra := {"costs": _fitted_costs(runtime, held_out)})
+        # Certainty is learnt from the decoder's own choices, some of which are thus made on notes that it has not seen.
+        certain = training.cases(CERTAINTY)
+        if held_out:
+            training.fit_to(CERTAINTY, [it for it in certain if it.batch.note not in unseen])
+            outcomes = [case for note in held_out for case in _outcomes(runtime, note)]
+            extra |= {"calibration": Calibration.fit(outcomes).weights}
+        for task, known in (*cases.items(), (CERTAINTY, certain)):
+            training.fit_to(task, known)
+        _keep(runtime, extra)
+        training.fit(ENDING)
 
 
-def _accepted(graph: NoteGraph, links: Iterable[Link]) -> set[int]:
-    return {id(link) for link in links if graph.link(link)}
+def _keep(runtime: "Runtime", extra: dict[str, Any]) -> None:
+    runtime.revise(DAY, replace(runtime.cascade(DAY).part, extra=extra))
+
+
+def _fitted_costs(runtime: "Runtime", notes: Sequence[Note]) -> dict[str, float]:
+    searches = []
+    for note in notes:
+        outline = decide_steps(runtime, draft_of(runtime, note), until=DAY)
+        searches.append(decoding.search(outline, weigh(runtime, outline), Gold(outline, note.document).loss))
+    start = {constraint.name: cost for constraint, cost in decoding.CONSTRAINT_COSTS.items()}
+    return fit_costs(searches, decoding.BEAM, start, epochs=2, rate=0.01)
+
+
+def _outcomes(runtime: "Runtime", note: Note) -> Iterator[tuple[Evidence, bool]]:
+    """The evidence for each day that the stage gives a labelled note, and whether the day is right."""
+    draft = draft_of(runtime, note)
+    outline = decide_steps(runtime, draft.with_document(draft.document.copy()))
+    days, gold = write_days(outline, None), Gold(outline, note.document)
+    for step, labelled in gold.events.items():
+        event, dated = step.event, days.likely_date(step)
+        if (evidence := evidence_of(step, dated and dated[1], days.origin.guess(step))) is None:
+            continue
+        date = labelled.date or labelled.likely_date
+        day = labelled.likely_day if labelled.day is None else labelled.day
+        if evidence.key == "date" and (date or gold.has_guesses):
+            yield evidence, date == (event.date or event.likely_date)
+        elif evidence.key == "day" and day is not None:
+            yield evidence, abs((event.day or event.likely_day or 0) - day) <= slack(day)

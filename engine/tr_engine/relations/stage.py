@@ -8,6 +8,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
 from tr_engine.document import Link
 from tr_engine.mentions.ends import ends_of
+from tr_engine.relations.consistency import agreeing
 from tr_engine.relations.given import classify_given, fill
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
 from tr_engine.relations.linker import Linker
@@ -41,7 +42,7 @@ class RelationStage(Stage):
         ]
         if runtime.cascade(SECTION_TIME).part.extra.get("writes_links"):
             links += [fill(note, Link(it.end.mention.id, it.clock), decision) for it, decision in section_times]
-        document.links = [link for link in links if link.type]
+        document.links = agreeing(document, [link for link in links if link.type], note.pack.settings.relations)
         document.layers.add("links")
 
     @classmethod

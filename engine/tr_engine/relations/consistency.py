@@ -1,23 +1,12 @@
 """One note's times, event dates and links in a graph that never holds a contradiction."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import inf
-from typing import NamedTuple
 
 from tr_engine.cascade.pack_settings import Relation
-from tr_engine.dating.calendar import DATED, YEARLESS, Calendar
+from tr_engine.dating.calendar import Calendar
 from tr_engine.document import Document, Event, Link
-from tr_engine.relations.points import Bound, PointGraph
-
-
-class Limit(NamedTuple):
-    """A day that bounds an event, and the id of the mention whose date it comes from."""
-
-    day: str
-    origin: str
-
-
-Limits = tuple[Limit | None, Limit | None]
+from tr_engine.relations.points import PointGraph
 
 
 def by_confidence(link: Link) -> float:
@@ -25,9 +14,11 @@ def by_confidence(link: Link) -> float:
     return -inf if link.confidence is None else -link.confidence
 
 
-def is_learnt(link: Link) -> bool:
-    """Whether an SVM decided a link, as against a rule or the input."""
-    return (link.source or "").startswith("svm")
+def agreeing(document: Document, links: Sequence[Link], relations: Mapping[str, Relation]) -> list[Link]:
+    """Those of some links that contradict neither the document's dates nor a surer link."""
+    graph = NoteGraph(document, relations)
+    kept = {id(link) for link in sorted(links, key=by_confidence) if graph.link(link)}
+    return [link for link in links if id(link) in kept]
 
 
 class NoteGraph:
@@ -37,7 +28,6 @@ class NoteGraph:
         self.points = PointGraph(relations)
         self.calendar = Calendar([*(it.value for it in document.times), *(it.date for it in document.events)])
         self._labels = relations
-        self._axes: set[str] = set()
         for time in document.times:
             self.place(time.id, time.value, whole=time.type != "TIME" or "T" in (time.value or ""))
         if document.date:
@@ -48,7 +38,6 @@ class NoteGraph:
     def place(self, mention: str, value: str | None, *, whole: bool = True) -> None:
         """Put a mention on the whole of a date, or somewhere in it. A duration or frequency is no fixed interval."""
         if stretch := self.calendar.stretch(value):
-            self._axes.add(stretch.axis)
             self.points.place(mention, stretch.first, stretch.last, exact=whole and stretch.exact, axis=stretch.axis)
 
     def link(self, link: Link) -> bool:
@@ -60,20 +49,7 @@ class NoteGraph:
         low, high = self.calendar.stretch(first), self.calendar.stretch(last)
         if (either := low or high) is None or (high and high.axis != either.axis):
             return False
-        self._axes.add(either.axis)
         return self.points.confine(mention, point, low.first if low else None, high.last if high else None, either.axis)
-
-    def limits(self, point: str) -> dict[str, Limits]:
-        """The first and last days on which each mention's "start" or "end" can lie. Days with a year come first."""
-        limits: dict[str, Limits] = {}
-        for axis in (axis for axis in (YEARLESS, DATED) if axis in self._axes):
-            for mention, (floor, ceiling) in self.points.bounds(point, axis).items():
-                if floor or ceiling:
-                    limits[str(mention)] = self._limit(floor, axis), self._limit(ceiling, axis)
-        return limits
-
-    def _limit(self, bound: Bound | None, axis: str) -> Limit | None:
-        return Limit(day, str(bound.mention)) if bound and (day := self.calendar.day_at(bound.moment, axis)) else None
 
     def _add_dates(self, event: Event) -> None:
         if event.date or event.earliest or event.latest:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from tr_engine.cascade.pack_settings import read_settings
 from tr_engine.dating.calendar import Stretch
-from tr_engine.dating.graph import NoteGraph, by_confidence
 from tr_engine.document import DOCUMENT_TIMES, Document, Event, Mention
 from tr_engine.errors import InputError
 from tr_engine.locations import SHIPPED_RULES
+from tr_engine.relations.consistency import NoteGraph, by_confidence
 
 if TYPE_CHECKING:
     from tr_engine.pack import Pack

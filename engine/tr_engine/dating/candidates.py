@@ -1,0 +1,181 @@
+"""The sources that each time and event may take its day from. Nothing is chosen here."""
+
+from bisect import bisect_left
+
+from tr_engine.cascade.span_facts import TokenRange
+from tr_engine.dating import cues
+from tr_engine.dating.lengths import LATER, Gap, offset_of
+from tr_engine.dating.likeness import tie_to_earlier_mentions
+from tr_engine.dating.outline import Outline, before, first_token, within
+from tr_engine.dating.steps import ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.language.words import engine_words
+from tr_engine.times.reading import BEFORE, NOW
+
+DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
+
+#: How many tokens after a time the event that it counts from may begin, as in "two days after the liver biopsy".
+_NAMING_REACH = 5
+#: How many sentences back the test of a finding, or the drug that a switch ends, is looked for.
+_SENTENCES_BACK = 3
+
+
+def list_candidates(outline: Outline) -> None:
+    """Give every step its `ties`, and every event its `end_ties`."""
+    tie_to_earlier_mentions(outline.note, outline.happened)
+    earlier = None
+    for event in outline.events:
+        event.earlier, earlier = earlier, event if event.event.happened else earlier
+        event.phase = cues.phase(outline.note, event)
+        _tie_to_times(event)
+    tests = [it for it in outline.happened if it.event.type == "TEST"]
+    treatments = outline.treatments
+    operations = [it for it in treatments if it.end.kind == "procedure"]
+    starts = [it for it in treatments if it.likeness != "same"]
+    for time in outline.times:
+        _tie_time(time, before(operations, time.first), before(starts, time.first))
+    landmarks: dict[int, str | None] = {}
+    for event in outline.happened:
+        start, stop = outline.note.sentences[event.sentence]
+        if event.sentence not in landmarks:
+            landmarks[event.sentence] = _landmark_in(outline, start, stop)
+        event.landmark = _landmark_in(outline, event.first, event.last) or landmarks[event.sentence]
+        _tie_to_story(event, before(tests, event.first))
+        _tie_end(event)
+    _tie_ends_to_events(outline, treatments)
+
+
+def _landmark_in(outline: Outline, first: int, last: int) -> str | None:
+    found = outline.note.pack.words(DAY_LANDMARK).find(outline.note.tokens.lower, first, last)
+    return next((str(kind) for _, _, kind in found if kind != "none"), None)
+
+
+def _tie_time(time: TimeStep, operation: EventStep | None, treatment: EventStep | None) -> None:
+    """What a relative time or a duration may be counted from. A date of the calendar needs nothing."""
+    outline, expression = time.outline, time.expression
+    if expression is None or (time.period and expression.reading.names_calendar):
+        return
+    start, stop = outline.note.sentences[time.sentence]
+    nodes: dict[str, Step | str | None] = {ORIGIN: ORIGIN, WRITING: WRITING}
+    if (since := expression.reading.since) not in (None, NOW):
+        nodes["landmark"] = outline.landmark_node(str(since), time.first, stop)
+    if named := _named_by(time):
+        nodes["named_event"] = named.ties["first_mention"].node if "first_mention" in named.ties else named
+    earlier = before(outline.points, time.first)
+    nodes["time_before" if earlier and earlier.first >= start else "last_time"] = earlier
+    nodes |= {"operation": operation, "treatment": treatment}
+    gap = offset_of(expression)
+    time.ties = {label: Tie(node, gap) for label, node in nodes.items() if node}
+    if before(outline.happened, start):
+        time.ties |= dict.fromkeys(("previous", "story"), Tie(None, gap))
+
+
+def _named_by(time: TimeStep) -> EventStep | None:
+    """The event in or just after a time, from which it may be counted."""
+    stop = min(time.last + _NAMING_REACH, time.outline.note.sentences[time.sentence][1])
+    return next(iter(within(time.outline.happened, time.first, stop)), None) if time.length else None
+
+
+def _tie_to_times(event: EventStep) -> None:
+    outline, layout = event.outline, event.outline.note.layout
+    start, stop = outline.note.sentences[event.sentence]
+    place = bisect_left(outline.points, event.first, key=first_token)
+    event.last_time = outline.points[place - 1] if place else None
+    event.before = event.last_time if event.last_time and event.last_time.first >= start else None
+    event.after = next((it for it in outline.points[place : place + 1] if it.first < stop), None)
+    row, cell = layout.row_at(event.first), layout.cell_at(event.first)
+    dated = row and (row.cell("start") or row.cell("date") or next((it for it in row.cells if it.dated), None))
+    head = dated and (dated.header if dated.dated else dated) if cell else None
+    heading = _time_in(outline, head) or _time_in(outline, layout.block_date(event.first))
+    times = {"time_before": event.before, "time_after": event.after, "heading": heading}
+    event.ties |= {label: Tie(time) for label, time in times.items() if time}
+    place = bisect_left(outline.times, event.first, key=first_token)
+    lengths = [it for it in outline.times[max(0, place - 2) : place + 2] if _is_length(it, event)]
+    event.length = min(lengths, key=lambda it: (it.sentence != event.sentence, _tokens_apart(it, event)), default=None)
+
+
+def _time_in(outline: Outline, tokens: TokenRange | None) -> TimeStep | None:
+    first, last = (tokens.first, tokens.last) if tokens else (0, 0)
+    time = before(outline.points, last)
+    return next(iter(within(outline.points, first, last)), time) if time and time.last > first else None
+
+
+def _is_length(time: TimeStep, event: EventStep) -> bool:
+    """Whether a time can measure an event: a duration, or a count such as "day 4" or "12 days after"."""
+    if not (time.length and time.expression) or not 0 <= event.sentence - time.sentence <= (not time.is_point):
+        return False
+    reading = time.expression.reading
+    return (
+        not time.is_point
+        or (reading.since not in (None, NOW) and reading.direction != BEFORE)
+        or _named_by(time) is event
+    )
+
+
+def _tokens_apart(one: Step, other: Step) -> int:
+    return max(one.first - other.last, other.first - one.last)
+
+
+def _tie_to_story(event: EventStep, test: EventStep | None) -> None:
+    outline, ties = event.outline, event.ties
+    start, stop = outline.note.sentences[event.sentence]
+    ties |= {kind: Tie(kind) for kind in (WRITING, *outline.key_days)}
+    if event is not outline.origin:
+        ties[ORIGIN] = Tie(ORIGIN)
+    if event.earlier:
+        ties |= {"previous": Tie(None), "story": Tie(None), "later": Tie(None, LATER)}
+    if last := before(outline.points, start):
+        ties["last_time"] = Tie(last)
+    if test and event.sentence - test.sentence <= _SENTENCES_BACK:
+        ties["test"] = Tie(test)
+    node = event.landmark and outline.landmark_node(event.landmark, event.first, stop)
+    if node and node is not event and not (node == ORIGIN and event is outline.origin):
+        ties["landmark"] = Tie(node)
+    if (time := event.length) and time.length:
+        _tie_to_length(event, time, time.length)
+
+
+def _tie_to_length(event: EventStep, time: TimeStep, length: Gap) -> None:
+    outline, ties = event.outline, event.ties
+    if not time.is_point:
+        ties["length_after"] = Tie(time)
+    elif time.expression and time.sentence == event.sentence:
+        ties["counted_from"] = Tie(time, offset_of(time.expression).back())
+    # A length leads up to the date of its sentence, or else to the encounter that it tells of, or else to the story.
+    dates = [it for it in (event.before, event.after) if it and it is not time]
+    opens = outline.origin is not None and outline.origin.sentence == event.sentence and outline.origin is not event
+    if dates or opens or event.earlier:
+        ties["length_before"] = Tie(ORIGIN if opens else dates[0] if dates else None, length.back())
+    ties["length_before_writing"] = Tie(WRITING, length.back())
+    if event is not outline.origin:
+        ties["length_before_origin"] = Tie(ORIGIN, length.back())
+
+
+def _tie_end(event: EventStep) -> None:
+    outline, ties = event.outline, event.end_ties
+    if event.event.type in outline.note.pack.settings.one_day_types:
+        return
+    shared = ("time_before", "time_after", "heading", "last_time", "discharge", WRITING)
+    ties |= {label: event.ties[label] for label in shared if label in event.ties}
+    row = outline.note.layout.row_at(event.first)
+    if stop := _time_in(outline, row and row.cell("end")) or cues.stop_time(outline.note, event):
+        ties["stop_time"] = Tie(stop)
+    time = event.length
+    if time and time.length and not time.is_point and time.sentence == event.sentence:
+        ties["course"] = Tie(event, time.length.plus(-1 if time.length.lo else 0))
+
+
+def _tie_ends_to_events(outline: Outline, treatments: list[EventStep]) -> None:
+    by_id = {it.event.id: it for it in outline.happened}
+    for verb in outline.happened:
+        for name in verb.event.objects or ():
+            if (
+                (told := by_id.get(name))
+                and told.end_ties
+                and (verb.end.kind == "stopping" or "verb" not in told.end_ties)
+            ):
+                told.end_ties["verb"] = Tie(verb)
+    for place, new in enumerate(treatments):
+        if cues.follows_switch(outline.note, new):
+            for old in treatments[max(0, place - 2) : place]:
+                if new.sentence - old.sentence <= _SENTENCES_BACK and old.end_ties:
+                    old.end_ties.setdefault("switch", Tie(new))
