@@ -9,8 +9,8 @@ import pytest
 from tr_engine import Corpus
 from tr_engine.cascade.pack_settings import read_settings
 from tr_engine.dating.calendar import day_named
-from tr_engine.dating.graph import NoteGraph
 from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
+from tr_engine.relations.consistency import NoteGraph
 
 SETTINGS = read_settings(SHIPPED_RULES / "pack.yaml")
 PERIOD = r"P(?=.)([\dX.]+[YMWD])*(T([\dX.]+[HMS])+)?"

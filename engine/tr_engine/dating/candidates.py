@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from tr_engine.cascade.span_facts import TokenRange
 from tr_engine.dating import cues
-from tr_engine.dating.lengths import LATER, Gap, offset_of
+from tr_engine.dating.lengths import EARLIER, LATER, Gap, offset_of
 from tr_engine.dating.likeness import tie_to_earlier_mentions
 from tr_engine.dating.outline import Outline, before, first_token, within
 from tr_engine.dating.steps import ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
@@ -65,8 +65,7 @@ def _tie_time(time: TimeStep, operation: EventStep | None, treatment: EventStep 
     nodes |= {"operation": operation, "treatment": treatment}
     gap = offset_of(expression)
     time.ties = {label: Tie(node, gap) for label, node in nodes.items() if node}
-    if before(outline.happened, start):
-        time.ties |= dict.fromkeys(("previous", "story"), Tie(None, gap))
+    time.ties |= dict.fromkeys(("previous", "story"), Tie(None, gap))
 
 
 def _named_by(time: TimeStep) -> EventStep | None:
@@ -121,11 +120,10 @@ def _tie_to_story(event: EventStep, test: EventStep | None) -> None:
     ties |= {kind: Tie(kind) for kind in (WRITING, *outline.key_days)}
     if event is not outline.origin:
         ties[ORIGIN] = Tie(ORIGIN)
-    if event.earlier:
-        ties |= {"previous": Tie(None), "story": Tie(None), "later": Tie(None, LATER)}
+    ties |= {"previous": Tie(None), "story": Tie(None), "later": Tie(None, LATER), "earlier": Tie(None, EARLIER)}
     if last := before(outline.points, start):
         ties["last_time"] = Tie(last)
-    if test and event.sentence - test.sentence <= _SENTENCES_BACK:
+    if test and event.event.type in ("PROBLEM", "EVIDENTIAL") and event.sentence - test.sentence <= _SENTENCES_BACK:
         ties["test"] = Tie(test)
     node = event.landmark and outline.landmark_node(event.landmark, event.first, stop)
     if node and node is not event and not (node == ORIGIN and event is outline.origin):
@@ -143,8 +141,7 @@ def _tie_to_length(event: EventStep, time: TimeStep, length: Gap) -> None:
     # A length leads up to the date of its sentence, or else to the encounter that it tells of, or else to the story.
     dates = [it for it in (event.before, event.after) if it and it is not time]
     opens = outline.origin is not None and outline.origin.sentence == event.sentence and outline.origin is not event
-    if dates or opens or event.earlier:
-        ties["length_before"] = Tie(ORIGIN if opens else dates[0] if dates else None, length.back())
+    ties["length_before"] = Tie(ORIGIN if opens else dates[0] if dates else None, length.back())
     ties["length_before_writing"] = Tie(WRITING, length.back())
     if event is not outline.origin:
         ties["length_before_origin"] = Tie(ORIGIN, length.back())

@@ -20,7 +20,7 @@ CONSTRAINT_COSTS = {NOT_AFTER_WRITING: 100.0, WITHIN_STAY: 0.2}
 BEAM = 3
 #: The sources that date an event without moving the story to it.
 _IN_PASSING = frozenset(
-    ("first_mention", "counted_from", "length_before", "length_before_origin", "length_before_writing")
+    ("earlier", "first_mention", "counted_from", "length_before", "length_before_origin", "length_before_writing")
 )
 
 #: The labels that a step may take, best first, each with its score.
@@ -72,7 +72,8 @@ class Walk:
         periods = {kind: outline.calendar.period(str(day.date)) for kind, day in outline.key_days.items()}
         self._key_days = {kind: Position(it.node, it.first) for kind, it in periods.items() if it}
         opening = Position(WRITING) if outline.origin_kind == WRITING else Position(ORIGIN)
-        self.start = State(Narrative(), self._key_days.get(outline.origin_kind, opening))
+        origin = self._key_days.get(outline.origin_kind, opening) if outline.origin is None else Position(ORIGIN)
+        self.start = State(Narrative(Mark(ORIGIN, origin, ORIGIN, -1)), origin)
 
     def tie(self, state: State, step: Step, label: str) -> Tie | None:
         """What a source says in a state."""
@@ -80,7 +81,8 @@ class Walk:
         if tie is None or tie.node is not None:
             return tie
         mark = self._mark(state, label)
-        return mark and Tie(mark.node if isinstance(step, EventStep) and label != "later" else mark.latest, tie.gap)
+        node = mark and (mark.node if isinstance(step, EventStep) and label != "later" else mark.latest)
+        return None if node == ORIGIN and step is self._outline.origin else Tie(node, tie.gap)
 
     def position(self, state: State, step: Step, label: str) -> Position:
         """Where a source puts a step, as far as the decoder can tell."""
@@ -98,7 +100,7 @@ class Walk:
             times = [it for it in state.times[-3:] if it[0].sentence == step.sentence]
             return State(state.narrative, state.origin, (*times, (step, position)), state.label)
         narrative, is_origin = state.narrative, step is self._outline.origin
-        if not step.event.happened or (label in _IN_PASSING and narrative.story and not is_origin):
+        if not step.event.happened or (label in _IN_PASSING and not is_origin):
             return State(narrative, state.origin, state.times, label)
         if is_origin:
             return State(narrative.moved_to(Mark(step, position, step, step.sentence)), position, state.times, label)
@@ -186,7 +188,7 @@ def _transition(state: State, step: Step, label: str, position: Position) -> tup
     if story is None:
         return ()
     order = "apart" if story.position.frame != position.frame else _order(position.days - story.position.days)
-    setting = "aside" if aside else "story"
+    setting = "story" if aside is None else "undated aside" if aside.position.frame is aside.node else "aside"
     if not isinstance(step, EventStep):
         return (f"time: {label} in {setting}, {order}",)
     place = "within" if step.earlier and step.earlier.sentence == step.sentence else "opening"

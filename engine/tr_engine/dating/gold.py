@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from tr_engine.dating.calendar import CALENDARS, Period
 from tr_engine.dating.decoding import Walk
+from tr_engine.dating.lengths import EARLIER, LATER
 from tr_engine.dating.outline import Outline
 from tr_engine.dating.steps import ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.document import Document, Event
@@ -15,8 +16,10 @@ from tr_engine.language.rule import NONE
 #: Of several right sources, the story follows the first of these, or else any.
 _PREFERRED = (
     *("time_before", "time_after", "length_after", "landmark", "named_event", "previous", "story", "heading", ORIGIN),
-    *("length_before", "length_before_origin", "first_mention", WRITING, "later"),
+    *("length_before", "length_before_origin", "first_mention", WRITING, "later", "earlier"),
 )
+#: An undated step lies at most this many days from the one before it.
+_FURTHEST_STEP = 45
 _ON_A_TIME = ("DURING", "SIMULTANEOUS", "BEGUN_BY")
 
 
@@ -69,8 +72,8 @@ class Gold:
         if tie is None or (error := self.error(day, tie)) is None:
             return False
         gap, node = tie.gap, tie.node
-        if gap.likely == 1 and gap.hi > 2:
-            return error >= 0  # any later day
+        if gap in (LATER, EARLIER):
+            return 0 <= error * gap.likely <= _FURTHEST_STEP
         slack = gap.spread + 0.05 * abs(gap.likely)
         if isinstance(node, TimeStep) and not node.is_day:
             width = node.period.last - node.period.first if node.period and not node.ties else 0
@@ -101,12 +104,12 @@ class Gold:
                 right = self._for_time(step, ties, steps) if isinstance(step, TimeStep) else self._for_event(step, ties)
                 if right is not None:
                     yield step, right
-                usual = "previous" if step not in self.events and "previous" in ties else NONE
+                usual = "previous" if step not in self.events else NONE if self.days.get(step) is None else "later"
                 label = next((it for it in (*_PREFERRED, *ties) if it in (right or ())), usual)
                 if isinstance(step, TimeStep) and right and (tie := ties.get(label)) and not step.is_day:
                     self.days[step] = (self.days.get(tie.node or "") or 0) + tie.gap.likely
                     self._fixed_times |= {step} if self.is_fixed(tie.node) and tie.gap.lo == tie.gap.hi else set()
-                elif step not in self.events and isinstance(step, EventStep) and label in ties:
+                elif isinstance(step, EventStep) and step not in self.events and label in ties:
                     self.days[step] = self.days.get(ties[label].node or "")
                 state = walk.after(state, step, label, walk.position(state, step, label))
 
@@ -123,7 +126,9 @@ class Gold:
         day = self.days.get(step)
         right = {label for label, tie in ties.items() if self.gives(day, tie) or self.is_linked(step, tie)}
         if right or day is not None:
-            return right or {NONE}
+            # Any day lies before or after another, so these two are right only where nothing more exact is.
+            exact, has_time = right - {"later", "earlier"}, step.before or step.after or step.length
+            return exact or (None if has_time else right) or ({NONE} if event.historical else None)
         if step.event.happened != event.happened:
             return None
         is_known = self.has_guesses == event.happened or event.historical

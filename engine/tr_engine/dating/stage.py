@@ -68,7 +68,7 @@ def _fitted_costs(runtime: "Runtime", notes: Sequence[Note]) -> dict[str, float]
         outline = decide_steps(runtime, draft_of(runtime, note), until=DAY)
         searches.append(decoding.search(outline, weigh(runtime, outline), Gold(outline, note.document).loss))
     start = {constraint.name: cost for constraint, cost in decoding.CONSTRAINT_COSTS.items()}
-    return fit_costs(searches, decoding.BEAM, start, epochs=2, rate=0.01)
+    return fit_costs(searches, decoding.BEAM, start, epochs=2, rate=0.02)
 
 
 def _outcomes(runtime: "Runtime", note: Note) -> Iterator[tuple[Evidence, bool]]:

@@ -27,6 +27,7 @@ SOURCES = {
     "previous": "what was told just before it",
     "story": "where the main story stands",
     "later": "an earlier step of the story",
+    "earlier": "a later step of the story",
     "test": "the test that showed it",
     "first_mention": "an earlier mention of the same thing",
     "counted_from": "a time that is counted from it",
