@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from tr_engine.pack import Pack
 
@@ -66,7 +67,7 @@ def test_settings_mean_the_same_however_they_were_typed(write_pack, settings):
 
 @pytest.mark.parametrize("settings", [None, "", "# nothing yet\n", "gate:\n"])
 def test_what_is_left_out_is_as_shipped(write_pack, settings):
-    assert Pack.load(write_pack(RULES, settings)).settings == Pack.load().settings
+    assert Pack.load(write_pack(RULES, settings)).settings == replace(Pack.load().settings, format=1)
 
 
 @pytest.mark.parametrize(

@@ -59,10 +59,12 @@ def renew(runtime: "Runtime", tasks: Sequence[BaseTask], *, quiet: bool = False)
     """
     unproven: set[Rule] = set()
     stale: set[Rule] = set()
+    # A few more words in a list are no reason to train again.
+    amended = runtime.pack.ruleset.layering.amended
     for task in tasks:
         _retry_examples(runtime, task)
         changed, known = _changed(runtime, task), (runtime.part(task) or Part()).measurements
-        stale.update(rule for rule in changed if rule.name in known)
+        stale.update(it for it in changed if it.name in known and not (it.is_shipped and it.uses & amended))
         if new := [rule for rule in changed if rule.name not in known]:
             # A rule that came with a later release than the model was measured for that release.
             shipped = shipped_measurements(runtime.part_name(task))

@@ -29,6 +29,8 @@ class Layering:
     def __init__(self, files: Sequence[RuleFile], keywords: Collection[str], lent: Sequence[RuleFile]) -> None:
         self.blocks = {key_of(block): (file, block) for file in lent for block in _definitions(file)}
         self.disabled: set[Key] = set()
+        #: The lists and phrases that `+=` or `-=` has changed.
+        self.amended: set[str] = set()
         self.mistakes: list[Mistake] = []
         self._replaceable = set(self.blocks)
         self._dropped: set[tuple[RuleFile, int]] = set()
@@ -106,6 +108,7 @@ class Layering:
         else:
             self.mistakes += (_add_words if change.amends == ADD else _remove_words)(amended, change, file)
         self.blocks["", name] = home, amended
+        self.amended.add(name)
 
 
 def _definitions(file: RuleFile) -> Iterator[Block]:

@@ -99,7 +99,7 @@ def _definitions(cursor: Cursor, keywords: Iterable[str]) -> Iterator[Choice]:
 
 
 def _rules(cursor: Cursor, keyword: str | None = None) -> list[Choice]:
-    others = (rule for rule in cursor.pack.rules(keyword) if rule.block is not cursor.block)
+    others = (rule for rule in cursor.pack.rules(keyword) if (rule.file, rule.line) != (cursor.file, cursor.line + 1))
     return [Choice(rule.name, "definition", rule.block.comment) for rule in others]
 
 
