@@ -55,6 +55,9 @@ def written(note, tokens):
         (" Ferritin     12 (L)    05/03/2021", {"05/03": "date", "Ferritin": None}),
         ("START   digoxin 125 mcg\nSTOP    sotalol, aspirin", {"STOP": "status", "sotalol": None}),
         ("Drawn       K     Urea\n2/3/21      4.1   9", {"2/3": "date", "4.1": "other"}),
+        ("Resolved Problems    Date of surgery\nhernia               2/3/21", {"hernia": "item", "2/3": "date"}),
+        ("Drug      Start - End\ndigoxin   2/3/21 - 4/5/21", {"2/3": "date"}),
+        ("Procedure Date\n• Biopsy 2010\n Done by Dr Roe\n• Mastectomy 2011", {"2011": "date"}),
         ("No allergies\nLives alone", {"Lives": None}),
         ("He fell.  She came.  They left on  Monday.", {"Monday": None}),
     ],
@@ -112,6 +115,15 @@ def test_a_row_knows_its_table(laid_out):
         ("3 May 2021\n\nDear Dr Roe,\nHe had a stroke.", {"Dear": None, "stroke": None}),
         ("2/3/21: PET scan 2/5/21: biopsy. On 4/5/21 she fell.", {"PET": "2/3/21", "biopsy": "2/5/21", "fell": None}),
         ("Admission date\n2/3/21\nDischarge date\n2/9/21\nShe fell.", {"Discharge": None, "fell": None}),
+        (
+            "Timeline\nMay 2020\nBiopsy done.\n\n4 June 2020\nResection.",
+            {"Biopsy": "May 2020", "Resection": "4 June 2020"},
+        ),
+        (
+            "Date: 2/3/21\n  Test: PET\nVisit 2 (4/5/21)\n  biopsy\nWell.",
+            {"PET": "2/3/21", "biopsy": "4/5/21", "Well": None},
+        ),
+        ("CXR 2/3:\nClear.\n.\nEcho (2/5): leak.\nWell.", {"Clear": "2/3", "leak": "2/5", "Well": None}),
         ("He was seen on\n2/3/21 with a cough.", {"cough": None}),
         ("3/7 Hx of cough\n5/5 strength", {"cough": None, "strength": None}),
     ],
@@ -141,6 +153,10 @@ def test_how_far_a_date_holds(laid_out, saved, text, dates):
             "Rash: N   Gout: Y\nAngina - denies\nStroke....No\nAsthma: Y/N",
             {"Rash": "no", "Gout": "yes", "Angina": "no", "Stroke": "no", "Asthma": "blank"},
         ),
+        (
+            "_X_ Rash   ___ Wheeze\nYes   Gout\nNo    Angina",
+            {"Rash": "yes", "Wheeze": "no", "Gout": "yes", "Angina": "no"},
+        ),
         ("Problem: gout, Stent: No", {"gout": None, "Stent": "no"}),
         ("Condition    Yes   No\nGout         X\nAngina             X", {"Gout": "yes", "Angina": "no"}),
         ("Procedure    Laterality   Date\nColectomy    None         2011", {"Colectomy": None}),
@@ -155,7 +171,7 @@ def test_answers(laid_out, saved, text, answers):
 @pytest.mark.parametrize(
     ("lead", "placeholder", "kind"),
     [
-        *(("Seen on", it, "masked_date") for it in ["___", "***", "XXXX", "[REDACTED]"]),
+        *(("Seen on", it, "masked_date") for it in ["___", "***", "XXXX", "[REDACTED]", "[***]", "DATE", "████"]),
         *(
             ("Seen", it, "masked_date")
             for it in ["<DATE>", "[DATE_2]", "{{date}}", "XX/XX/XXXX", "__/__/____", "03/XX/2020"]

@@ -57,7 +57,8 @@ def find_lines(tokens: Tokens) -> list[Line]:
         margin = gap[max(gap.rfind("\n"), gap.rfind("\r")) + 1 :].replace(HIDDEN, "")
         mark = LIST_MARK.match(found[0])
         body = min(bisect_left(starts, found.start() + mark.end(), first), last - 1) if mark else first
-        after_blank = (gap.count("\n") or gap.count("\r")) > 1
+        # Some systems keep an empty line by putting a full stop on it.
+        after_blank = (gap.count("\n") or gap.count("\r")) > 1 or (bool(lines) and lines[-1].text == ".")
         lines.append(Line(first, last, body, len(margin.expandtabs()), after_blank, found[0].rstrip()))
         first = last
     return lines

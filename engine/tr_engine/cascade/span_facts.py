@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import TYPE_CHECKING
 
-from tr_engine.analysis.layout.blocks import NO_HEADING_DATE
+from tr_engine.analysis.layout.blocks import DATE_LABEL, NO_HEADING_DATE
 from tr_engine.analysis.layout.date_shapes import CALENDAR_WORD
 from tr_engine.analysis.layout.forms import ANSWER, ANSWER_COLUMN, ANSWER_LEAD, ANSWERS, WAYS_TO_ASK
 from tr_engine.analysis.layout.placeholders import MASKED_DATE_LEAD, PLACEHOLDER, PLACEHOLDER_KINDS
@@ -71,7 +71,7 @@ def _column_kinds(pack: "Pack") -> list[str]:
 
 
 _TABLE_WORDS = [COLUMN, DATE_COLUMN, STATUS_CELL, CALENDAR_WORD]
-_BLOCK_WORDS = [*_TABLE_WORDS, NO_HEADING_DATE]
+_BLOCK_WORDS = [*_TABLE_WORDS, NO_HEADING_DATE, DATE_LABEL]
 _FORM_WORDS = [ANSWER, ANSWER_LEAD, ANSWER_COLUMN]
 _PLACEHOLDER_WORDS = [PLACEHOLDER, MASKED_DATE_LEAD]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.layout.date_shapes import CLOCK, DateShape
-from tr_engine.analysis.layout.tables import COLUMN, DATE
+from tr_engine.analysis.layout.tables import DATE
 from tr_engine.analysis.ranges import LIST_MARK, Line, Range, is_wide
 from tr_engine.language.words import engine_words
 
@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from tr_engine.analysis.layout import Layout
 
 NO_HEADING_DATE = engine_words("NoHeadingDate", 'Words before a date in a title that do not date its block: "as of".')
+DATE_LABEL = engine_words("DateLabel", "Words that label a date, which is then the value of a field.")
 
 _LONGEST_TITLE = 20
 _LONGEST_LABEL = 5
+_LONGEST_STAMP = 80
 _DECORATION = frozenset("([*=-_|#")
 _AFTER_STAMP = re.compile(r"\s{0,3}(?:[:|)\]*=]|-+(?!\d))")
 _SURE_CLOCK = re.compile(r"(?:0\d|1[0-8]|23)[0-5]\d\b")
@@ -39,11 +41,13 @@ class Stamp(NamedTuple):
     until: DateShape | None
     marked: bool
     bare: bool
+    #: Whether words stand before the date.
+    titled: bool = False
 
 
 def opening_stamp(layout: "Layout", first: int, last: int) -> Stamp | None:
     """The date that opens these tokens."""
-    tokens = layout.tokens
+    tokens, last = layout.tokens, min(last, first + _LONGEST_STAMP)
     while first < last - 1 and tokens.lower[first] in _DECORATION and first not in layout.dates.masked:
         first += 1
     if (date := layout.dates.at(first)) is None:
@@ -96,6 +100,7 @@ class Blocks:
 
     def __init__(self, layout: "Layout") -> None:
         self.layout, self.tokens, self.lines = layout, layout.tokens, layout.lines
+        self.labels = layout.pack.words(DATE_LABEL)
         self.starts = set(layout.sentences.starts)
         self.headings = {it.first: it.name for it in layout.sentences.headings if it.name}
         self.recurring = {name for name, count in Counter(self.headings.values()).items() if count > 1}
@@ -140,32 +145,33 @@ class Blocks:
         if number == 0 or any(it.indent > line.indent or it.is_item for it in below):
             return False
         above = self.lines[number - 1]
-        if above.last - above.first <= _LONGEST_LABEL and self.names_date(above.first, above.last):
+        is_label = above.last - above.first <= _LONGEST_LABEL and not any(map(str.isdigit, above.text))
+        if is_label and above.text[-1] != "." and any(self.labels.find(lower, above.first, above.last)):
             return True
         if lower[line.first - 1] != ":":
             return line.first not in self.starts
         return above.first not in self.headings and any(":" in it.text for it in below)
 
-    def names_date(self, first: int, last: int) -> bool:
-        """Whether these tokens are a label such as "Date of birth" or "Admission date"."""
-        pack = self.layout.pack
-        kinds = pack.words(COLUMN).find(self.tokens.lower, first, last)
-        at_edge = (kind for start, end, kind in kinds if start == first or not _has_word(self.tokens.lower[end:last]))
-        return any(kind == DATE for kind in at_edge) and not any(map(str.isdigit, self.tokens.lower[first:last]))
-
     def title_stamp(self, number: int) -> Stamp | None:
-        """The date at the end of a title that has a colon after it, or rows under it: "Labs (3/4):"."""
+        """The date that ends a title. A colon follows it, or rows or indented lines do: "Labs (3/4):"."""
         line, lower = self.lines[number], self.tokens.lower
-        if line.last - line.first > _LONGEST_TITLE or line.first not in self.starts or line is self.lines[-1]:
+        words = lower[line.first : min(line.last, line.first + _LONGEST_TITLE)]
+        colon = next((at for at, it in enumerate(words, line.first) if it == ":" and self.tokens.gaps[at + 1]), None)
+        is_field = colon is not None and tuple(lower[line.first : colon]) in self.labels.spellings
+        if colon is None or is_field:
+            below = self.lines[number + 1 : number + 2]
+            if not any(self.layout.row_at(it.first) or (it.indent > line.indent and not it.is_item) for it in below):
+                return None
+        end = line.last if colon is None or is_field else colon
+        if end - line.first > _LONGEST_TITLE or line.first not in self.starts or lower[end - 1] == ".":
             return None
-        if lower[line.last - 1] != ":" and not self.layout.row_at(line.last):
-            return None
-        dates = list(self.layout.dates.within(line.first, line.last))
-        if len(dates) != 1 or _has_word(lower[dates[0].last : line.last]) or line.text[-1] == ".":
+        dates = list(self.layout.dates.within(line.first, end))
+        if len(dates) != 1 or _has_word(lower[dates[0].last : end]):
             return None
         if any(self.layout.pack.words(NO_HEADING_DATE).find(lower, line.first, dates[0].first)):
             return None
-        return Stamp(dates[0], None, True, True)
+        is_numeric = dates[0].sure or "/" in lower[dates[0].first : dates[0].last]
+        return Stamp(dates[0], None, True, not _has_word(lower[end : line.last]), titled=True) if is_numeric else None
 
     def extent(self, number: int, stamp: Stamp, ran_on: bool) -> tuple[int, bool]:
         """The line before which a date's block ends, and whether it has lines that only its place in a series gives it.
@@ -180,8 +186,8 @@ class Blocks:
         if own.is_item or is_set_off:
             return tight, False
         paragraph = next((at for at in under[stamp.bare :] if lines[at].after_blank), stop)
-        if stamp.date.first > own.first and self.tokens.lower[own.first].isalpha():
-            return paragraph, False
+        if stamp.titled:
+            return paragraph if stamp.bare else tight, False
         if (peer := self.stamps.get(stop)) and self.is_series(stamp, peer):
             return stop if stamp.bare else paragraph, paragraph > tight
         # A date alone at the top of a note is the day of writing.
@@ -190,7 +196,11 @@ class Blocks:
 
     def is_series(self, stamp: Stamp, peer: Stamp) -> bool:
         written = self.tokens.written
-        return peer.bare == stamp.bare and (not stamp.bare or written(*peer.date[:2]) != written(*stamp.date[:2]))
+        return (
+            not peer.titled
+            and peer.bare == stamp.bare
+            and (not stamp.bare or written(*peer.date[:2]) != written(*stamp.date[:2]))
+        )
 
     def ends_block(self, number: int, own: Line, stamp: Stamp) -> bool:
         """Another date ends a block, and so does a section's heading, unless each day has that heading anew."""
@@ -198,7 +208,7 @@ class Blocks:
         if line.indent > own.indent or (line.is_item and not own.is_item and stamp.bare):
             return False
         if number in self.stamps:
-            return True
+            return stamp.titled or not (stamp.bare and self.stamps[number].titled)
         return line.first in self.headings and not (stamp.bare and self.headings[line.first] in self.recurring)
 
     def hangs_on(self, line: Line, own: Line) -> bool:

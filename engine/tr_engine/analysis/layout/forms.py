@@ -23,6 +23,8 @@ _LONGEST_LABEL = 30
 _BOX = re.compile(
     r"(?P<ticked>\[ ?[xX✓✔√*+] ?\]|\( ?[xX✓✔√] ?\)|_+[xX]_+|[☑☒■✓✔✅⊠])|\[[ _-]{0,3}\]|\( {1,2}\)|[☐□◻❑✗✘]"
 )
+#: Where some short rules have a cross on them, the others are empty boxes.
+_RULED_BOX = re.compile(rf"{_BOX.pattern}|(?<!\S)_{{2,4}}(?= ?[A-Z])")
 _SEPARATORS = frozenset(":-=|.>")
 _ANSWER_ENDS = frozenset(".,;(|-)")
 
@@ -143,8 +145,12 @@ class Forms:
         return limit
 
     def grids(self) -> Iterator[Asked]:
-        """Rows with a mark in a column that is headed "Yes" or "No"."""
+        """Rows with a mark in a column that is headed "Yes" or "No", and rows that open with their answer."""
         for row in self.layout.rows:
+            if len(row.cells) == 2 and not row.is_header:
+                reply, asked = row.cells
+                if (meaning := self.answers.get(self.tokens.written(reply.first, reply.last).lower())) in (YES, NO):
+                    yield Asked(asked.first, asked.last, str(meaning), FIELD)
             ticked = [
                 it.column
                 for it in row.cells[1:]
@@ -155,7 +161,7 @@ class Forms:
                 yield Asked(row.cells[0].first, row.cells[0].last, str(ticked[0]), BOX)
 
     def boxes(self) -> Iterator[Asked]:
-        found = _BOX.finditer(self.tokens.text)
+        found = (_RULED_BOX if "_x_" in self.tokens.text.lower() else _BOX).finditer(self.tokens.text)
         boxes = (_Box(*self.tokens.covering(*it.span()), it["ticked"] is not None) for it in found)
         answered: dict[Range, str] = {}
         stem = Range(0, 0)

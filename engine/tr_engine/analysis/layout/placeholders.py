@@ -15,17 +15,19 @@ MASKED_DATE_LEAD = engine_words("MaskedDateLead", 'Words after which a blank suc
 MASKED_DATE, SHIFTED_DATE, NAME, BLANK = PLACEHOLDER_KINDS = ("masked_date", "shifted_date", "name", "blank")
 
 _LONGEST_LEAD = 4
-_SIGNS = (HIDDEN, "[", "<", "{", "__", "**", "##", "??", "xx", "XX", "Xx", "YY", "yy", "00/00")
+_SIGNS = (HIDDEN, "[", "<", "{", "__", "**", "##", "??", "xx", "XX", "Xx", "YY", "yy", "00/00", "█", " DATE", "@")
 _PART = r"(?:[x_*#?]{1,4}|mm|dd|yy(?:yy)?|\d{1,4})"
 _PLACEHOLDER = re.compile(
     rf"""
       {HIDDEN}{{3}} (?P<shifted> \d[\d/-]* ) {HIDDEN}{{3}}
     | \[\*\* (?P<starred> [^\]\[]{{0,80}}? ) \*\*\]
-    | (?P<tagged> (?: [\[<{{]{{1,2}} | \*\*[a-z]{{2,12}}\[ ) [^\]\[<>{{}}\n]{{2,40}} [\]>}}]{{1,2}} )
+    | (?P<boxed> \[ (?: \*{{3,}}+ | x{{2,}}+ ) \] )
+    | (?P<tagged> @[a-z]{{2,12}}@ |
+        (?: [\[<{{]{{1,2}} | \*\*[a-z]{{2,12}}\[ ) [^\]\[<>{{}}\n]{{2,40}} [\]>}}]{{1,2}} )
     | (?<![\w*#/]) (?:
         (?P<dated> (?=(?:\d+[/.-]){{0,2}}(?:[x_*#?]{{2}}|yy)|mm.(?:dd|yy)|dd.mm|00/00)
           {_PART} (?: /{_PART}(?:/{_PART})? | [.-]{_PART}[.-]{_PART} ) | month\ dd,?\ yyyy )
-      | (?P<blank> _{{2,}}+ | \*{{3,}}+ | x{{4,}}+ )
+      | (?P<blank> _{{2,}}+ | \*{{3,}}+ | x{{4,}}+ | █++ | (?<=(?-i:[a-z])\ )(?-i:DATE) )
       ) (?![\w*#])
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -59,7 +61,7 @@ def _kind(found: re.Match[str], tokens: Tokens, first: int, last: int, pack: "Pa
         return SHIFTED_DATE
     if found["dated"]:
         return MASKED_DATE
-    if found["blank"]:
+    if found["blank"] or found["boxed"]:
         is_ruled_line = tokens.starts_line(first) and tokens.starts_line(last)
         return None if is_ruled_line else _kind_of_blank(tokens, first, last, pack)
     word = next((at for at in range(first, last) if tokens.lower[at].isalpha()), last)

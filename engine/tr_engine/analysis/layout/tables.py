@@ -27,7 +27,7 @@ _LONGEST_HEAD = 8
 _LONGEST_PLAIN_ROW = 100
 #: A column cannot lie empty in a gap as narrow as this.
 _NARROW_GAP = 4
-_PARTED = re.compile(r"[|\t]|[^.?!:] {2}|   ")
+_PARTED = re.compile(r"[|\t ](?:(?<! )|(?<![.?!:] ) |  )")
 _WIDELY_PARTED = re.compile(r"[|\t]|   ")
 _LABELLED = re.compile(r"[^\W\d_] ?:(?!\S)")
 
@@ -72,21 +72,29 @@ class Tables:
     def rows(self) -> list[Row]:
         """Every row, in order."""
         rows: list[Row] = []
-        place = 0
-        while place < len(self.lines):
-            header = self.header(self.lines[place])
-            if header and (body := list(self.body(place, header))):
+        free = 0
+        for place, line in enumerate(self.lines):
+            if place < free or not (self.is_parted(line) or self.may_open_header(line)):
+                continue
+            if (header := self.header(line)) and (body := list(self.body(place, header))):
                 rows += [header, *(row for _, row in body)]
-                place = body[-1][0]
+                free = body[-1][0] + 1
             elif row := self.bare_row(place):
                 rows.append(row)
-            place += 1
         return rows
+
+    def is_parted(self, line: Line) -> bool:
+        """Whether a line has bars, tabs or wide gaps."""
+        return len(line.text) <= _LONGEST_ROW and _PARTED.search(line.text) is not None
+
+    def may_open_header(self, line: Line) -> bool:
+        word = self.tokens.lower[line.first]
+        return word in self.columns.trie.children or (word.isdigit() and not line.is_item)
 
     def split(self, line: Line, mark: str = "|") -> list[Range]:
         """A line's cells. Those between two marks or two tabs may be empty."""
         lower, gaps = self.tokens.lower, self.tokens.gaps
-        if len(line.text) > _LONGEST_ROW or not (mark in line.text or _PARTED.search(line.text)):
+        if not (self.is_parted(line) or (mark in line.text and len(line.text) <= _LONGEST_ROW)):
             return [Range(line.body, line.last)]
         if mark in line.text:
             marks = [at for at in range(line.body, line.last) if lower[at] == mark]
@@ -147,12 +155,17 @@ class Tables:
         return is_listed or tokens.text[tokens.starts[index]].isupper()
 
     def head(self, cell: Range) -> Cell:
-        """The longest listed words give the kind; among equals, the kind that is listed first."""
+        """The longest listed words give the kind, then the noun that ends the head, then the kind listed first."""
         if self.dates.filling(*cell):
             return Cell(*cell, "result", cell, dated=True)
-        kinds = self.columns.values
-        found = self.columns.find(self.tokens.lower, *cell)
-        best = min(found, key=lambda it: (it[0] - it[1], kinds.index(it[2])), default=None)
+        lower, kinds = self.tokens.lower, self.columns.values
+        found = list(self.columns.find(lower, *cell))
+        if sum(str(kind) in self.date_columns for kind in {kind for _, _, kind in found} - {DATE}) > 1:
+            return Cell(*cell, DATE, cell)  # "Start - End"
+        end = next((at for at in range(*cell) if lower[at] in ("of", "(")), cell.last)
+        best = min(
+            found, key=lambda it: (it[0] - it[1], it[1] != end or it[2] == DATE, kinds.index(it[2])), default=None
+        )
         return Cell(*cell, str(best[2]) if best else OTHER_COLUMN, cell)
 
     def body(self, place: int, header: Row) -> Iterator[tuple[int, Row]]:
@@ -212,11 +225,12 @@ class Tables:
         line = self.lines[number]
         if tuple(self.tokens.lower[line.first : line.last]) in self.sections or len(line.text) > _LONGEST_PLAIN_ROW:
             return False
-        if line.is_item:
-            return self.lines[number - 1].is_item or self.lines[number - 1] is top or line.indent > top.indent
-        if line.indent > top.indent + 1:
+        above = self.lines[number - 1]
+        if line.indent > top.indent + (not above.is_item):
             return True
-        if line.text[-1] in ".:" or self.lines[number - 1].is_item:
+        if line.is_item:
+            return above.is_item or above is top or above.indent > line.indent
+        if line.text[-1] in ".:" or above.is_item:
             return False
         following = self.lines[number + 1 : number + 2]
         if unspaced or any(it.sure for it in self.dates.within(line.first, line.last)):
