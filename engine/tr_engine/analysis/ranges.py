@@ -51,7 +51,7 @@ class Line(NamedTuple):
 
 def find_lines(tokens: Tokens) -> list[Line]:
     """The lines of a text that hold tokens."""
-    lines, starts, first = [], tokens.starts, 0
+    lines, starts, first = list[Line](), tokens.starts, 0
     for found in _LINE.finditer(tokens.text):
         last, gap = bisect_left(starts, found.end(), first), tokens.gaps[first]
         margin = gap[max(gap.rfind("\n"), gap.rfind("\r")) + 1 :].replace(HIDDEN, "")

@@ -198,8 +198,8 @@ class Tables:
             else:
                 heads = self.align(line, cells, header, edges)
             heads += [Cell(0, 0, OTHER_COLUMN)] * (len(cells) - len(heads))
-            filled = (Cell(*it, *head[2:]) for it, head in zip(cells, heads, strict=False) if it.first < it.last)
-            yield number, Row(line.first, line.last, tuple(filled), header)
+            filled = (head._replace(first=it.first, last=it.last) for it, head in zip(cells, heads, strict=False))
+            yield number, Row(line.first, line.last, tuple(it for it in filled if it.first < it.last), header)
             is_first = False
 
     def is_sure_date(self, cell: Range) -> bool:
@@ -254,7 +254,7 @@ class Tables:
 
     def align(self, line: Line, cells: list[Range], header: Row, edges: list[list[int]]) -> list[Cell]:
         """The head of each cell, in a row with too few cells or too many. Dates go under the heads that take dates."""
-        heads, free = [], 0
+        heads, free = list[Cell](), 0
         for cell in cells:
             is_date, left = self.dates.filling(*cell) is not None, range(free, len(header.cells))
             fitting = [at for at in left if (str(header.cells[at].column) in self.date_columns) == is_date]
