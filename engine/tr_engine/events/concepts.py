@@ -18,9 +18,11 @@ from tr_engine.pack import Pack
 
 FILLER = engine_words("ConceptFiller", "Words that a concept leaves out, such as `severe` and `repeat`.")
 KIND = engine_words("TreatmentKind", "The classes of `TreatmentTerm`, under the kind of treatment that each makes.")
-LISTS = (FILLER, KIND, *terms.LISTS)
+SITE_LINK = engine_words("SiteLink", "Words that lead from an event to the part of the body that its concept takes in.")
+LISTS = (FILLER, KIND, SITE_LINK, *terms.LISTS)
 
 _SITES = ("other.body", "other.site", "other.side")
+_LONGEST_SITE = 7
 
 
 class _Part(NamedTuple):
@@ -100,10 +102,23 @@ def concept_of(note: Note, event: Event) -> str | None:
     if event.concept is not None or is_mere_verb(note, event):
         return event.concept
     whole = note.tokens.text
-    text = whole[event.start : event.end]
+    text = whole[event.start : _with_site(note, event)]
     if defined := note.derived(definitions):
         text = " ".join(whole[slice(*defined[it])] if it in defined else it for it in text.split())
     return namer_of(note.pack).name(text, event.type) or None
+
+
+def _with_site(note: Note, event: Event) -> int:
+    """The end of the event, or of the part of the body that follows it: "CT [of the chest]"."""
+    parse, classes, end = note.parse, note.derived(term_classes)[0], event.end
+    first = parse.covering(event.start, event.end).stop
+    if first < len(parse) and parse.lower[first] in (links := own_or_shipped(note.pack, SITE_LINK)):
+        for word in range(first + 1, min(len(parse), first + _LONGEST_SITE)):
+            if classes[word] not in _SITES and parse.lower[word] not in links:
+                break
+            if classes[word] == "other.body" and parse.dep[word] != "compound":
+                end = parse.end[word]
+    return end
 
 
 def names_of(note: Note, event: Event) -> list[str]:

@@ -15,8 +15,6 @@ LISTS = (HEAD, ENUMERATOR)
 #: The further kind of an item whose head is someone's own: "her side effects".
 OWNED = "owned"
 
-_GAP = 14
-
 
 def enumerated(note: Note) -> Iterator[Reach]:
     """The items under each listed head, with what it says of them."""
@@ -35,7 +33,7 @@ def _openings(note: Note, first: int, stop: int) -> Iterator[int]:
     """The tokens at which items may begin. There are two in "the differential is broad and includes"."""
     scopes, enumerators = note.derived(Scopes), note.pack.words(ENUMERATOR)
     in_relative_clause = is_past_subject = False
-    for at in range(first, min(first + _GAP, stop)):
+    for at in range(first, min(first + scopes.limits.tokens("list head"), stop)):
         tag = scopes.tag(at)
         if found := enumerators.matches(note.tokens.lower, at, stop):
             last, how = found[-1]

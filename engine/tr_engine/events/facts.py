@@ -13,6 +13,7 @@ from tr_engine.events import cues, enumerations, governors, orders, outlook, pre
 from tr_engine.events.lead_ins import lead_ins
 from tr_engine.events.meaning import NAME_FACTS
 from tr_engine.events.outlook import MOODS, TIMINGS, Outlook
+from tr_engine.events.reach import limits_of
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import token_of_word, word_of_token
 from tr_engine.language.facts import Vocabulary
@@ -85,8 +86,8 @@ def next_cue(note: Note, it: Placed) -> str | None:
     """The kind of the next clause cue, if no comma or "and" comes first: `condition` in "CT if pain returns"."""
     found, links = note.derived(Scopes).cues, note.pack.words(cues.LINKING)
     lower = note.tokens.lower
-    for at in range(it.last, min(sentence_around(note, it)[1], it.last + 12)):
-        if at in found and (cues.CLAUSE in (values := found[at].values) or values.get(cues.END) == "all"):
+    for at in range(it.last, min(sentence_around(note, it)[1], it.last + limits_of(note.pack).tokens("next cue"))):
+        if at in found and (cues.CLAUSE in (values := found[at].values) or "all" in found[at].ends):
             return values.get(cues.CLAUSE)
         if links.get(lower[at]) == "joining":
             break
@@ -109,8 +110,8 @@ def _governor_kinds(pack: "Pack") -> Iterable[str]:
     return dict.fromkeys([ABSENT, DENIED, *grammatical, *listed, "none"])
 
 
-@EVENT_FACTS.fact("governor", "labels", values=_governor_kinds, **_GOVERNED)
-def governor(note: Note, it: Placed) -> tuple[str, ...]:
+@EVENT_FACTS.fact("governed_by", "labels", values=_governor_kinds, **_GOVERNED)
+def governed_by(note: Note, it: Placed) -> tuple[str, ...]:
     """What the words that govern it say of it: their kinds in `Governor`, `Predicate` or `ListHead`, and `absent`,
     `modal` or `infinitive` if one of them is denied, has a modal verb or is an infinitive that claims nothing. The
     object of a denied verb that no list knows is `denied`. The verb of an order is `imperative`, and its object
@@ -241,6 +242,19 @@ def _stops_and_untimed(note: Note) -> tuple[list[int], list[str]]:
     return [*stops, len(lower)], untimed
 
 
+@EVENT_FACTS.fact("sentence_before", "words", feature=False)
+def sentence_before(note: Note, it: Placed) -> tuple[str, ...]:
+    """The tokens of the sentence before its own; the last 70 at most."""
+    first, last = note.sentences[number - 1] if (number := note.sentence_of[it.first]) else (0, 0)
+    return tuple(note.tokens.lower[max(first, last - _NEAR) : last])
+
+
+@EVENT_FACTS.fact("first_sentence", "words", feature=False)
+def first_sentence(note: Note, it: Placed) -> tuple[str, ...]:
+    """The tokens of the note's first sentence; 70 at most."""
+    return tuple(note.tokens.lower[: min(note.sentences[0][1], _NEAR)])
+
+
 @EVENT_FACTS.fact("opener", "word", layer="parse", feature=False)
 def opener(note: Note, it: Placed) -> str | None:
     """The first word before it, after any semicolon, that is no article, adjective or mark: "aunt" in "An aunt"."""
@@ -284,8 +298,8 @@ def modal(note: Note, it: Placed) -> str | None:
     return _form(note, it).modal
 
 
-@EVENT_FACTS.fact("role", "label", layer="parse")
-def role(note: Note, it: Placed) -> str:
+@EVENT_FACTS.fact("dependency", "label", layer="parse")
+def dependency(note: Note, it: Placed) -> str:
     """Its relation to its head in the parse, or that of the first in its list: `obj`, `nsubj:pass`, `root`."""
     return note.parse.dep[note.parse.first_conjunct(it.head)]
 
@@ -323,8 +337,8 @@ def timing(note: Note, it: Placed) -> str:
     return note.derived(Outlook).timing(dated) if dated else "none"
 
 
-@EVENT_FACTS.fact("date_words", "words", **_OUTLOOK)
-def date_words(note: Note, it: Placed) -> tuple[str, ...]:
+@EVENT_FACTS.fact("date_phrase", "words", **_OUTLOOK)
+def date_phrase(note: Note, it: Placed) -> tuple[str, ...]:
     """The words of the nearest date of its clause, with the one before: "in", "weeks" for "in 2 weeks"."""
     dated = note.derived(Outlook).nearest(it.first, it.last)
     return tuple(filter(str.isalpha, note.tokens.lower[max(dated.first - 1, 0) : dated.last])) if dated else ()

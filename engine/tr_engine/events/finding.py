@@ -8,7 +8,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.cascade.span_task import SpanTask
 from tr_engine.document import Event, Mention
 from tr_engine.events import terms
-from tr_engine.events.phrases import has_term, joined, names_something, trimmed
+from tr_engine.events.phrases import characters, has_term, is_nameless, joined, names_something, trimmed
 from tr_engine.events.tagger import PART, Tagger, teaches
 from tr_engine.events.terms import lexicon_of, term_classes, token_of_word
 from tr_engine.language.spans import Span
@@ -56,10 +56,26 @@ def pos(note: Note, span: Span) -> str | None:
     return note.parse.pos[words[-1]] if words else None
 
 
+@EVENT.facts.fact("object_of", "word", layer="parse")
+def object_of(note: Note, span: Span) -> str | None:
+    """The lemma of the verb of which its last word is the object or the passive subject."""
+    parse = note.parse
+    words = parse.covering(span.start, span.end)
+    is_object = words and parse.dep[words[-1]] in ("obj", "nsubj:pass")
+    return parse.lemma[parse.head[words[-1]]] if is_object else None
+
+
 @EVENT.facts.fact("is_listed", "flag", layer="parse", uses=terms.LISTS)
 def is_listed(note: Note, span: Span) -> bool:
     """One of its words is in a list of terms, or has the ending of a term."""
     return any(note.derived(term_classes)[0][word] for word in note.parse.covering(span.start, span.end))
+
+
+@EVENT.facts.fact("term", "label", layer="parse", uses=terms.LISTS, values=[*terms.TERM_LISTS, "none"])
+def term(note: Note, span: Span) -> str | None:
+    """The type of event that its last word names, by the lists of terms and synonyms, the drugs or its ending."""
+    words = note.parse.covering(span.start, span.end)
+    return terms.type_of(note.derived(term_classes)[0][words[-1]]) if words else None
 
 
 @EVENT.facts.fact("is_drug", "flag", uses=terms.LISTS)
@@ -89,12 +105,6 @@ def _is_in_technique(note: Note, token: int) -> bool:
 def in_technique(note: Note, span: Span) -> bool:
     """It is part of the account of an operation: a `TechniqueCue` is in its sentence, or earlier in its section."""
     return _is_in_technique(note, span.first)
-
-
-@EVENT.facts.fact("in_heading", "flag")
-def in_heading(note: Note, span: Span) -> bool:
-    """It lies in the heading of a section."""
-    return span.last <= note.section_at(span.first).body
 
 
 class EventFinder:
@@ -160,13 +170,15 @@ def _tagged_events(note: Note, tagger: Tagger, taken: bytearray, cores: list[Spa
             pieces = [(first if it == held[0] else fixed[it].first, fixed[it].last, sources[it]) for it in held]
         for start, stop, source in pieces:
             words = trimmed(note, start, stop)
-            if words and (held or has_term(note, words) or _may_be_unlisted_term(note, words)):
-                events.append(_event(note, parse.start[words[0]], parse.end[words[-1]], tagger.labels[label], source))
+            if words and (held or _names_event(note, words)):
+                events.append(_event(note, *characters(note, words), tagger.labels[label], source))
     return events
 
 
-def _may_be_unlisted_term(note: Note, words: range) -> bool:
-    """In the account of an operation, the words that no list knows are nearly all instruments and anatomy."""
+def _names_event(note: Note, words: range) -> bool:
+    if has_term(note, words):
+        return not is_nameless(note, words)
+    # In the account of an operation, the words that no list knows are nearly all instruments and anatomy.
     return names_something(note, words) and not _is_in_technique(note, token_of_word(note, words[0]))
 
 

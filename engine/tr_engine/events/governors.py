@@ -28,8 +28,6 @@ _SUBJECTS = ("nsubj", "nsubj:pass")
 _NO_OBJECT = ("PUNCT", "CCONJ", "ADV")
 _OBJECT_OPENERS = ("DT", "NN", "NNS", "NNP", "JJ")
 _CLAUSES = ("xcomp", "ccomp", "acl", "acl:relcl", "advcl", "csubj")
-# The parser's attachments are not to be trusted any further.
-_STEPS, _WORDS = 7, 14
 _IDIOM = 6
 
 
@@ -50,6 +48,7 @@ class Governors:
         self._parse = note.parse
         self._governors, self._markers, self._negatives = map(note.pack.words, (GOVERNOR, MARKER, NEGATIVE))
         self._note, self._scopes = note, note.derived(Scopes)
+        self._steps, self._words = map(self._scopes.limits.tokens, ("governor steps", "governor"))
         self._grammar, self._roles = note.pack.words(GRAMMAR), note.derived(grammar_roles)
         false = (cue for cue in self._scopes.cues.values() if cues.FALSE in cue.values)
         spans = ((note.tokens.starts[cue.first], note.tokens.starts[cue.last - 1] + 1) for cue in false)
@@ -108,7 +107,7 @@ class Governors:
         parse = self._parse
         if parse.is_predicate(word):
             yield from self._operators(word)
-        for _ in range(_STEPS):
+        for _ in range(self._steps):
             word = self._first_of_list(word)
             head, dep, marker = parse.head[word], parse.dep[word], parse.marker(word)
             said = self._markers.get(marker) if marker else None
@@ -118,7 +117,7 @@ class Governors:
             if kind := self._equated(word):
                 yield kind
                 return
-            if head == ROOT or abs(head - word) > _WORDS:
+            if head == ROOT or abs(head - word) > self._words:
                 return
             if dep in _SUBJECTS:
                 if (predicate := self._predicate_of(word)) is None:
@@ -161,7 +160,7 @@ class Governors:
     def _first_of_list(self, word: int) -> int:
         """The first of the items that share a head. A verb, or an item with its own preposition, shares none."""
         parse = self._parse
-        while parse.dep[word] == "conj" and word - (head := parse.head[word]) < _WORDS:
+        while parse.dep[word] == "conj" and word - (head := parse.head[word]) < self._words:
             if parse.is_predicate(word) or parse.pos[head] == "VERB" or parse.child(word, "case") is not None:
                 break
             if "contrast" in self._roles[head:word]:

@@ -9,6 +9,5 @@ shipped_pack = cache(Pack.load)
 
 
 def own_or_shipped(pack: Pack, name: str) -> WordList:
-    """A pack's list, or the shipped one if the pack has none of that name."""
-    own = pack.words(name)
-    return own if own.entries else shipped_pack().words(name)
+    """A pack's list, or the shipped one if the pack does not define it."""
+    return (pack if name in pack.ruleset.definitions else shipped_pack()).words(name)

@@ -15,18 +15,16 @@ LISTS = (IMPERATIVE, OPENING)
 #: The kind of the verb of an order, and that of what it brings in.
 IMPERATIVE_VERB, ORDERED = "imperative", "ordered"
 
-_REACH = 30
-
 
 def ordered(note: Note) -> Iterator[Reach]:
     """The verb of each order, and the tokens of what it asks for."""
-    lower, previous = note.tokens.lower, None
+    lower, previous, reach = note.tokens.lower, None, note.derived(Scopes).limits.tokens("order")
     for first, last, kind in note.pack.words(IMPERATIVE).find(lower, 0, len(lower)):
         sentence = note.sentence_of[first]
         start, stop = note.sentences[sentence]
         if not _opens_clause(note, first, start, follows_order=previous == sentence):
             continue
-        if (objects := _objects(note, last, min(stop, last + _REACH), changes=kind == "changing")) is not None:
+        if (objects := _objects(note, last, min(stop, last + reach), changes=kind == "changing")) is not None:
             previous = sentence
             if kind != "keeping":
                 yield Reach(IMPERATIVE_VERB, range(first, last))
@@ -42,7 +40,7 @@ def _opens_clause(note: Note, at: int, start: int, follows_order: bool) -> bool:
     opening = openings.get(lower[at - 1])
     if opening == "weak":
         # In "they rest and take aspirin" the second verb shares the subject of the first.
-        before = range(max(start, at - _REACH), at)
+        before = range(max(start, at - scopes.limits.tokens("order")), at)
         return follows_order or not any(scopes.is_verb(it) or scopes.tag(it) == "TO" for it in before)
     return opening is not None and (lower[at - 1] != "-" or bool(note.tokens.gaps[at - 1]) or at - 1 == start)
 

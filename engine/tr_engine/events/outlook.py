@@ -102,7 +102,7 @@ class Outlook:
         tags = set(parse.tag[words.start : words.stop])
         if "VBD" in tags and "MD" not in tags:
             return "past"
-        if "MD" in tags or self._has(FUTURE_WORD, *note.sentences[number]):
+        if "MD" in tags or self._looks_ahead(*note.sentences[number]):
             return "ahead"
         opener = next((parse.lower[word] for word in words if parse.lower[word][0].isalpha()), "")
         if opener in note.pack.words(ORDER_WORD):
@@ -110,6 +110,13 @@ class Outlook:
         if tags & {"VBZ", "VBP"}:
             return "present"
         return "past" if "VBN" in tags or self._has(PAST_WORD, *note.sentences[number]) else "verbless"
+
+    def _looks_ahead(self, first: int, last: int) -> bool:
+        """Whether these tokens hold a `FutureWord` that is no part of a `PastWord`, as "next" is of "the next day"."""
+        pack, lower = self._note.pack, self._note.tokens.lower
+        if not (ahead := {start for start, _, _ in pack.words(FUTURE_WORD).find(lower, first, last)}):
+            return False
+        return bool(ahead.difference(*(range(a, b) for a, b, _ in pack.words(PAST_WORD).find(lower, first, last))))
 
     def _has(self, name: str, first: int, last: int) -> bool:
         return any(self._note.pack.words(name).find(self._note.tokens.lower, first, last))

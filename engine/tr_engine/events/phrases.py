@@ -6,7 +6,10 @@ from tr_engine.analysis.note import Note
 from tr_engine.events.grammar import grammar_roles
 from tr_engine.events.terms import term_classes, type_of
 from tr_engine.events.word_features import phrase_heads_of
+from tr_engine.language.words import engine_words
 from tr_learners.sequence import Tagged
+
+NAMELESS = engine_words("NamelessTerm", "Terms that name nothing when they stand alone, such as `unit`.")
 
 _QUALITY = "other.quality"
 _FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT", "LS"})
@@ -62,6 +65,18 @@ def trimmed(note: Note, first: int, last: int) -> range:
     return range(first, last)
 
 
+def characters(note: Note, words: range) -> tuple[int, int]:
+    """The start and end of the words. A final full stop is theirs only if they hold another, as "b.i.d." does."""
+    parse = note.parse
+    final = parse.lower[words[-1]]
+    return parse.start[words[0]], parse.end[words[-1]] - (final.find(".") == len(final) - 1 > 0)
+
+
+def is_nameless(note: Note, words: range) -> bool:
+    """Whether the words are just one `NamelessTerm`."""
+    return " ".join(note.parse.lower[words.start : words.stop]) in note.pack.words(NAMELESS)
+
+
 def has_term(note: Note, words: range) -> bool:
     """Whether one of the words is a listed term, or has the ending of one."""
     return any(map(type_of, note.derived(term_classes)[0][words.start : words.stop]))
@@ -71,11 +86,11 @@ def names_something(note: Note, words: range) -> bool:
     """Whether words with no term may be an event: no number, stray adjective, body part or everyday word."""
     parse, classes = note.parse, note.derived(term_classes)[0]
     final = words[-1]
-    if note.derived(phrase_heads_of)[final] != final:
+    if note.derived(phrase_heads_of)[final] != final or is_nameless(note, words):
         return False
     if classes[final]:
         # "poor appetite" and "slid off the bed", but not "hypoglossal nerve".
-        return len(words) > 1 and (classes[words[0]] == _QUALITY or parse.is_predicate(words[0]))
+        return len(words) > 1 and (classes[words[0]] == _QUALITY or (not classes[words[0]] and parse.is_predicate(words[0])))
     return any(not classes[word] and any(map(str.isalpha, parse.lower[word])) for word in words)
 
 

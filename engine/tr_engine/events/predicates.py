@@ -16,7 +16,6 @@ _DENIED = {"present": ABSENT, "doubted": "doubted", "feared": "feared", "weighed
 _MODIFIERS = frozenset({"MD", "DT", "JJ", "JJR", "JJS", "RB", "RBR", "RBS"})
 #: Before one of these the wording is a modifier or a verb with an object, and no predicate.
 _GOES_ON = frozenset({"NN", "NNS", "NNP", "JJ", "DT", "PRP", "PRP$", "VBG", "VBN", "HYPH"})
-_GAP = 9
 
 
 def predicated(note: Note) -> Iterator[Reach]:
@@ -27,7 +26,7 @@ def predicated(note: Note) -> Iterator[Reach]:
         start, stop = note.sentences[note.sentence_of[first]]
         if last < stop and last not in dates and scopes.tag(last) in _GOES_ON:
             continue
-        at, links = _gap_before(note, first, max(start, first - _GAP))
+        at, links = _gap_before(note, first, max(start, first - scopes.limits.tokens("predicate")))
         is_terse = "verb" not in links
         # "stroke risk" is a compound, and "fever, a concern" a list.
         if at == start or (is_terse and note.parse.pos[word_of[first]] in ("NOUN", "PROPN")):

@@ -8,15 +8,11 @@ from tr_engine.analysis.note import Note
 from tr_engine.events import cues
 from tr_engine.events.cues import Cue, find_cues
 from tr_engine.events.grammar import grammar_roles
+from tr_engine.events.reach import limits_of
 from tr_engine.events.terms import term_classes, type_of, word_of_token
 
 #: The kind that a denied verb passes to its object or subject, and the kind that it has itself.
 ABSENT, DENIED = "absent", "denied"
-
-# No cue reaches further, which also keeps a note with no full stop linear.
-_REACH = 70
-_FINITE = frozenset({"VBD", "VBZ", "VBP", "MD"})
-_NEW_CLAUSE = frozenset({"PRP", "WDT", "WP", "WRB", "EX"})
 
 
 class Reach(NamedTuple):
@@ -34,6 +30,8 @@ class _Item:
     tokens: list[int] = field(default_factory=list)
     #: A verb follows, so it may be the subject of a new clause.
     has_verb: bool = False
+    #: The type of the last event after its preposition.
+    beyond: str | None = None
 
 
 class Scopes:
@@ -43,6 +41,7 @@ class Scopes:
         self.before: dict[int, list[str]] = {}
         self.after: dict[int, list[str]] = {}
         self.cues = find_cues(note)
+        self.limits = limits_of(note.pack)
         self._note, self._parse, self._lower = note, note.parse, note.tokens.lower
         self._word_of, self._roles = note.derived(word_of_token), note.derived(grammar_roles)
         self._links, self._affirming = note.pack.words(cues.LINKING), note.pack.words(cues.AFFIRMING)
@@ -55,30 +54,36 @@ class Scopes:
             self._spread(cue)
 
     def _spread(self, cue: Cue) -> None:
-        stop = min(self._note.sentences[self._note.sentence_of[cue.first]][1], cue.last + _REACH)
         if kind := cue.values.get(cues.CLAUSE):
-            _mark(self.before, self._clause(cue.last, stop, kind), kind)
+            _mark(self.before, range(cue.last, self._stop(cue, kind, "clause")), kind)
         reached: list[int] = []
         if kind := cue.values.get(cues.PHRASE):
-            reached = self.phrase(cue.last, stop, kind)
+            reached = self.phrase(cue.last, self._stop(cue, kind, "phrase"), kind)
             _mark(self.before, reached, kind)
         # "denied pain" looks forwards, and "pain was denied" back.
         if (kind := cue.values.get(cues.SUBJECT)) and not any(map(self.type_at, reached)):
             _mark(self.after, self.subject(cue.first, cue.last - 1), kind)
         if cues.NEGATOR in cue.values:
-            self._deny_verb(cue, stop)
+            self._deny_verb(cue, self._stop(cue, DENIED, "phrase"))
 
-    def _clause(self, first: int, stop: int, kind: str) -> range:
-        return range(first, next((at for at in range(first, stop) if self.ends(at, "all", kind)), stop))
+    def _stop(self, cue: Cue, kind: str, sort: str) -> int:
+        """Where a cue's reach ends at the latest: at its limit, its sentence's end, or a terminator that names it."""
+        note, found, names = self._note, self.cues, {"all", kind, cue.name}
+        stop = min(note.sentences[note.sentence_of[cue.first]][1], cue.last + self.limits.tokens(cue.name, kind, sort))
+        return next((at for at in range(cue.last, stop) if at in found and not names.isdisjoint(found[at].ends)), stop)
 
     def phrase(self, first: int, stop: int, kind: str) -> list[int]:
         """The tokens of the list that begins at `first`. After a comma or "and", only an item like the first counts."""
         items = self._items(first + (first < stop and self._lower[first] in ':-"'), stop, kind)
         closed = max((place for place, item in enumerate(items) if item.link == "closing"), default=0)
         reached: list[int] = []
-        opening = None
+        opening = beyond = None
         for place, item in enumerate(items):
             own = next(filter(None, map(self.type_at, reversed(item.tokens))), None)
+            # In "no fracture on CT or MRI" the list is the preposition's.
+            if own and own == beyond != opening:
+                continue
+            beyond = item.beyond
             if place > closed and item.tokens:
                 unlike = own and opening and own != opening
                 finished = reached and self._lower[reached[-1]] in self._note.pack.words(cues.LAST_ITEM)
@@ -90,7 +95,7 @@ class Scopes:
 
     def whole_list(self, first: int, stop: int) -> list[int]:
         """The tokens of every item of the list that begins at `first`, up to one that is the subject of a verb."""
-        items = self._items(first, min(stop, first + _REACH), "", past_cues=True)
+        items = self._items(first, min(stop, first + self.limits.tokens("phrase")), "", past_cues=True)
         own_clause = len(items) > 1 and items[-1].has_verb and items[-1].link != "closing"
         return [at for item in items[: len(items) - own_clause] for at in item.tokens]
 
@@ -113,20 +118,22 @@ class Scopes:
             if link := self._links.get(self._lower[at]):
                 items.append(_Item(str(link)))
                 paused = False
-            elif tag in _NEW_CLAUSE or (at > first and self.is_verb(at)):
+            elif tag in self.limits.new_clause or (at > first and self.is_verb(at)):
                 # In "no fever, chills and sweats were seen" the verb is the whole list's.
                 shared = len(items) > 2 and self._roles[self._word_of[at]] == "copula" and self._is_before_verbs(first)
                 item.has_verb = not shared
                 break
-            elif tag in ("IN", "TO") and self.type_at(at) is None:
+            elif tag in self.limits.pausing and self.type_at(at) is None:
                 paused = True
             elif not paused:
                 item.tokens.append(at)
+            else:
+                item.beyond = self.type_at(at) or item.beyond
             at += 1
         return items
 
     def _is_before_verbs(self, first: int) -> bool:
-        start = max(self._note.sentences[self._note.sentence_of[first]][0], first - _REACH)
+        start = max(self._note.sentences[self._note.sentence_of[first]][0], first - self.limits.tokens("phrase"))
         return not any(map(self.is_verb, range(start, first)))
 
     def _affirms(self, item: _Item) -> bool:
@@ -136,7 +143,7 @@ class Scopes:
         return acts or any(self._lower[at] in self._affirming or self._is_number(at) for at in item.tokens)
 
     def _deny_verb(self, cue: Cue, stop: int) -> None:
-        parse, pack, at = self._parse, self._note.pack, cue.last
+        parse, pack, at, near = self._parse, self._note.pack, cue.last, self.limits.tokens("joined verb")
         while at + 1 < stop and self._is_auxiliary(at):
             at += 1
         if at >= stop:
@@ -144,7 +151,7 @@ class Scopes:
         word = self._word_of[at]
         _mark(self.before, [at], DENIED)
         for conjunct in parse.children[word]:
-            if parse.dep[conjunct] == "conj" and parse.tag[conjunct] == parse.tag[word] and 0 < conjunct - word < 4:
+            if parse.dep[conjunct] == "conj" and parse.tag[conjunct] == parse.tag[word] and 0 < conjunct - word <= near:
                 _mark(self.before, self._tokens(conjunct, conjunct), DENIED)
         passing = self._passing(at, stop)
         # "was not found" denies its subject, and "was not found to have" its object.
@@ -173,24 +180,25 @@ class Scopes:
 
     def subject(self, first: int, predicate: int) -> Iterator[int]:
         """The tokens of a predicate's subject, without what prepositions add to it."""
-        parse, word = self._parse, self._word_of[predicate]
+        parse, word, near = self._parse, self._word_of[predicate], self.limits.tokens("joined verb")
         while word >= 0 and parse.dep[word] in ("aux", "aux:pass", "cop", "compound:prt", "advmod", "xcomp"):
             word = parse.head[word]
         subject = parse.child(word, "nsubj", "nsubj:pass")
-        if subject is None and parse.dep[word] == "conj" and self._word_of[first] - parse.head[word] < 5:
+        if subject is None and parse.dep[word] == "conj" and self._word_of[first] - parse.head[word] <= near:
             subject = parse.child(parse.head[word], "nsubj:pass")
-        waiting = [subject] if subject is not None and 0 < self._word_of[first] - subject < _REACH else []
+        waiting = [subject] if subject is not None and 0 < self._word_of[first] - subject < self.limits.tokens("subject") else []
         for head in waiting:
-            tokens = self._tokens(max(parse.extent[head][0], head - 4), head)
+            tokens = self._tokens(max(parse.extent[head][0], head - self.limits.tokens("modifiers")), head)
             yield from tokens
-            carries = (cue := self.cues.get(tokens[-1])) and cues.CARRIER in cue.values
+            following = (self.cues.get(tokens[-1] + step) for step in range(3))
+            carries = any(cue and cues.CARRIER in cue.values for cue in following)
             deps = ("conj", "appos", "nmod") if carries else ("conj", "appos")
             waiting += [it for it in parse.children[head] if parse.dep[it] in deps and it < self._word_of[first]]
         yield from self.just_before(first)
 
     def just_before(self, at: int) -> range:
         """The phrase that ends at a cue or its auxiliaries, unless a preposition governs it."""
-        start = max(self._note.sentences[self._note.sentence_of[at]][0], at - 12)
+        start = max(self._note.sentences[self._note.sentence_of[at]][0], at - self.limits.tokens("terse subject"))
         while at > start and (self._is_auxiliary(at - 1) or self._lower[at - 1] in ":-"):
             at -= 1
         last = at
@@ -204,12 +212,12 @@ class Scopes:
 
     def ends(self, at: int, *kinds: str) -> bool:
         """Whether a `ScopeEnd` of one of these kinds begins at this token."""
-        return at in self.cues and self.cues[at].values.get(cues.END) in kinds
+        return at in self.cues and not self.cues[at].ends.isdisjoint(kinds)
 
     def is_verb(self, at: int) -> bool:
         """Whether the token is a finite verb."""
         # The parser takes the "rubs" of "no murmurs, rubs or gallops" for a verb.
-        return self.tag(at) in _FINITE and self.type_at(at) not in ("PROBLEM", "TEST", "TREATMENT")
+        return self.tag(at) in self.limits.finite and self.type_at(at) not in ("PROBLEM", "TEST", "TREATMENT")
 
     def _is_auxiliary(self, at: int) -> bool:
         word = self._word_of[at]

@@ -37,7 +37,7 @@ class Lexicon:
 
     def __init__(self, pack: Pack) -> None:
         # The tagger was trained with these lists, and is poor without any.
-        listing = pack if any(pack.words(name).entries for name in TERM_LISTS.values()) else shipped_pack()
+        listing = pack if any(name in pack.ruleset.definitions for name in TERM_LISTS.values()) else shipped_pack()
         listed = [
             (spelling, kind if value == spelling else f"{kind}.{value}")
             for kind, name in TERM_LISTS.items()
@@ -65,6 +65,8 @@ class Lexicon:
             return str(known)
         if self.generic_name(word.replace("-", " ")):
             return DRUG
+        if len(word) > 2 and word[-1] == "." and (known := self.terms.get(word[:-1])):
+            return str(known)
         for form in (word, word.removesuffix("s")):
             for size in range(min(_LONGEST_ENDING, len(form) - 2), 1, -1):
                 if known := self._endings.get(form[-size:]):

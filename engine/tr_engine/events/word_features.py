@@ -20,6 +20,7 @@ _WINDOWS = Windows(
         *("word@-1 kind", "word@1 kind", "word kind@1", "word kind@-1", "tag kind@1", "tag kind@-1", "place@1"),
         *("head dep", "head_term dep", "head_term dep kind", "phrase_term", "phrase_term kind", "phrase_term tag"),
         *("phrase_word", "governor role", "role kind", "section kind", "section tag", "object_kind kind"),
+        *("beginning", "length tag kind", "governor role kind"),
     ]
 )
 _CONJUNCT, _CASE, _OBJECT, _PASSIVE_SUBJECT = hashes(["conj", "case", "obj", "nsubj:pass"])
@@ -38,13 +39,13 @@ def phrase_heads_of(note: Note) -> list[int]:
 
 @lru_cache(maxsize=50_000)
 def _spelling(written: str, lemma: str, maybe_name: bool) -> bytes:
-    """The hashes of a word, its lemma, its two endings and its shape, packed."""
+    """The hashes of a word, its lemma, its two endings, its beginning, its length and its shape, packed."""
     marks = "".join("9" if it.isdigit() else "A" if it.isupper() else "a" if it.isalpha() else it for it in written)
     word, shape = written.lower(), re.sub(r"(.)\1+", r"\1\1", marks)
     # Names and numbers are seen only as shapes, so that not even their hashes reach a model.
     if "9" in shape or (maybe_name and shape.startswith("Aa")):
         word = lemma = shape
-    return hashes((word, lemma, word[-3:], word[-5:], shape)).tobytes()
+    return hashes((word, lemma, word[-3:], word[-5:], word[:4], str(min(len(word) // 3, 4)), shape)).tobytes()
 
 
 @lru_cache(maxsize=1000)
@@ -58,8 +59,8 @@ def features(note: Note) -> NDArray[np.uint32]:
     terms, places = note.derived(term_classes)
     written = [text[start:end] for start, end in zip(parse.start, parse.end, strict=True)]
     names = [pos == "PROPN" and not place for pos, place in zip(parse.pos, places, strict=True)]
-    spelt = np.frombuffer(b"".join(map(_spelling, written, parse.lemma, names)), np.uint32).reshape(-1, 5)
-    word, lemma, ending, long_ending, shape = spelt.T
+    spelt = np.frombuffer(b"".join(map(_spelling, written, parse.lemma, names)), np.uint32).reshape(-1, 7)
+    word, lemma, ending, long_ending, beginning, length, shape = spelt.T
     term, kind, dep = hashes(terms), hashes(map(_kind, terms)), hashes(parse.dep)
     own, heads = np.arange(len(parse)), np.array(parse.head, np.intp)
     heads = np.where(heads == ROOT, own, heads)
@@ -79,6 +80,8 @@ def features(note: Note) -> NDArray[np.uint32]:
         "lemma": lemma,
         "ending": ending,
         "long_ending": long_ending,
+        "beginning": beginning,
+        "length": length,
         "shape": shape,
         "tag": hashes(parse.tag),
         "dep": dep,
