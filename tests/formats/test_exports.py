@@ -103,6 +103,11 @@ def test_parts_are_joined_in_any_order(tmp_path_factory, parts, less):
     assert sorted((note.id, note.text) for note in read_corpus(path)) == sorted(JOINED.items())
 
 
+def test_a_plain_sequence_numbers_parts_only_beside_a_note_id(results):
+    assert results("note_id,seq,text\n8,1,Not\n8,2,ill.\n") == ["Not ill."]
+    assert results("mrn,seq,text\n8,1,Well.\n8,2,Ill.\n") == ["Well.", "Ill."]
+
+
 def test_parts_are_joined_in_records_and_in_a_pipe(command):
     records = [{"NOTE_ID": n, "LINE": line, "NOTE_TEXT": text} for n, line, text in sorted(PARTS, key=lambda it: it[1])]
     out = command("convert", "-", "--format", "jsonl", stdin="\n".join(map(json.dumps, records))).stdout
@@ -115,6 +120,9 @@ def test_parts_are_joined_in_records_and_in_a_pipe(command):
         ("8,1,A,,Well.\n8,1,B,,Ill.", ["Well.", "Ill."]),
         ("8,1,A,2021-06-02,Not\n8,2,,,ill.\n8,2,,,ill.", ["Not ill."]),
         ("8,1,A,2021-06-02,Well.\n8,1,A,2021-06-03,Ill.", ["Well.", "Ill."]),
+        ("8,1.0,A,,Not\n,2.0,,,ill.\n9,,A,,Home.", ["Not ill.", "Home."]),
+        ("8,,A,,Not\n8,2,A,,ill.", ["! a.csv:2: this part of a note has no line number"]),
+        ("8,1,1.23457E+11,,Well.", ["! a.csv:2: a spreadsheet has rounded or lost the patient's id"]),
         ("8,1,A,,No\n8,3,A,,fever", ["No\n\nfever"]),
         (f"8,1,A,,{'x' * 252} fe\n8,2,A,,ver", [f"{'x' * 252} fever"]),
         ("8,1,A,,{\\rtf1 No fe\n8,2,A,,ver.\\par Home.}", ["No fever.\nHome."]),
@@ -149,6 +157,9 @@ def test_sorted_parts_take_flat_memory_and_scattered_ones_have_a_limit(results, 
         "<html><head><title>1/1/2000</title></head><body><p style='display: none'>Fever</p>\n"
         + "".join(f"<div>\n  <b>{line[:3]}</b>{line[3:].replace(' ', '&nbsp;')}</div>" for line in LINES),
         r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}{\info{\title 1/1/2000}}\nowidctlpar " + r"\par ".join(LINES) + "}",
+        "".join(f"&lt;p&gt;{line}&lt;/p&gt;" for line in LINES),
+        r"{\\rtf1\\ansi " + r"\\par \n".join(LINES) + "}ocf_blob",
+        f"{LINES[0]}\n{{\\rtf1 " + r"\line ".join(LINES[1:-1]) + f"}}{LINES[-1]}",
         "".join(rf"{{\rtf1 {line}}}" for line in LINES),
     ],
 )
@@ -166,7 +177,7 @@ def test_line_breaks_and_markup_in_a_file_a_cell_and_a_record(results, source):
 @pytest.mark.parametrize(
     "text",
     [
-        "She fell.  Dr.  Roe saw her.  Plan:  X-ray today.",
+        "She fell.  Dr.  Roe saw her.  PLAN:  X-ray  Monday.",
         "Test   Monday   Tuesday\nNa     140      138\nNOTE:  Stable",
         r"Scan is in C:\notes\new and culture is pos\neg.",
         "Seen by <NAME> for K <3.5 and BP >90; H&P done; I&notes; <a week ago>",

@@ -20,9 +20,13 @@ _USUAL_NAMES = {
         creation_instant""",
     "patient": """patient_id pat_id person_id subject_id patient_durable_key patient_key patient_num patient_number empi
         mrn pat_mrn_id pat_mrn patient_mrn primary_mrn medical_record_number nhs_number hospital_number patient""",
-    "line": "line note_line line_number line_num line_no line_nbr blob_seq_num",
+    "line": """line note_line note_line_num line_number line_num line_no line_nbr line_seq blob_seq_num text_seq
+        part_number part_num chunk_number chunk_num chunk_index seq_num seq_no seq sequence part chunk""",
     "version": "note_csn_id",
 }
+_FOLDED_NAMES = {role: names.replace("_", "").split() for role, names in _USUAL_NAMES.items()}
+# These can count a patient's notes as well, so they number the parts of one only beside a note id.
+_VAGUE_LINE_NAMES = ("seqnum", "seqno", "seq", "sequence", "part", "chunk")
 # These say no more than our own keys do. Any other column that is read is carried through as well.
 _PLAIN_NAMES = ("id", "noteid", "date", "notedate")
 
@@ -58,6 +62,8 @@ def _find(names: tuple[str, ...], given: tuple[tuple[str, str | None], ...]) -> 
     others = ["" if folded(name) in ("id", "rowid") else name for name in names]
     if "line" in roles and not asked["id"] and (at := column_of(others, "id", None)) is not None:
         roles["id"] = at
+    elif "line" in roles and not asked["id"] and folded(names[roles["line"]]) in _VAGUE_LINE_NAMES:
+        del roles["line"]
 
     def is_used_up(role: str, name: str) -> bool:
         if role in ("id", "date"):
@@ -72,10 +78,11 @@ def column_of(names: Sequence[str], role: str, asked: str | None) -> int | None:
     if (exact := asked or role) in names:
         return names.index(exact)
     found = [folded(name if asked else name.rpartition(".")[2] or name) for name in names]
-    wanted = map(folded, [asked] if asked else _USUAL_NAMES[role].split())
+    wanted = [folded(asked)] if asked else _FOLDED_NAMES[role]
     return next((found.index(name) for name in wanted if name and name in found), None)
 
 
+@lru_cache(maxsize=256)
 def folded(name: str) -> str:
     """A name in the form that NOTE_ID, NoteId and "Note id" share."""
     return re.sub(r"[\W_]+", "", name.lower())

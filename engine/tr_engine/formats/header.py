@@ -85,7 +85,7 @@ def holds_table(lines: Sequence[str], options: ReadOptions) -> bool:
 
 
 def _lists_notes(lines: Sequence[str], delimiter: str, options: ReadOptions) -> bool:
-    """Whether each row has some prose, and an id: by the header's word, or else by its look beside a date."""
+    """Whether each row has an id: by the header's word, or else by its look beside a date and some prose."""
     if len(lines) < 2 or delimiter not in lines[0]:
         return False
     try:
@@ -93,14 +93,13 @@ def _lists_notes(lines: Sequence[str], delimiter: str, options: ReadOptions) -> 
     except csv.Error:
         return False
     full = [row for row in rows if len(row) == len(first)]
-    if not any(len(cell.split()) > 1 and not looks_like_date(cell) for row in full for cell in row):
-        return False
     # A form can open with a row of labels and one of values, and go on as a note.
-    if len(full) < len(rows) and len(full) < 2:
+    if not full or len(full) == 1 < len(rows):
         return False
     if _names_columns(first, options) and Columns.find(first, options).roles.keys() & {"id", "patient"}:
         return True
-    if len(full) < len(rows) - 1 or len(first) < 3:
+    prose = any(len(cell.split()) > 1 and not looks_like_date(cell) for row in full for cell in row)
+    if not prose or len(full) < len(rows) - 1 or len(first) < 3:
         return False
     data = full if all(map(_NAME.fullmatch, first)) else [first, *full]
     numbered = all(_ID.fullmatch(row[0]) and not re.fullmatch(r"\d+-\w+-\d+", row[0]) for row in data)
@@ -112,7 +111,7 @@ def _names_columns(cells: Sequence[str], options: ReadOptions) -> bool:
 
 
 def _readings(line: str) -> list[tuple[list[str], str]]:
-    readings = [(_cells(line, delimiter), delimiter) for delimiter in _DELIMITERS]
+    readings = [(_cells(line, delimiter), delimiter) for delimiter in _DELIMITERS if delimiter in f",{line}"]
     return sorted(readings, key=lambda reading: -len(reading[0]))
 
 

@@ -17,7 +17,7 @@ _BLOCKS = {
 
 def text_of(source: str, where: str) -> str:
     """A line for each paragraph, list item and table row, with tabs between cells."""
-    parser = etree.HTMLParser(target=_Lines(), encoding="utf-8", no_network=True, huge_tree=True)  # type: ignore[call-arg]
+    parser = etree.HTMLParser(target=_Lines(), encoding="utf-8", no_network=True, huge_tree=True)  # type: ignore[arg-type]
     try:
         return str(etree.fromstring(source.replace("\0", " ").encode(), parser))
     except etree.LxmlError:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import groupby, pairwise
 from typing import cast
@@ -52,20 +53,21 @@ def _size(row: Row) -> int:
 
 def _runs(rows: Rows) -> Iterator[tuple[Key | None, Rows]]:
     """Adjacent parts of one note, with its key. Rows that are no parts have none."""
-    last: Key = ("", "", "")
+    last: Key = ("none yet", "", "")
 
     def key_of(row: Row | Document | InputError) -> Key | None:
         nonlocal last
         if not isinstance(row, Row) or "line" not in row.cells or row.fixed:
             return None
-        if _line(row) is None and not row.error:
-            return None
+        if "id" not in row.cells:
+            return (row.note.patient, row.cells.get("date", ""), *_other_cells(row)) if row.note.patient else None
         key = tuple(row.cells.get(role, "") for role in ("id", "patient", "version"))
-        if "id" not in row.cells and row.note.patient:
-            return (row.note.patient, row.cells.get("date", ""), *_other_cells(row))
         # Some reports fill in the other columns only on a note's first row.
-        last = tuple(new or old for new, old in zip(key, last, strict=True)) if key[0] == last[0] else key
-        return last if last[0] else None
+        if key[0] == last[0] or (not key[0] and (_line(row) or 0) > 1):
+            last = tuple(new or old for new, old in zip(key, last, strict=True))
+        else:
+            last = (key[0] or row.note.where, *key[1:])
+        return last
 
     return groupby(rows, key_of)
 
@@ -76,7 +78,9 @@ def _other_cells(row: Row) -> Iterator[str]:
 
 
 def _line(row: Row) -> int | None:
-    return int(row.cells["line"]) if re.fullmatch(r"\d{1,9}", row.cells["line"]) else None
+    with suppress(ValueError, OverflowError):
+        return int(number) if (number := float(row.cells["line"])).is_integer() else None
+    return None
 
 
 def _scattered(again: Again, first: int = 1) -> dict[Key, int]:
@@ -89,7 +93,7 @@ def _scattered(again: Again, first: int = 1) -> dict[Key, int]:
             if first and 0 in lines:
                 return _scattered(again, first=0)
             # Of a note's several runs, at least one does not count up from the first line.
-            if lines != set(range(first, first + len(lines))):
+            if lines not in (set(range(first, first + len(lines))), {None}):
                 keys.add(key)
     return {key: place for place, (key, _) in enumerate(_runs(again())) if key in keys} if keys else {}
 
@@ -99,6 +103,14 @@ def _notes(parts: list[Row], report: Report, verbatim: bool) -> Iterator[Row | I
     if errors := [part.error for part in parts if part.error]:
         lost = "; the other parts of its note were left out too" if len(errors) < len(parts) else ""
         yield from (InputError(f"{error}{lost}") for error in errors)
+        return
+    if unnumbered := [part for part in parts if _line(part) is None]:
+        if len(unnumbered) == len(parts):
+            yield from parts
+        else:
+            yield InputError(
+                f"{unnumbered[0].note.where}: this part of a note has no line number, so the note was not read"
+            )
         return
     by_day: defaultdict[str, list[Row]] = defaultdict(list)
     day = next(filter(None, map(_day, parts)), "")

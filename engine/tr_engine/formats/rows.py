@@ -9,6 +9,7 @@ from tr_engine.errors import InputError
 from tr_engine.formats.columns import Columns, folded
 from tr_engine.formats.dates import is_blank
 
+_SPOILT_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d+|#[A-Z/0]+[!?]|#{3,}", re.I)
 _OFFSET_NAMES = ("start", "end", "begin", "offset", "startchar", "endchar", "startoffset", "endoffset")
 
 
@@ -34,10 +35,15 @@ Again = Callable[[], Rows] | None
 def row_of(note: Document, columns: Columns, given: Mapping[str, object], *, fixed: bool = False) -> Row:
     """The row of a note, given the cell of each role. It sets the note's patient."""
     cells = {role: "" if is_blank(cell := str(value)) else cell.strip() for role, value in given.items()}
-    # pandas writes 7.0 for 7 in a column that has a blank.
-    cells |= {role: re.sub(r"^(\d+)\.0$", r"\1", cells[role]) for role in ("patient", "line") if role in cells}
+    if patient := cells.get("patient"):
+        # pandas writes 7.0 for 7 in a column that has a blank.
+        cells["patient"] = re.sub(r"^(\d+)\.0$", r"\1", patient)
     note.patient = cells.get("patient") or None
-    return Row(note, columns, cells, fixed or any(_holds_offsets(*item) for item in note.extra.items()))
+    row = Row(note, columns, cells, fixed or any(_holds_offsets(*item) for item in note.extra.items()))
+    if patient and _SPOILT_ID.fullmatch(patient):
+        mend = "export the column as text, since two patients may now share it"
+        row.error = InputError(f"{note.where}: a spreadsheet has rounded or lost the patient's id; {mend}")
+    return row
 
 
 def _holds_offsets(key: str, value: object) -> bool:

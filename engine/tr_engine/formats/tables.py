@@ -67,7 +67,8 @@ def table_rows(columns: Columns, rows: Iterable[Cells], name: str, stem: str) ->
         note = Document(given.get("id", "").strip() or f"{stem}-{number}", given.pop("text"), where=f"{name}:{number}")
         note.extra = {key: cells[at] for at, key in keys.items() if header[at] or cells[at]}
         row = row_of(note, columns, given)
-        row.error = InputError(f"{note.where}: {fault}") if fault else None
+        if fault:
+            row.error = InputError(f"{note.where}: {fault}")
         yield row
 
 

@@ -9,20 +9,22 @@ from tr_engine.support import limits
 
 _RTF = re.compile(r"\s*\{\\rtf")
 _BLOCKS = "p|div|h[1-6]|li|ul|ol|dl|dt|dd|table|tr|pre|blockquote|section|article|header|footer|caption|hr"
-_INLINE = "a|b|i|u|s|em|strong|span|font|sup|sub|small|big|center|label|td|th|tbody|thead|img|input|style|script|o:p"
-_TAG_NAME = rf"(?:html|head|body|meta|title|link|br|{_BLOCKS}|{_INLINE})"
-_PAGE = re.compile(r"\s*(<\?xml[^<>]*>\s*)?<(!doctype html|html|head|body)\b", re.I)
+_INLINE = "a|b|i|u|s|em|strong|span|font|sup|sub|small|big|center|label|code|tt|ins|del|strike|mark|nobr|img|input|o:p"
+_OTHER = "html|head|body|meta|title|link|style|script|br|td|th|tbody|thead|tfoot|col|colgroup"
+_TAG_NAME = rf"(?:{_OTHER}|{_BLOCKS}|{_INLINE})"
+_PAGE = re.compile(r"\s*+(<\?xml[^<>]*+>\s*+|<!--[^<>]*+>\s*+)*+<(!doctype html|html|head|body)\b", re.I)
 # Notes are full of "<5" and "<NAME>", so only a closing tag or a second paragraph shows a piece of HTML.
 _FRAGMENT = re.compile(rf"</{_TAG_NAME}>|<p>[^<]*+<p>", re.I)
-_NO_TAG = re.compile(rf"<(?!/?{_TAG_NAME}(?:\s*+/?>|\s++[\w:-]++\s*+=[^<>]*+>)|!--)", re.I)
+_ESCAPED_TAG = re.compile(rf"&lt;/{_TAG_NAME}&gt;", re.I)
+_NO_TAG = re.compile(rf"<(?!/?{_TAG_NAME}(?:\s*+/?>|\s++(?:[\w:-]++\s*+=|nowrap|noshade|border)[^<>]*+>)|!--)", re.I)
 _LAYOUT_TAG = re.compile(rf"<(?:br|{_BLOCKS})\b", re.I)
 _BR = re.compile(r"</?br\s*+/?>(?:\r?\n)?|&lt;br\s*+/?&gt;", re.I)
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#[xX][\da-fA-F]{1,5});")
 
 # Excel's and HL7's ways to write a line end. Excel often leaves the line feed itself.
 _CODED_BREAK = re.compile(r"_x000[Dd]_(?:_x000[Aa]_|\r?\n)?|_x000[AaBb]_|\\\.br\\|\\X0D(?:0A|\\\\X0A)?\\|\\X0A\\")
-# A path, "yes\no" and "pos\neg" hold no line break.
-_NO_ESCAPE = r"\b[A-Za-z]:\\(?![rn](?![a-z]))\S+|(?<!\S)\\\\\w\w+\\\S+|\\n(?:o|eg|egative)\b(?! \w)"
+# A path, "yes\no" and "pos\neg" hold no line break. S:, O:, A: and P: are headings, and no drives.
+_NO_ESCAPE = r"\b[C-NQRT-Z]:\\(?![rn](?![a-z]))\S+|(?<!\S)\\\\\w\w+\\\S+|\\n(?:o|eg|egative)\b(?! \w)"
 _ESCAPE = re.compile(rf"({_NO_ESCAPE})|\\{{1,2}}(?:r\\{{1,2}}n|n|r(?![a-z])|(t))")
 _SURE_ESCAPE = re.compile(r"\\n(?![a-z])")
 
@@ -30,7 +32,6 @@ _GAP = re.compile(r"(?<=\S)[ \xa0]{2,}+(?=\S)")
 _HEADING = re.compile(r"[A-Z][A-Za-z/&'-]*+(?: [A-Za-z/&'-]++){0,5}:(?!\d)|\d\d?/\d\d?(?:/\d+)?:")
 _ITEM = re.compile(r"[-*•] ?[A-Za-z]|\d\d?[.)] ")
 _WIDEST_TABLE = 400
-_SIGNS_NEEDED = 3
 
 
 def is_marked_up(text: str) -> bool:
@@ -44,8 +45,12 @@ def visible_text(text: str, where: str) -> str:
         raise InputError(f"{where}: the note is longer than {limits.SOURCE_CHARACTERS:,} characters; split it")
     if "_x00" in text or "\\" in text:
         text = _CODED_BREAK.sub("\n", text).replace("_x0009_", "\t")
-    if _RTF.match(text):
-        return _from_rtf(text, where)
+    if text.startswith("{\\\\rtf"):  # PostgreSQL and MySQL double each backslash
+        text = re.sub(r"\\([\\nrt])", lambda found: "\\" if found[1] == "\\" else "", text)
+    if (start := text.find("{\\rtf")) >= 0:
+        return text[:start].lstrip() + _from_rtf(text[start:], where)
+    if _ESCAPED_TAG.search(text):
+        text = html.unescape(text)
     if "\\" in text:
         text = _unescaped(text)
     if _PAGE.match(text) or _FRAGMENT.search(text):
@@ -79,6 +84,12 @@ def _from_rtf(source: str, where: str) -> str:
         text = "\n".join(rtf_to_text(document, errors="replace") for document in documents)
     except (ValueError, LookupError, TypeError, OverflowError):
         raise InputError(f"{where}: the RTF is damaged; save it as plain text") from None
+    # Plain text can follow the last brace too. Cerner's end mark is none.
+    braces = re.sub(r"\\.|[^{}\\]+", "", source, flags=re.S)
+    if braces.count("{") == braces.count("}") and (
+        tail := source.rpartition("}")[2].replace("ocf_blob", "").strip("\0 \r\n")
+    ):
+        text += f"\n{tail}"
     # RTF writes a character past U+FFFF as two halves.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\xa0", " ").replace("\xad", "")
 
@@ -94,21 +105,19 @@ def _unflattened(line: str) -> str:
     """A line in which runs of spaces stand for line breaks, as Epic writes them, with the breaks. Its length stays."""
     if "  " not in line:
         return line
-    sure, likely = set(), set()
-    signs = 0
+    breaks, signs, sure = set(), 0, set()
     for gap in _GAP.finditer(line):
         before, after = line[gap.start() - 1], line[gap.end()]
         heading = _HEADING.match(line, gap.end())
-        if heading and heading[0].isupper() and len(heading[0]) > 4:  # "PLAN:", and not "HR:"
-            sure.add(gap.start())
-        elif heading or after.isupper() or _ITEM.match(line, gap.end()) or (before in ".?!" and after.isdigit()):
-            likely.add(gap.start())
-        else:
-            continue
-        # Typists put two spaces after a full stop or a colon, so only other gaps show that lines were run together.
-        if before not in '.?!:"”)' or (before != ":" and len(gap[0]) >= 4):
-            signs += _SIGNS_NEEDED if heading else 1
-    breaks = sure | likely if signs >= _SIGNS_NEEDED else sure
+        if heading or after.isupper() or _ITEM.match(line, gap.end()) or (before in ".?!" and after.isdigit()):
+            breaks.add(gap.start())
+            # Typists put two spaces after punctuation, so only other gaps show that lines were run together.
+            if before.isalnum() or (before in ".?!" and len(gap[0]) >= 4):
+                signs += 2 if heading else 1
+                sure |= {gap.start()} if heading else set()
+    # One may be a slip of the thumb, and so may a few in a long note.
+    if signs < max(2, len(breaks) / 10):
+        breaks = sure
 
     def restored(gap: re.Match[str]) -> str:
         ends = "\n\n" if len(gap[0]) >= 4 else "\n"
