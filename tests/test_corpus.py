@@ -66,6 +66,31 @@ def test_events_have_a_type_and_a_day_only_if_they_happened(notes):
             assert all(day == day_named(day) for day in (event.date, event.end_date)), (note.id, event.id)
 
 
+def test_every_note_marks_past_history(notes):
+    assert [note.id for note in notes if any(event.historical is None for event in note.events)] == []
+
+
+def test_a_guess_stands_only_where_no_day_is_fixed(notes):
+    for note in notes:
+        for event in note.events:
+            assert not (event.date and event.likely_date), (note.id, event.id)
+            assert event.day is None or event.likely_day is None, (note.id, event.id)
+
+
+def test_days_count_from_the_origin(notes):
+    for note in (note for note in notes if note.origin and note.origin.date):
+        origin = datetime.date.fromisoformat(note.origin.date)
+        for event in note.events:
+            for date, day in ((event.date, event.day), (event.end_date, event.end_day)):
+                assert day == (date and (datetime.date.fromisoformat(date) - origin).days), (note.id, event.id)
+
+
+def test_nothing_has_happened_or_ended_after_the_day_of_writing(notes):
+    for note in (note for note in notes if note.date):
+        days = [day for event in note.events for day in (event.date, event.end_date) if day]
+        assert max(days, default="") <= note.date.isoformat(), note.id
+
+
 def test_values_days_and_links_agree(notes):
     faults = []
     for note in notes:
