@@ -75,6 +75,15 @@ def test_a_damaged_cache_entry_is_not_trusted(tmp_path, monkeypatch, damage):
     assert cache.fetch("syntax", "key") is None
 
 
+def test_a_large_entry_that_is_cut_short_is_not_trusted(tmp_path, monkeypatch):
+    monkeypatch.setenv("TR_ENGINE_CACHE", str(tmp_path))
+    (file := cache.place("vocabulary", "key")).write_bytes(b"whole")
+    cache.seal(file)
+    assert cache.is_sealed(file)
+    file.write_bytes(b"who")
+    assert not cache.is_sealed(file)
+
+
 @pytest.mark.parametrize("name", ["table", "jsonl", "csv", "markup"])
 def test_no_control_character_reaches_a_terminal(tmp_path, name):
     odd = "\x1b[2J\x9b\x7f\x07\u202e\rX\x0c"

@@ -40,11 +40,12 @@ class CodeIndex:
             index = cache.place(
                 "vocabulary", cache.digest(*stamps, cache.code_digest("events/omop.py", "events/names.py"))
             )
-            if not index.exists():
+            if not cache.is_sealed(index):
                 notify(f"indexing the vocabulary in {folder}; this is done once")
                 with TemporaryDirectory(dir=index.parent) as scratch:
                     _build(draft := Path(scratch, "index"), concepts, synonyms)
                     draft.replace(index)
+                cache.seal(index)
         except (OSError, sqlite3.Error) as error:
             raise TrEngineError(f"{folder}: cannot be indexed ({error}); TR_ENGINE_CACHE moves the index") from None
         self._database = sqlite3.connect(f"{index.resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False)

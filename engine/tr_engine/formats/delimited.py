@@ -41,10 +41,10 @@ def read_rows(lines: Lines, name: str, stem: str, options: ReadOptions, report: 
     csv.field_size_limit(max(csv.field_size_limit(), limits.SOURCE_CHARACTERS))
     header = read_header(lines, name, options)
     report.routine("lines above a table's header skipped", name, header.line - 1)
-    return table_rows(header.columns, _whole_rows(_records(lines, header), header, name, report), name, stem)
+    return table_rows(header.columns, _whole_rows(_records(lines, header, name), header, name, report), name, stem)
 
 
-def _records(lines: Lines, header: Header) -> Iterator[_Record]:
+def _records(lines: Lines, header: Header, name: str) -> Iterator[_Record]:
     taken: list[str] = []
 
     def readable() -> Iterator[str]:
@@ -52,6 +52,9 @@ def _records(lines: Lines, header: Header) -> Iterator[_Record]:
             if isinstance(line, InputError):
                 # Its quotes are unknown, so no later row can be trusted to start where it seems to.
                 raise InputError(f"{line}; the rest of the table was not read")
+            if len(taken) == limits.NOTE_CHARACTERS:
+                cause = f"a quote is still open after {len(taken):,} lines, so the rest of the table was not read"
+                raise InputError(f"{name}:{number}: {cause}; {_DOUBLE_IT}")
             taken.append(line)
             yield line
 

@@ -64,6 +64,21 @@ def place(kind: str, key: str) -> Path:
     return _path(kind, key)
 
 
+def seal(file: Path) -> None:
+    """Vouch for a file that was written to its `place`. Reading gigabytes at each start would be too slow."""
+    store("stamp", file.name, _stamp(file))
+
+
+def is_sealed(file: Path) -> bool:
+    """Whether such a file is there, with the size and time of change that it had then."""
+    return file.exists() and fetch("stamp", file.name) == _stamp(file)
+
+
+def _stamp(file: Path) -> bytes:
+    found = file.stat()
+    return f"{found.st_size} {found.st_mtime_ns}".encode()
+
+
 def clear() -> int:
     """Delete every entry, and return how many there were."""
     if not _entries().is_dir():
