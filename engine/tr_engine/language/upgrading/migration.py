@@ -134,7 +134,7 @@ class Migration:
             self._keep(piece)
             if successor := self._successor(block):
                 self._replaces[piece.draft, block.at] = f"{DISABLE} {' '.join(successor)}"
-            elif self._renamer.keyword(block) in self._today.kinds:
+            elif not any(self._renamer.rewrite(block, Draft(piece.draft.file))):
                 self._warn(piece, f"the shipped {block.name} is gone, so your version of it is now a rule of your own")
         else:
             self._amend(piece, old)
