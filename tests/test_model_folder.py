@@ -26,6 +26,6 @@ def test_damaged_arrays_are_named(folder):
 
 
 def test_a_newer_model_is_not_called_damaged(folder):
-    (folder / "model.json").write_text('{"format": 2, "parser": {"name": "spacy"}}')
+    (folder / "model.json").write_text('{"format": 9, "parser": {"name": "spacy"}}')
     with pytest.raises(ModelError, match="newer version"):
         Model.load(folder)

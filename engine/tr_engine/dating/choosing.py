@@ -19,10 +19,15 @@ def chance(margin: float) -> float:
     return 1 / (1 + exp(-2.5 * max(-4.0, min(margin, 4.0))))
 
 
+def _ruled(decision: Decision) -> Options:
+    """A rule that says `overrides` has the last word, even against a constraint."""
+    return [(decision, 0.0)] if decision.rule and decision.rule.overrides else [(decision, 0.0), _LAST_RESORT]
+
+
 def options_of(cascade: Cascade, batch: Batch, allowed: Sequence[Collection[str]]) -> list[Options]:
     """For each step, the label of the rule that decides it, or else the SVM's best few."""
     ruled = cascade.ruled(batch, allowed)
-    options: list[Options] = [[(it, 0.0), _LAST_RESORT] if it else [_LAST_RESORT] for it in ruled]
+    options: list[Options] = [_ruled(it) if it else [_LAST_RESORT] for it in ruled]
     if cascade.svm is not None and (left := [place for place, it in enumerate(ruled) if it is None]):
         source = f"svm {cascade.task.name}"
         for place, row in zip(left, cascade.scores(batch, left).tolist(), strict=True):

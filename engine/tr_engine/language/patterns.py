@@ -1,6 +1,6 @@
 """Compiled token patterns. Each part maps a start to its possible ends, so nothing backtracks and nothing hangs."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import compress
@@ -99,7 +99,7 @@ class Parsed(OneToken):
 
     #: The lists of the parse to look in, such as `lemma`.
     columns: tuple[str, ...] = ()
-    values: Container[str] = ()
+    values: WordList = field(default_factory=WordList)
 
     def match(self, scan: Scan, at: int) -> Ends:
         if at >= scan.stop:
