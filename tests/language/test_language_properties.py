@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec.structs import replace
+from msgspec import structs
 
 from tr_engine import Document
 from tr_engine.cascade.examples import run_examples
@@ -49,7 +49,7 @@ SETTINGS = Pack.load().settings
 
 
 def runtime_of(text):
-    pack = Pack(Path(), replace(SETTINGS, format=1), [RuleFile(Path("my.tr"), "my.tr", text, cached=False)])
+    pack = Pack(Path(), structs.replace(SETTINGS, format=1), [RuleFile(Path("my.tr"), "my.tr", text, cached=False)])
     return Runtime(pack, Model(), None, Options())
 
 
