@@ -8,15 +8,29 @@ if TYPE_CHECKING:
     from tr_engine.document import Document, Event, Link, Time
     from tr_engine.engine import Engine
     from tr_engine.errors import TrEngineError
+    from tr_engine.patients.history import Entry, PatientTimeline
     from tr_engine.timeline import Timeline
 
-__all__ = ["Corpus", "Document", "Engine", "Event", "Link", "Time", "Timeline", "TrEngineError"]
+__all__ = [
+    "Corpus",
+    "Document",
+    "Engine",
+    "Entry",
+    "Event",
+    "Link",
+    "PatientTimeline",
+    "Time",
+    "Timeline",
+    "TrEngineError",
+]
 
 # Names load on first use, so that importing the package is quick.
 _HOMES = {
     "Corpus": "corpora",
     "Document": "document",
     "Engine": "engine",
+    "Entry": "patients.history",
+    "PatientTimeline": "patients.history",
     "Event": "document",
     "Link": "document",
     "Time": "document",

@@ -16,6 +16,7 @@ from tr_engine.cascade.registry import added_tasks
 from tr_engine.cascade.stage import Stage
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cascade.task import BaseTask
+from tr_engine.chart import Chart
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, with_mend
@@ -23,6 +24,7 @@ from tr_engine.events.stage import code_index
 from tr_engine.formats.dates import is_blank, parse_date, unless_placeholder
 from tr_engine.formats.ids import fill_ids
 from tr_engine.pack import Folders, Pack
+from tr_engine.patients.history import PatientTimeline
 from tr_engine.runtime import Options, Runtime
 from tr_engine.stages import STAGES
 from tr_engine.support.garbage import rarely_collected
@@ -31,6 +33,7 @@ from tr_engine.support.notices import notify
 if TYPE_CHECKING:
     from tr_engine.evaluation.ranking import Ranking
     from tr_engine.evaluation.report import Evaluation
+    from tr_engine.patients.sources import NotesLike
 
 CorpusLike = str | Path | Corpus | Document | Iterable[Document]
 Day = datetime.date | str | None
@@ -112,6 +115,27 @@ class Engine:
             raise InputError('pipe takes the notes themselves; pass one column, as in table["text"], or the values()')
         for number, note in enumerate([notes] if isinstance(notes, str | Document) else notes, start=1):
             yield self._annotate_once(self._prepare(note, date, f"note{number}"))
+
+    def timeline(
+        self, notes: "NotesLike", *, patient: str | None = None, corrections: str | Path | None = None
+    ) -> list[PatientTimeline]:
+        """One timeline for each patient, in order of id. Notes that have their events already are not annotated again.
+
+        `notes` are Documents, records as in JSON Lines, a pandas frame of such columns, or a file or folder.
+        `patient` is that of the notes which name none, and `corrections` a table of patient, item and date to pin.
+        """
+        from tr_engine.patients.corrections import read_corrections
+        from tr_engine.patients.sources import charts_of
+
+        items = read_corrections(corrections, self.read_options) if corrections else {}
+        return list(map(self.timeline_of, charts_of(notes, self.read_options, patient, items)))
+
+    def timeline_of(self, chart: Chart) -> PatientTimeline:
+        """The timeline of one patient's chart, with its items pinned."""
+        from tr_engine.patients.merging import merge
+
+        dating = Engine(self.runtime, "timeline")
+        return merge(self.runtime, chart.id, [it if it.has("events") else dating.annotate(it) for it in chart.notes])
 
     def train(
         self,

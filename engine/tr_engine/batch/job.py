@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tr_engine.document import Document
 from tr_engine.errors import InputError, TrEngineError, unexpected
@@ -29,17 +29,21 @@ class Job:
     """Annotate a note if there is an engine, then render it if there is a way to."""
 
     engine: "Engine | None" = None
-    render: Callable[[Document], str] | None = None
+    render: Callable[[Any], str] | None = None
 
     def __call__(self, note: Document | InputError) -> Outcome:
         if isinstance(note, InputError):
             return note
         try:
             with blamed_on(note.where):
-                document = self.engine.annotate(note) if self.engine else note
-                return Done(note_key(note), encode(self.render(document)) if self.render else document)
+                return self.work(note)
         except TrEngineError as error:
             return error
+
+    def work(self, note: Document) -> Done:
+        """What is to be written for a good note."""
+        document = self.engine.annotate(note) if self.engine else note
+        return Done(note_key(note), encode(self.render(document)) if self.render else document)
 
 
 def key_of(*parts: str) -> int:

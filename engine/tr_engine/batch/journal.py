@@ -62,7 +62,7 @@ def changed_since(output: Path) -> TrEngineError:
 
 
 def unfinished(
-    notes: Iterable[Document | InputError], finished: Counter[int], output: Path | None
+    notes: Iterable[Document | InputError], finished: Counter[int], output: Path | None, unit: str = "note"
 ) -> Iterator[Document | InputError]:
     """The notes that `finished` does not count. It is used up, so that a repeated note is skipped only as often."""
     for note in notes:
@@ -74,6 +74,6 @@ def unfinished(
             yield note
     if finished:
         raise TrEngineError(
-            f"{output}: {finished.total():,} of its notes are not in this input, or have changed; "
+            f"{output}: {finished.total():,} of its {unit}s are not in this input, or have changed; "
             "give the same input, or leave out --resume"
         )

@@ -15,9 +15,10 @@ _SECONDS_BETWEEN_LINES = 30
 class Progress:
     """Counts notes on standard error. A single note shows nothing. `total` is asked only when it is to be shown."""
 
-    def __init__(self, total: Callable[[], int | None], earlier: int = 0) -> None:
+    def __init__(self, total: Callable[[], int | None], earlier: int = 0, unit: str = "note") -> None:
         self.written = earlier
         self.failed = 0
+        self._unit = unit
         self._total = cache(total)
         self._in_terminal = sys.stderr.isatty()
         self._bar: Any = None
@@ -31,7 +32,7 @@ class Progress:
         self._stack.close()
 
     def __str__(self) -> str:
-        notes = f"{counted(self.written, 'note')} written"
+        notes = f"{counted(self.written, self._unit)} written"
         return f"{notes}, {self.failed:,} failed" if self.failed else notes
 
     def succeed(self) -> None:
@@ -66,7 +67,9 @@ class Progress:
 
             # Its monitor is a thread, and workers are forked.
             tqdm.monitor_interval = 0
-            bar = tqdm(total=self._total(), initial=count, unit=" notes", leave=False, miniters=1, dynamic_ncols=True)
+            bar = tqdm(
+                total=self._total(), initial=count, unit=f" {self._unit}s", leave=False, miniters=1, dynamic_ncols=True
+            )
             self._bar = self._stack.enter_context(bar)
             self._stack.enter_context(logging_redirect_tqdm())
         elif not self._in_terminal and time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:

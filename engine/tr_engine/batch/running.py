@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import msgspec
 
@@ -41,6 +41,10 @@ Output = StreamOutput | FolderOutput
 class Batch:
     """What to read and where to write it. With no engine, notes are only converted."""
 
+    #: What a record is called, and how many for each worker may be read ahead.
+    unit: ClassVar[str] = "note"
+    ahead: ClassVar[int] = 64
+
     inputs: Inputs
     destination: Destination
     engine: "Engine | None" = None
@@ -64,10 +68,12 @@ class Batch:
             # A fault of the model or parser shows now, and forked workers share what is loaded.
             self.engine.annotate("Seen today.")
             gc.freeze()
-        progress = Progress(lambda: formats.count(self.inputs.paths, self.inputs.options), finished.total())
+        progress = Progress(self._count, finished.total(), self.unit)
         try:
             with Signals() as signals, progress:
-                self._write(job, unfinished(notes, finished, self.destination.path), output, progress, signals)
+                self._write(
+                    job, unfinished(notes, finished, self.destination.path, self.unit), output, progress, signals
+                )
         except Stopped as stop:
             advice = "; add --resume to go on" if self.destination.path else ""
             print(f"stopped with {progress}{advice}", file=sys.stderr)
@@ -75,6 +81,9 @@ class Batch:
         if progress.written + progress.failed != 1 and (progress.failed or self.destination.path):
             print(progress, file=sys.stderr)
         return 1 if progress.failed else 0
+
+    def _count(self) -> int | None:
+        return formats.count(self.inputs.paths, self.inputs.options)
 
     def _check(self) -> None:
         path = self.destination.path
@@ -124,8 +133,8 @@ class Batch:
         if finished and self.inputs.can_be_read_twice:
             # A trial reading refuses a changed input before anything is added. The real one gives the notices.
             with muted():
-                deque(unfinished(self._read(), finished.copy(), self.destination.path), maxlen=0)
-        kept = counted(finished.total(), "note")
+                deque(unfinished(self._read(), finished.copy(), self.destination.path, self.unit), maxlen=0)
+        kept = counted(finished.total(), self.unit)
         notify(f"resuming after {kept}" if finished else "nothing to resume; starting afresh")
         return finished
 
@@ -133,7 +142,7 @@ class Batch:
         if self.jobs > 1:
             from tr_engine.batch.workers import run_in_workers
 
-            outcomes = run_in_workers(job, notes, self.jobs, signals)
+            outcomes = run_in_workers(job, notes, self.jobs, signals, self.ahead)
         else:
             outcomes = (job(note) for note in notes)
         complete, on_screen = False, self.destination.is_terminal

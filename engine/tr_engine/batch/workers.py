@@ -24,8 +24,6 @@ from tr_engine.support.notices import notify
 # A forked worker shares the loaded rules and parser. Only Linux forks safely.
 _CONTEXT = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 _CHARACTERS_SENT_TOGETHER = 8_000
-# Per worker: how far reading may run ahead of the oldest unfinished note.
-_NOTES_AHEAD = 64
 _ATTEMPTS = 2
 
 
@@ -37,9 +35,12 @@ class _Slot:
 
 
 def run_in_workers(
-    job: Job, notes: Iterator[Document | InputError], count: int, signals: Signals
+    job: Job, notes: Iterator[Document | InputError], count: int, signals: Signals, ahead: int
 ) -> Generator[Outcome, None, None]:
-    """The job's outcome for each note. A worker that dies is replaced, and its note is tried once more."""
+    """The job's outcome for each note. A worker that dies is replaced, and its note is tried once more.
+
+    Reading runs at most `ahead` notes a worker in front of the oldest unfinished one.
+    """
     pool = _Pool(job, count, signals)
     window: deque[_Slot | InputError] = deque()
     try:
@@ -49,7 +50,7 @@ def run_in_workers(
                 pool.queue.append(slot)
             else:
                 window.append(note)
-            while window and (len(window) >= _NOTES_AHEAD * count or pool.has_enough_queued()):
+            while window and (len(window) >= ahead * count or pool.has_enough_queued()):
                 pool.advance()
                 yield from _finished(window)
         while window:

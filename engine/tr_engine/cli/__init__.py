@@ -14,6 +14,7 @@ from tr_engine.support.garbage import rarely_collected
 
 COMMANDS = {
     "annotate": "find the times, events, links and timeline of notes",
+    "timeline": "merge the notes of each patient into one checked history",
     "rank": "measure the rules on a corpus",
     "check": "report mistakes and lint in rules",
     "test": "run the examples inside rules",

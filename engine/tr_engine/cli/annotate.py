@@ -1,7 +1,6 @@
 """`tr-engine annotate`."""
 
-import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 
 from tr_engine.batch.destination import Destination
 from tr_engine.batch.guard import Inputs
@@ -15,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_date_option(parser)
     stages = [stage.name for stage in STAGES[:-1]]
     parser.add_argument("--only", choices=stages, help="stop after this stage; times needs no parser")
-    parser.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="worker processes; 0 is one for each core")
+    options.add_jobs_option(parser)
     options.add_engine_options(parser)
     options.add_input_options(parser)
 
@@ -26,9 +25,3 @@ def run(arguments: Namespace) -> int:
     engine = options.load_engine(arguments, only=arguments.only)
     inputs = Inputs(arguments.inputs, options.read_options(arguments, engine.runtime.pack))
     return Batch(inputs, destination, engine, date, arguments.jobs, arguments.resume).run()
-
-
-def _jobs(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError("give a number of processes, or 0 for one on each core")
-    return int(text) or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)

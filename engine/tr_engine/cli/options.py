@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import datetime
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from tr_engine.engine import Engine
@@ -26,12 +28,25 @@ def add_rule_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--rule", action="append", default=[], metavar="NAME", help="only this rule; * is any text")
 
 
-def add_batch_arguments(parser: ArgumentParser) -> None:
+def add_batch_arguments(
+    parser: ArgumentParser, formats: Sequence[str] = (*STREAM_FORMATS, *FILE_FORMATS), records: str = "notes"
+) -> None:
     """The inputs and the output, for commands that write documents."""
     parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file, a folder, or - for a pipe")
     parser.add_argument("-o", "--output", metavar="OUT", help="a file or folder (default: standard output)")
-    parser.add_argument("--format", choices=[*STREAM_FORMATS, *FILE_FORMATS], help="by default OUT's suffix tells")
-    parser.add_argument("--resume", action="store_true", help="keep the notes that OUT has, and add the rest")
+    parser.add_argument("--format", choices=formats, help="by default OUT's suffix tells")
+    parser.add_argument("--resume", action="store_true", help=f"keep the {records} that OUT has, and add the rest")
+
+
+def add_jobs_option(parser: ArgumentParser) -> None:
+    """The number of processes."""
+    parser.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="worker processes; 0 is one for each core")
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("give a number of processes, or 0 for one on each core")
+    return int(text) or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
 def add_engine_options(parser: ArgumentParser, *, rules: bool = True) -> None:

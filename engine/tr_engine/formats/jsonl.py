@@ -194,7 +194,12 @@ def _with_extra(record: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]
 
 def render(document: Document) -> str:
     """The document as one line, with its line feed."""
-    line = json.dumps(to_record(document) | {VERSION_KEY: FORMAT_VERSION}, ensure_ascii=False)
+    return line_of(to_record(document))
+
+
+def line_of(record: dict[str, Any]) -> str:
+    """A record and our format's version as one line, with its line feed."""
+    line = json.dumps(record | {VERSION_KEY: FORMAT_VERSION}, ensure_ascii=False)
     return (
         line if line.isascii() and "\x7f" not in line else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
     ) + "\n"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from tr_engine.document import Document
 from tr_engine.errors import TrEngineError, did_you_mean
@@ -29,7 +30,7 @@ FILE_FORMATS = ("i2b2", "brat", "timeml", "markup")
 class StreamWriter:
     """An output is the header, each document rendered, and the footer."""
 
-    render: Callable[[Document], str]
+    render: Callable[[Any], str]
     header: str = ""
     footer: str = ""
     #: What stands between two documents.

@@ -1,0 +1,1 @@
+"""One timeline from the many notes of a patient. docs/patients.md describes it."""

@@ -1,0 +1,57 @@
+"""Charts from whatever a Python program holds its notes in."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tr_engine import formats
+from tr_engine.chart import Chart
+from tr_engine.document import Document
+from tr_engine.errors import InputError
+from tr_engine.formats import jsonl
+from tr_engine.formats.notes import Notes
+from tr_engine.formats.report import Report
+from tr_engine.patients.corrections import Corrections, with_corrections
+from tr_engine.patients.grouping import by_patient
+
+NotesLike = str | os.PathLike[str] | Document | Iterable[Document | Mapping[str, Any]]
+
+_ADVICE = 'call its column "patient", or pass patient="ID" if all the notes are of one patient'
+
+
+def charts_of(
+    notes: NotesLike, options: formats.ReadOptions, patient: str | None, corrections: Corrections
+) -> Iterator[Chart]:
+    """Each patient's chart, with its corrections. The first bad note raises InputError."""
+    if isinstance(notes, str | os.PathLike):
+        read, columns = formats.read(notes, options), partial(formats.column_names, notes, options)
+    else:
+        read, columns = _held(notes, options), partial(list, getattr(notes, "columns", ()))
+    named = (replace(it, patient=_id(it.patient, patient)) if isinstance(it, Document) else it for it in read)
+    for chart in with_corrections(by_patient(named, columns, _ADVICE), corrections):
+        if isinstance(chart, InputError):
+            raise chart
+        yield chart
+
+
+def _id(*given: object) -> str | None:
+    return next((str(it) for it in given if it not in (None, "")), None)
+
+
+def _held(notes: Any, options: formats.ReadOptions) -> Iterator[Document | InputError]:
+    if hasattr(notes, "columns"):
+        notes = notes.to_dict("records")
+    lines = []
+    for number, note in enumerate([notes] if isinstance(notes, Document | Mapping) else notes, 1):
+        if isinstance(note, Document):
+            yield note
+        elif isinstance(note, Mapping):
+            lines.append(json.dumps(dict(note), default=str))
+        else:
+            raise InputError(f"note {number}: give a Document, or a dict of patient, date and text")
+    with Report() as report:
+        rows = partial(jsonl.read_lines, lines, "notes", "note", options, report)
+        yield from Notes("notes", rows, options, report).read(rows())
