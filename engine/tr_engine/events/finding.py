@@ -8,7 +8,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.cascade.span_task import SpanTask
 from tr_engine.document import Event, Mention
 from tr_engine.events import terms
-from tr_engine.events.phrases import characters, has_term, is_nameless, joined, names_something, trimmed
+from tr_engine.events.phrases import characters, has_term, is_nameless, joined, names_something, openings, trimmed
 from tr_engine.events.tagger import PART, Tagger, teaches
 from tr_engine.events.terms import lexicon_of, term_classes, token_of_word
 from tr_engine.language.spans import Span
@@ -46,6 +46,8 @@ def heads_phrase(note: Note, span: Span) -> bool:
     words = parse.covering(span.start, span.end)
     if not words or parse.start[words[0]] < span.start or parse.end[words[-1]] > span.end + 1:
         return False
+    if words.stop in note.derived(openings):
+        return True
     return parse.head[words[-1]] <= words[-1] or parse.dep[words[-1]] not in ("compound", "amod")
 
 
@@ -107,6 +109,16 @@ def in_technique(note: Note, span: Span) -> bool:
     return _is_in_technique(note, span.first)
 
 
+def _keyword_sections(note: Note) -> list[int]:
+    return [section.first for section in note.sections if section.name == "keywords"]
+
+
+@EVENT.facts.fact("in_keywords", "flag", uses=["Section"])
+def in_keywords(note: Note, span: Span) -> bool:
+    """It lies in the list of keywords that ends a published note."""
+    return note.section_at(span.first).name == "keywords"
+
+
 class EventFinder:
     """Finds a note's events. None overlaps another, a time or a blocker."""
 
@@ -120,7 +132,11 @@ class EventFinder:
         taken = bytearray(len(note.document.text))
         for time in note.document.times:
             _take(taken, time.start, time.end)
-        candidates = [it for it in self._rules.candidates(note) if it.label == "NONE" or _free(taken, it.start, it.end)]
+        rules = self._rules
+        # Such rules match common words, and most notes have no use for them.
+        for flag, places in (("in_technique", _technique_starts), ("in_keywords", _keyword_sections)):
+            rules = rules if note.derived(places) else rules.lacking(flag)
+        candidates = [it for it in rules.candidates(note) if it.label == "NONE" or _free(taken, it.start, it.end)]
         winners, blockers = self._rules.choose(candidates)
         blocked = bytearray(len(taken))
         for blocker in blockers:
@@ -188,8 +204,9 @@ def _is_left_over(note: Note, event: Event, blocked: bytearray) -> bool:
     if event.source != f"svm {PART}":
         return False
     word = parse.covering(event.start, event.end)[-1]
-    head = parse.head[word]
-    return head > word and parse.dep[word] in ("compound", "amod") and bool(blocked[parse.start[head]])
+    head = word + 1 if note.derived(term_classes)[1][word] == "first" else parse.head[word]
+    modifies = head != parse.head[word] or parse.dep[word] in ("compound", "amod")
+    return head > word and modifies and bool(blocked[parse.start[head]])
 
 
 def _event(note: Note, start: int, end: int, label: str, source: str) -> Event:

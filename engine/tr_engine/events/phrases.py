@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tr_engine.analysis.note import Note
 from tr_engine.events.grammar import grammar_roles
-from tr_engine.events.terms import term_classes, type_of
+from tr_engine.events.terms import term_classes, type_of, word_of_token
 from tr_engine.events.word_features import phrase_heads_of
 from tr_engine.language.words import engine_words
 from tr_learners.sequence import Tagged
@@ -15,13 +15,20 @@ _QUALITY = "other.quality"
 _FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT", "LS"})
 
 
+def openings(note: Note) -> set[int]:
+    """The words that open a sentence or a cell of a table. No event runs on into one."""
+    word_of = note.derived(word_of_token)
+    cells = (cell.first for row in note.layout.rows for cell in row.cells if cell.first < cell.last)
+    return {word_of[token] for token in (*(first for first, _ in note.sentences), *cells)}
+
+
 def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list[Tagged]:
     """The spans, with each that only modifies the next made one with it. A `fixed` run keeps its label."""
     heads, settled = note.derived(phrase_heads_of), {word for it in fixed for word in range(it.first, it.last)}
     whole: list[Tagged] = []
     for span in reversed(spans):
         modifies = whole and span.last == whole[-1].first <= heads[span.last - 1] < whole[-1].last
-        if modifies and settled.isdisjoint(range(span.first, span.last)) and not _is_verb(note, span.last - 1):
+        if modifies and span.last not in note.derived(openings) and settled.isdisjoint(range(span.first, span.last)) and not _is_verb(note, span.last - 1):
             whole[-1] = whole[-1]._replace(first=span.first)
         else:
             whole.append(span)

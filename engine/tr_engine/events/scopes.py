@@ -81,7 +81,7 @@ class Scopes:
         for place, item in enumerate(items):
             own = next(filter(None, map(self.type_at, reversed(item.tokens))), None)
             # In "no fracture on CT or MRI" the list is the preposition's.
-            if own and own == beyond != opening:
+            if own and beyond and own != opening and beyond != opening:
                 continue
             beyond = item.beyond
             if place > closed and item.tokens:

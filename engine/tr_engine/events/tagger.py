@@ -10,6 +10,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.cascade.model import Part
 from tr_engine.document import Event
 from tr_engine.errors import ModelError
+from tr_engine.events.phrases import openings
 from tr_engine.events.terms import term_classes, type_of
 from tr_engine.events.word_features import features, phrase_heads_of
 from tr_engine.support.notices import notify
@@ -51,7 +52,7 @@ class Tagger:
 
     def tag(self, note: Note, barred: Sequence[int], fixed: Sequence[Tagged]) -> list[Tagged]:
         """Runs of words that are events. They leave out the `barred` words, and take in the `fixed` runs."""
-        starts = np.flatnonzero(np.diff(note.parse.sentence, prepend=-1)).tolist()
+        starts = sorted(note.derived(openings))
         return tag(self.model, features(note), Constraints(starts, barred, fixed, self._unwanted), _eagerness(note))
 
 
