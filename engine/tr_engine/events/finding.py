@@ -46,7 +46,8 @@ def heads_phrase(note: Note, span: Span) -> bool:
     words = parse.covering(span.start, span.end)
     if not words or parse.start[words[0]] < span.start or parse.end[words[-1]] > span.end + 1:
         return False
-    if words.stop in note.derived(openings):
+    # The parser may read on past a bracket, a comma or the edge of a cell.
+    if words.stop in note.derived(openings) or parse.tag[min(words.stop, len(parse) - 1)] in ("-LRB-", ",", "."):
         return True
     return parse.head[words[-1]] <= words[-1] or parse.dep[words[-1]] not in ("compound", "amod")
 

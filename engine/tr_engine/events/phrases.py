@@ -1,5 +1,6 @@
 """Mending the tagger's spans, so that each is a whole phrase that names something."""
 
+import re
 from collections.abc import Sequence
 
 from tr_engine.analysis.note import Note
@@ -11,15 +12,17 @@ from tr_learners.sequence import Tagged
 
 NAMELESS = engine_words("NamelessTerm", "Terms that name nothing when they stand alone, such as `unit`.")
 
+_WIDE_GAP = re.compile(r" *\t[ \t]*| {3,}")
 _QUALITY = "other.quality"
 _FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT", "LS"})
 
 
 def openings(note: Note) -> set[int]:
-    """The words that open a sentence or a cell of a table. No event runs on into one."""
+    """The words that open a sentence or a cell of a table, or follow a tab or a wide gap. No event runs on into one."""
     word_of = note.derived(word_of_token)
+    wide = (at for at, gap in enumerate(note.tokens.gaps[:-1]) if gap != " " and _WIDE_GAP.fullmatch(gap))
     cells = (cell.first for row in note.layout.rows for cell in row.cells if cell.first < cell.last)
-    return {word_of[token] for token in (*(first for first, _ in note.sentences), *cells)}
+    return {word_of[token] for token in (*(first for first, _ in note.sentences), *cells, *wide)}
 
 
 def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list[Tagged]:
