@@ -98,6 +98,13 @@ def days_ago(note: Note, it: Placed) -> int | None:
     return _age(note, dated) if (dated := note.derived(Outlook).nearest(it.first, it.last)) else None
 
 
+@HISTORY_FACTS.fact("has_bare_year", "flag", **_OWN)
+def has_bare_year(note: Note, it: Placed) -> bool:
+    """The nearest date of its clause is a year, with no month."""
+    dated = note.derived(Outlook).nearest(it.first, it.last)
+    return dated is not None and (dated.time.value or "").isdecimal()
+
+
 @HISTORY_FACTS.fact("story_days_ago", "number", feature=_span_of_days, **_OWN)
 def story_days_ago(note: Note, it: Placed) -> int | None:
     """The same for the last date before it, in its own sentence or the two before, and in its section."""

@@ -10,6 +10,7 @@ from tr_engine.events.word_features import phrase_heads_of
 from tr_engine.language.words import engine_words
 from tr_learners.sequence import Tagged
 
+BREAK = engine_words("PhraseBreak", "Words that lie inside no event's phrase, though a parser may put them there.")
 NAMELESS = engine_words("NamelessTerm", "Terms that name nothing when they stand alone, such as `unit`.")
 
 _WIDE_GAP = re.compile(r" *\t[ \t]*| {3,}")
@@ -18,11 +19,13 @@ _FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT", "LS"})
 
 
 def openings(note: Note) -> set[int]:
-    """The words that open a sentence or a cell of a table, or follow a tab or a wide gap. No event runs on into one."""
+    """The words into which no event runs on: those after a sentence, a cell, a tab, a wide gap or a `PhraseBreak`."""
     word_of = note.derived(word_of_token)
     wide = (at for at, gap in enumerate(note.tokens.gaps[:-1]) if gap != " " and _WIDE_GAP.fullmatch(gap))
     cells = (cell.first for row in note.layout.rows for cell in row.cells if cell.first < cell.last)
-    return {word_of[token] for token in (*(first for first, _ in note.sentences), *cells, *wide)}
+    breaks = note.pack.words(BREAK)
+    beside = {word + step for word, lower in enumerate(note.parse.lower[:-1]) if lower in breaks for step in (0, 1)}
+    return beside | {word_of[token] for token in (*(first for first, _ in note.sentences), *cells, *wide)}
 
 
 def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list[Tagged]:
