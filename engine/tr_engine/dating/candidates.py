@@ -89,7 +89,7 @@ def _tie_to_times(event: EventStep) -> None:
     event.ties |= {label: Tie(time) for label, time in times.items() if time}
     place = bisect_left(outline.times, event.first, key=first_token)
     lengths = [it for it in outline.times[max(0, place - 2) : place + 2] if _is_length(it, event)]
-    event.length = min(lengths, key=lambda it: (it.sentence != event.sentence, _tokens_apart(it, event)), default=None)
+    event.length = min(lengths, key=lambda it: _distance(it, event), default=None)
 
 
 def _time_in(outline: Outline, tokens: TokenRange | None) -> TimeStep | None:
@@ -110,8 +110,9 @@ def _is_length(time: TimeStep, event: EventStep) -> bool:
     )
 
 
-def _tokens_apart(one: Step, other: Step) -> int:
-    return max(one.first - other.last, other.first - one.last)
+def _distance(one: Step, other: Step) -> tuple[int, ...]:
+    first, last = min(one.last, other.last), max(one.first, other.first)
+    return one.sentence != other.sentence, cues.clause_breaks(one.outline.note, first, last), last - first
 
 
 def _tie_to_story(event: EventStep, test: EventStep | None) -> None:
@@ -139,7 +140,8 @@ def _tie_to_length(event: EventStep, time: TimeStep, length: Gap) -> None:
     elif time.expression and time.sentence == event.sentence:
         ties["counted_from"] = Tie(time, offset_of(time.expression).back())
     # A length leads up to the date of its sentence, or else to the encounter that it tells of, or else to the story.
-    dates = [it for it in (event.before, event.after) if it and it is not time]
+    dates = [it for it in (event.before, event.after) if it and it is not time and it.end.verb == time.end.verb]
+    dates += [event.before] if event.before and event.before is not time else []
     opens = outline.origin is not None and outline.origin.sentence == event.sentence and outline.origin is not event
     ties["length_before"] = Tie(ORIGIN if opens else dates[0] if dates else None, length.back())
     ties["length_before_writing"] = Tie(WRITING, length.back())

@@ -123,8 +123,9 @@ def _write_start(step: EventStep, days: Days, calibration: Calibration | None) -
     event, origin = step.event, days.origin
     _fill(event, date=days.date(step), day=origin.day(step))
     yield from days.reasons(step)
-    guess = origin.guess(step)
-    dated = days.likely_date(step)
+    guess, dated = origin.guess(step), days.likely_date(step)
+    if guess and step.tie is None and guess.spread > _WIDEST_DATE:
+        guess = None
     if event.day is None:
         first, last = origin.first.get(step), origin.last.get(step)
         _fill(event, likely_day=guess and guess.days, earliest_day=first and first.days, latest_day=last and last.days)

@@ -28,6 +28,8 @@ from tr_engine.dating.steps import (
 #: A time is surely counted from its source if its rule or SVM is at least this confident.
 _SURE = 0.6
 _LONGEST_NAME = 40
+#: The spread of the weakest guess, which is wider than that of a year.
+_ANYWHERE = 200.0
 _DOCUMENT_NODES = {"DCT": WRITING, "ADMISSION": ADMISSION, "DISCHARGE": DISCHARGE}
 
 
@@ -58,6 +60,7 @@ def edges_of(outline: Outline) -> Iterator[Edge]:
         if tie := event.end_ties.get(event.ending.label or ""):
             yield from _of_end(event, tie)
     yield from _within_stay(outline)
+    yield from _by_place(outline)
 
 
 def _on_calendar(period: Period, node: Node, reason: str, confidence: float = 1.0, *, is_sure: bool = True) -> Edge:
@@ -170,6 +173,16 @@ def _of_end(step: EventStep, tie: Tie) -> Iterator[Edge]:
     else:
         yield Edge(node, end, gap.lo, gap.hi, gap.likely, gap.spread, step.ending.confidence, reason)
     yield Edge(step, end, 0, reason=f"It began no later than it ended. {reason}")
+
+
+def _by_place(outline: Outline) -> Iterator[Edge]:
+    """A weak guess for each event whose source may lead nowhere: it lies near the last one that has a source."""
+    last: Node = ORIGIN
+    for step in outline.happened:
+        if step.tie and not step.event.historical:
+            reason = f"{name_of(step)} is guessed from its place in the note."
+            yield Edge(last, step, likely=0, spread=_ANYWHERE, confidence=0.3, reason=reason)
+            last = step
 
 
 def _within_stay(outline: Outline) -> Iterator[Edge]:

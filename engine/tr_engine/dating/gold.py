@@ -47,6 +47,7 @@ class Gold:
         if labelled.origin and (labelled.origin.kind == WRITING or "written_day" in labelled.extra):
             self.days.setdefault(WRITING, labelled.extra.get("written_day", 0))
         self.days[ORIGIN] = self._origin_day()
+        self._near: dict[Step, set[str]] = {}
         self.right = dict(self._follow())
 
     def is_fixed(self, node: Step | str | None) -> bool:
@@ -81,6 +82,10 @@ class Gold:
                 (it.gap.spread + 0.05 * abs(it.gap.likely) for it in node.ties.values()), default=0
             )
         return abs(error) <= slack
+
+    def nearly(self, step: Step) -> set[str]:
+        """The sources that miss a guessed day by no more than a day."""
+        return self._near.get(step, set())
 
     def loss(self, step: Step, tie: Tie | None) -> float:
         """1 where a tie misses an event's labelled day, for the decoder's learner."""
@@ -125,6 +130,8 @@ class Gold:
             return None
         day = self.days.get(step)
         right = {label for label, tie in ties.items() if self.gives(day, tie) or self.is_linked(step, tie)}
+        if day is not None and not self.is_fixed(step):
+            self._near[step] = {label for label, tie in ties.items() if self.error(day, tie) in (-1, 1)}
         if right or day is not None:
             # Any day lies before or after another, so these two are right only where nothing more exact is.
             exact, has_time = right - {"later", "earlier"}, step.before or step.after or step.length

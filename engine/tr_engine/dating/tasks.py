@@ -80,7 +80,9 @@ class DatingTask(Task):
     def answer(self, gold: Gold, step: Any) -> Answer | None:
         """The labels that are right for a step, if the labels show any."""
         right = gold.right.get(step)
-        return (right and (right, right - {"first_mention"} if NONE in right else right)) or None
+        if not right:
+            return None
+        return right | gold.nearly(step), right - {"first_mention"} if NONE in right else right
 
     def chosen(self, step: Any) -> Decision:
         """The answer that the stage gave a step."""
