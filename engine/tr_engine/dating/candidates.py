@@ -8,10 +8,12 @@ from tr_engine.dating.lengths import EARLIER, LATER, Gap, offset_of
 from tr_engine.dating.likeness import tie_to_earlier_mentions
 from tr_engine.dating.outline import Outline, before, first_token, within
 from tr_engine.dating.steps import ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.events.concepts import treatment_kind
 from tr_engine.language.words import engine_words
 from tr_engine.times.reading import BEFORE, NOW
 
 DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
+COUNTED_LEAD = engine_words("CountedLead", "Words between a time and the event that it is counted from.")
 
 #: How many tokens after a time the event that it counts from may begin, as in "two days after the liver biopsy".
 _NAMING_REACH = 5
@@ -29,8 +31,8 @@ def list_candidates(outline: Outline) -> None:
         _tie_to_times(event)
     tests = [it for it in outline.happened if it.event.type == "TEST"]
     treatments = outline.treatments
-    operations = [it for it in treatments if it.end.kind == "procedure"]
-    starts = [it for it in treatments if it.likeness != "same"]
+    starts = [it for it in treatments if it.likeness is None and not it.event.historical]
+    operations = [it for it in starts if treatment_kind(outline.note, it.event) == "procedure"]
     for time in outline.times:
         _tie_time(time, before(operations, time.first), before(starts, time.first))
     landmarks: dict[int, str | None] = {}
@@ -70,8 +72,13 @@ def _tie_time(time: TimeStep, operation: EventStep | None, treatment: EventStep 
 
 def _named_by(time: TimeStep) -> EventStep | None:
     """The event in or just after a time, from which it may be counted."""
-    stop = min(time.last + _NAMING_REACH, time.outline.note.sentences[time.sentence][1])
-    return next(iter(within(time.outline.happened, time.first, stop)), None) if time.length else None
+    note = time.outline.note
+    stop = min(time.last + _NAMING_REACH, note.sentences[time.sentence][1])
+    event = next(iter(within(time.outline.happened, time.first, stop)), None) if time.length else None
+    if event is None or event.first < time.last:
+        return event
+    leads = note.pack.words(COUNTED_LEAD).find(note.tokens.lower, time.last - 1, min(event.first, time.last + 3))
+    return event if any(leads) and not cues.clause_breaks(note, time.last, event.first) else None
 
 
 def _tie_to_times(event: EventStep) -> None:
@@ -137,7 +144,7 @@ def _tie_to_length(event: EventStep, time: TimeStep, length: Gap) -> None:
     outline, ties = event.outline, event.ties
     if not time.is_point:
         ties["length_after"] = Tie(time)
-    elif time.expression and time.sentence == event.sentence:
+    elif time.expression and time.sentence == event.sentence and time.first < event.last:
         ties["counted_from"] = Tie(time, offset_of(time.expression).back())
     # A length leads up to the date of its sentence, or else to the encounter that it tells of, or else to the story.
     dates = [it for it in (event.before, event.after) if it and it is not time and it.end.verb == time.end.verb]

@@ -7,7 +7,7 @@ from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.constraints import Constraint
 from tr_engine.dating.calendar import DATED
 from tr_engine.dating.outline import Outline
-from tr_engine.dating.steps import DISCHARGE, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.dating.steps import DISCHARGE, OPENING, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.language.rule import NONE
 from tr_engine.times.narrative import Narrative
 from tr_learners.decoder import Costs, Move, Search, decode
@@ -18,6 +18,7 @@ WITHIN_STAY = Constraint("within_stay", "A step in the account of a stay is no l
 CONSTRAINT_COSTS = {NOT_AFTER_WRITING: 100.0, WITHIN_STAY: 0.2}
 
 BEAM = 3
+_FAR = 30
 #: The sources that date an event without moving the story to it.
 _IN_PASSING = frozenset(
     ("earlier", "first_mention", "counted_from", "length_before", "length_before_origin", "length_before_writing")
@@ -69,11 +70,14 @@ class Walk:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
+        #: Where the best path put each step. It stands in for the other paths when a later step looks back.
+        self.reached: dict[Step, Position] = {}
         periods = {kind: outline.calendar.period(str(day.date)) for kind, day in outline.key_days.items()}
         self._key_days = {kind: Position(it.node, it.first) for kind, it in periods.items() if it}
         opening = Position(WRITING) if outline.origin_kind == WRITING else Position(ORIGIN)
         origin = self._key_days.get(outline.origin_kind, opening) if outline.origin is None else Position(ORIGIN)
-        self.start = State(Narrative(Mark(ORIGIN, origin, ORIGIN, -1)), origin)
+        node = OPENING if outline.origin_kind == WRITING and not outline.is_of_its_day else ORIGIN
+        self.start = State(Narrative(Mark(node, origin if node == ORIGIN else Position(node), node, -1)), origin)
 
     def tie(self, state: State, step: Step, label: str) -> Tie | None:
         """What a source says in a state."""
@@ -132,7 +136,7 @@ class Walk:
         if isinstance(node, TimeStep) and node.period:
             return Position(node.period.node, (node.period.first + node.period.last) // 2)
         mark = state.narrative.latest
-        return mark.position if mark and node.sentence == mark.sentence else Position(node)
+        return mark.position if mark and node.sentence == mark.sentence else self.reached.get(node, Position(node))
 
     def _mark_of(self, state: State, step: EventStep, label: str, position: Position) -> Mark:
         mark = self._mark(state, label)
@@ -171,6 +175,7 @@ def search(
             tie, position = walk.tie(state, step, label), walk.position(state, step, label)
             features = _transition(state, step, label, position)
             broken = walk.broken(step, position)
+            walk.reached.setdefault(step, position)
             choice = Choice(decision, tie, None if broken else overruled)
             is_open = is_open and broken is not None
             overruled = (broken, decision) if broken and not rank else overruled
@@ -196,7 +201,7 @@ def _transition(state: State, step: Step, label: str, position: Position) -> tup
 
 
 def _order(days: int) -> str:
-    return "back" if days < 0 else "on" if days else "level"
+    return "far back" if days < -_FAR else "back" if days < 0 else "on" if days else "level"
 
 
 def choose(outline: Outline, options: Mapping[Step, Options], costs: Costs) -> list[tuple[Step, Choice]]:

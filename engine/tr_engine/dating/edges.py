@@ -181,7 +181,12 @@ def _by_place(outline: Outline) -> Iterator[Edge]:
     for step in outline.happened:
         if step.tie and not step.event.historical:
             reason = f"{name_of(step)} is guessed from its place in the note."
-            yield Edge(last, step, likely=0, spread=_ANYWHERE, confidence=0.3, reason=reason)
+            # An event with a time of its own is placed by that time, if anything else can place the time.
+            time = (
+                step.tie.node if isinstance(step.tie.node, TimeStep) and step.choice.label != "counted_from" else None
+            )
+            spread = _ANYWHERE + (time is not None) + (time is not None and not time.is_day)
+            yield Edge(last, step, likely=0, spread=spread, confidence=0.3, reason=reason)
             last = step
 
 

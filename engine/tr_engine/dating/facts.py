@@ -12,6 +12,7 @@ from tr_engine.dating.candidates import DAY_LANDMARK
 from tr_engine.dating.likeness import BACK_REFERENCE, BODY_SIDE, NAME_FILLER
 from tr_engine.dating.outline import ENCOUNTER, within
 from tr_engine.dating.steps import SOURCES, EventStep, Step, TimeStep
+from tr_engine.events.meaning import MEANING_FACTS
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
 from tr_engine.mentions.end_extras import END_FACTS
@@ -25,7 +26,7 @@ MOVING_ON = engine_words("MovingOn", "Words that show how a sentence stands to t
 
 #: Facts about any step, which `origin` and `offset` rules have too.
 STEP_FACTS = Vocabulary("step", extends=[SPAN_FACTS])
-EVENT_FACTS = Vocabulary("day", extends=[STEP_FACTS])
+EVENT_FACTS = Vocabulary("day", extends=[STEP_FACTS, MEANING_FACTS])
 fact = EVENT_FACTS.fact
 
 _REACH = 40
@@ -99,9 +100,15 @@ def past_origin(note: Note, step: Step) -> int | None:
     return step.outline.origin and step.sentence - step.outline.origin.sentence
 
 
+def of_its_day(note: Note, step: Step) -> bool:
+    """The note tells of the day on which it was written: the `origin` of its start is `writing`."""
+    return step.outline.is_of_its_day
+
+
 def add_origin_facts(facts: Vocabulary) -> None:
     """Declare the facts that are known once the origin is chosen."""
     facts.fact("origin", "label", values=("admission", "presentation", "writing"))(origin_kind)
+    facts.fact("of_its_day", "flag")(of_its_day)
     facts.fact("past_origin", "number")(past_origin)
 
 
@@ -120,16 +127,10 @@ def is_origin(note: Note, step: EventStep) -> bool:
     return step is step.outline.origin
 
 
-@fact("planned", "flag")
-def planned(note: Note, step: EventStep) -> bool:
+@fact("still_to_come", "flag")
+def still_to_come(note: Note, step: EventStep) -> bool:
     """It is still to come, so its source gives it bounds and no day."""
     return not step.event.happened
-
-
-@fact("historical", "flag")
-def historical(note: Note, step: EventStep) -> bool:
-    """It is past history."""
-    return bool(step.event.historical)
 
 
 @fact("landmark", "label", values=_values_of(DAY_LANDMARK), uses=[DAY_LANDMARK])
@@ -162,14 +163,14 @@ def cue_inside(note: Note, step: EventStep) -> tuple[str, ...]:
     return cues.between(note, step.first, step.last)
 
 
-@fact("cue_before", "labels", **_CUED)
-def cue_before(note: Note, step: EventStep) -> tuple[str, ...]:
+@fact("cues_behind", "labels", **_CUED)
+def cues_behind(note: Note, step: EventStep) -> tuple[str, ...]:
     """The values in `words DayCue` of the words before it in its sentence."""
     return cues.between(note, max(note.sentences[step.sentence][0], step.first - _REACH), step.first)
 
 
-@fact("cue_after", "labels", **_CUED)
-def cue_after(note: Note, step: EventStep) -> tuple[str, ...]:
+@fact("cues_ahead", "labels", **_CUED)
+def cues_ahead(note: Note, step: EventStep) -> tuple[str, ...]:
     """The values in `words DayCue` of the words after it in its sentence."""
     return cues.between(note, step.last, min(note.sentences[step.sentence][1], step.last + _REACH))
 
@@ -239,6 +240,7 @@ def settings(note: Note, step: EventStep) -> tuple[str, ...]:
         f"{stage} {last} {tense} {sides}",
         f"{step.landmark} {sides} {stage}",
         f"{told} {step.outline.origin_kind} {sides} {last}",
+        f"{step.outline.is_of_its_day} {tense} {sides}",
         f"{end.kind} {last} {treated} {opens}",
         f"{end.kind} after {earlier_class(note, step)} {opens}",
     )

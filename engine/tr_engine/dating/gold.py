@@ -3,13 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from math import inf
 from operator import attrgetter
 
 from tr_engine.dating.calendar import CALENDARS, Period
 from tr_engine.dating.decoding import Walk
 from tr_engine.dating.lengths import EARLIER, LATER
 from tr_engine.dating.outline import Outline
-from tr_engine.dating.steps import ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.dating.steps import ADMISSION, ORIGIN, PRESENTATION, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.document import Document, Event
 from tr_engine.language.rule import NONE
 
@@ -20,6 +21,8 @@ _PREFERRED = (
 )
 #: An undated step lies at most this many days from the one before it.
 _FURTHEST_STEP = 45
+#: A note tells of its own day if this share of its fixed days are that day.
+_OF_ITS_DAY = 0.25
 _ON_A_TIME = ("DURING", "SIMULTANEOUS", "BEGUN_BY")
 
 
@@ -83,6 +86,18 @@ class Gold:
             )
         return abs(error) <= slack
 
+    def opening(self) -> str | None:
+        """The day on which the note opens, as a label of the `origin` task."""
+        outline, origin = self._outline, self.labelled.origin
+        days = [day for step in self.events if (day := self.days.get(step)) is not None and self.is_fixed(step)]
+        if outline.has_stay_header and (origin is None or origin.kind == ADMISSION):
+            return ADMISSION
+        if days.count(self.days.get(WRITING, inf)) >= max(2, _OF_ITS_DAY * len(days)):
+            return WRITING
+        if origin is None:
+            return None
+        return NONE if origin.kind == WRITING or self.labelled.date else PRESENTATION
+
     def nearly(self, step: Step) -> set[str]:
         """The sources that miss a guessed day by no more than a day."""
         return self._near.get(step, set())
@@ -121,9 +136,10 @@ class Gold:
     def _for_time(self, time: TimeStep, ties: Mapping[str, Tie], sentence: list[Step]) -> set[str] | None:
         """A time has no label of its own, so a source is right if it puts the time on an event of its sentence."""
         beside = [it for it in sentence if isinstance(it, EventStep) and time in (it.before, it.after, it.length)]
+        beside.sort(key=lambda it: (it.event.type == "PROBLEM", abs(it.end.index - time.end.index)))
         days = [self.days[time]] if time.is_day else [self.days.get(it) for it in beside]
-        right = {label for label, tie in ties.items() if any(self.gives(day, tie) for day in days)}
-        return right or None
+        answers = ({label for label, tie in ties.items() if self.gives(day, tie)} for day in days)
+        return next(filter(None, answers), None)
 
     def _for_event(self, step: Step, ties: Mapping[str, Tie]) -> set[str] | None:
         if not isinstance(step, EventStep) or (event := self.events.get(step)) is None:
@@ -139,6 +155,8 @@ class Gold:
         if step.event.happened != event.happened:
             return None
         is_known = self.has_guesses == event.happened or event.historical
+        if any(it and it.is_point and not it.period for it in (step.before, step.after)):
+            return None  # its date may be masked, or need a calendar
         earlier = ties.get("first_mention")
         undated = {"first_mention"} if earlier and self.days.get(earlier.node or "") is None else set()
         return {NONE, *undated} if is_known and (event.happened or self.labelled.links) else None

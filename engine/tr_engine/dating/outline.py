@@ -75,6 +75,8 @@ class Outline:
         #: The kind of its origin, and the event that marks it. With no event, the note opens on that day.
         self.origin_kind = WRITING
         self.origin: EventStep | None = None
+        #: It tells of the day on which it was written, as a progress note does and a report does not.
+        self.is_of_its_day = False
         self.origin_choices: dict[EventStep, Decision] = {}
 
     def _mentions(self, cues: Sequence[tuple[int, int]]) -> list[Time | Event]:
@@ -111,7 +113,7 @@ class Outline:
     @cached_property
     def has_stay_header(self) -> bool:
         """Whether a label gives the day of admission."""
-        return any(it.kind in (ADMISSION, "stay") and it.role == LABEL and it.time for it in self.landmarks)
+        return any(it.kind == ADMISSION and it.role == LABEL and it.time for it in self.landmarks)
 
     @cached_property
     def _landmark_events(self) -> dict[str, list[EventStep]]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 #: Nodes of the network that are no mention. A mention's node is its step.
 ORIGIN, WRITING, ADMISSION, DISCHARGE = "origin", "writing", "admission", "discharge"
 PRESENTATION = "presentation"
+#: Where the story of a report begins, if nothing says when that is.
+OPENING = "opening"
 FIXED, NO_EARLIER, NO_LATER, GUESS = CERTAINTIES = ("fixed", "no_earlier", "no_later", "guess")
 
 #: Each source of a day, and how a reason words it.

@@ -5,15 +5,15 @@ from tr_engine.dating import facts
 from tr_engine.dating.facts import EVENT_FACTS, STEP_FACTS, wording_of
 from tr_engine.dating.outline import ENCOUNTER, before, within
 from tr_engine.dating.steps import ADMISSION, SOURCES, EventStep, Step, TimeStep
+from tr_engine.events.meaning import MEANING_FACTS
 from tr_engine.language.facts import Vocabulary
 
-ORIGIN_FACTS = Vocabulary("origin", extends=[STEP_FACTS])
+ORIGIN_FACTS = Vocabulary("origin", extends=[STEP_FACTS, MEANING_FACTS])
 OFFSET_FACTS = Vocabulary("offset", extends=[STEP_FACTS])
 CERTAINTY_FACTS = Vocabulary("certainty", extends=[EVENT_FACTS])
 ENDING_FACTS = Vocabulary("ending", extends=[EVENT_FACTS])
 
 facts.add_origin_facts(OFFSET_FACTS)
-ORIGIN_FACTS.fact("historical", "flag")(facts.historical)
 
 
 def _sentence_words(note: Note, step: Step) -> tuple[str, ...]:
@@ -46,6 +46,19 @@ def encounter_setting(note: Note, step: EventStep) -> tuple[str, ...]:
     wording = wording_of(time) if time and time.sentence == step.sentence else None
     own = f"{step.encounter} {min(encounters_before(note, step) or 0, 2)}"
     return f"{own} {told} {kinds}", f"{own} {min(step.sentence, 3)}", f"{own} {wording}", f"{own} {step.end.tag}"
+
+
+@ORIGIN_FACTS.fact("note_traits", "labels")
+def note_traits(note: Note, step: EventStep) -> tuple[str, ...]:
+    """For the start of the note, its sections, its kinds of landmark and time, and its length, for the SVM."""
+    if step.encounter:
+        return ()
+    outline = step.outline
+    times = {f"time {wording_of(it)}" for it in outline.times}
+    landmarks = {f"landmark {it.kind} {it.role}" for it in outline.landmarks}
+    sections = {f"section {it.name}" for it in note.sections}
+    is_planning = len(outline.happened) < len(outline.events)
+    return (*sorted(times | landmarks | sections), f"size {len(note.tokens).bit_length()}", f"plans {is_planning}")
 
 
 @ORIGIN_FACTS.fact("admission_day", "flag")
@@ -92,6 +105,12 @@ def source(note: Note, step: EventStep) -> str | None:
     return step.choice.label
 
 
+@CERTAINTY_FACTS.fact("by_rule", "flag")
+def by_rule(note: Note, step: EventStep) -> bool:
+    """A rule chose its source."""
+    return step.choice.rule is not None
+
+
 @CERTAINTY_FACTS.fact("source_wording", "label")
 def source_wording(note: Note, step: EventStep) -> str | None:
     """How the time is put that its source leads to, or `event`, or the landmark, such as `writing`."""
@@ -117,7 +136,8 @@ def source_setting(note: Note, step: EventStep) -> tuple[str, ...]:
     return (
         *(f"{label} {it}" for it in others),
         f"{kind} {facts.told_in(note, step)} {tense}",
-        f"{kind} {note.section_at(step.first).name} {step.outline.origin_kind}",
+        f"{kind} {note.section_at(step.first).name} {step.outline.is_of_its_day}",
+        f"{label} {step.outline.is_of_its_day} {tense}",
         f"{kind} {facts.treatments_since(note, step)} {end.kind}",
         f"trust {trust}",
     )

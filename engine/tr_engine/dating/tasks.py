@@ -148,7 +148,11 @@ class DatingTask(Task):
 
 
 class OriginTask(DatingTask):
-    """Which words mark day 0? The candidates are those of `Encounter`, and the start of the note."""
+    """Which words mark day 0? The candidates are those of `Encounter`, and the start of the note.
+
+    The start is `admission` in the account of a stay, `presentation` in a case report, `writing` in a note that tells of
+    its own day, and NONE in a report that was written at some time after what it tells.
+    """
 
     name = "origin"
     labels = (ADMISSION, PRESENTATION, WRITING, NONE)
@@ -163,22 +167,15 @@ class OriginTask(DatingTask):
         return int(instance.encounter is None)
 
     def allowed(self, runtime: "Runtime", instances: Sequence[Any]) -> list[Collection[str]]:
-        return [{it.encounter, NONE} if it.encounter else {ADMISSION, PRESENTATION, WRITING} for it in instances]
+        return [{it.encounter, NONE} if it.encounter else set(self.labels) for it in instances]
 
     def chosen(self, step: EventStep) -> Decision:
         return step.outline.origin_choices[step]
 
     def answer(self, gold: Gold, step: EventStep) -> Answer | None:
-        if (origin := gold.labelled.origin) is None:
-            return None
         if step.encounter is None:
-            is_counted = origin.kind == ADMISSION and gold.days.get(ADMISSION) == gold.days.get(
-                step.outline.origin or "", 0
-            )
-            is_headed = origin.kind == ADMISSION and step.outline.has_stay_header
-            label = ADMISSION if is_headed else WRITING if gold.days.get(WRITING) == 0 else PRESENTATION
-            return {label, *[ADMISSION] * is_counted}, {label}
-        if (event := gold.events.get(step)) is None:
+            return ({label}, {label}) if (label := gold.opening()) else None
+        if (origin := gold.labelled.origin) is None or (event := gold.events.get(step)) is None:
             return None
         is_origin = event.id == origin.id or (event.day == 0 and origin.kind != WRITING)
         return ({step.encounter}, {step.encounter}) if is_origin else ({NONE}, {NONE})
@@ -265,7 +262,7 @@ class CertaintyTask(DatingTask):
 
     def answer(self, gold: Gold, step: EventStep) -> Answer | None:
         tie, day = step.tie, gold.days.get(step)
-        if tie is None or step not in gold.events:
+        if tie is None or step not in gold.events or not (step.event.happened or gold.labelled.links):
             return None
         is_given, error = gold.gives(day, tie) and step.choice.label != "later", gold.error(day, tie)
         is_fixed = gold.is_fixed(step)
@@ -380,14 +377,16 @@ def _costs(runtime: "Runtime") -> Mapping[str, float]:
 
 
 def _choose_origin(runtime: "Runtime", outline: Outline) -> None:
-    """A stay that the note opens with comes first, then the surest words, then whatever the note opens on."""
+    """A stay that the note opens with comes first, then the first words that mark one, then whatever the note opens on."""
     steps = ORIGIN.steps(outline)
     decisions = runtime.cascade(ORIGIN).decide(ORIGIN.batch(outline.note, steps), ORIGIN.allowed(runtime, steps))
     outline.origin_choices = chosen = dict(zip(steps, decisions, strict=True))
     marks = [it for it in steps[1:] if chosen[it].label == it.encounter]
     if decisions[0].label != ADMISSION and marks:
-        outline.origin = max(marks, key=lambda it: (chosen[it].rule is not None, chosen[it].confidence))
-    outline.origin_kind = chosen[outline.origin or steps[0]].label or WRITING
+        outline.origin = min(marks, key=lambda it: not ((rule := chosen[it].rule) and rule.overrides))
+    kind = chosen[outline.origin or steps[0]].label
+    outline.origin_kind = WRITING if kind in (None, NONE) else str(kind)
+    outline.is_of_its_day = decisions[0].label == WRITING
 
 
 def _settle(runtime: "Runtime", batch: Batch) -> None:
