@@ -106,15 +106,14 @@ def _time_in(outline: Outline, tokens: TokenRange | None) -> TimeStep | None:
 
 
 def _is_length(time: TimeStep, event: EventStep) -> bool:
-    """Whether a time can measure an event: a duration, or a count such as "day 4" or "12 days after"."""
-    if not (time.length and time.expression) or not 0 <= event.sentence - time.sentence <= (not time.is_point):
+    """Whether a time can measure an event: a duration, or a count that names it, such as "day 4 of meropenem"."""
+    if not (time.length and time.expression):
         return False
-    reading = time.expression.reading
-    return (
-        not time.is_point
-        or (reading.since not in (None, NOW) and reading.direction != BEFORE)
-        or _named_by(time) is event
-    )
+    if time.sentence != event.sentence:  # "She was treated for a year. Then she relapsed."
+        opens = event.earlier is None or event.earlier.sentence < event.sentence
+        return not time.is_point and time.sentence == event.sentence - 1 and opens
+    is_beside = time.expression.reading.is_count and abs(time.end.index - event.end.index) == 1
+    return not time.is_point or is_beside or _named_by(time) is event
 
 
 def _distance(one: Step, other: Step) -> tuple[int, ...]:
@@ -142,16 +141,18 @@ def _tie_to_story(event: EventStep, test: EventStep | None) -> None:
 
 def _tie_to_length(event: EventStep, time: TimeStep, length: Gap) -> None:
     outline, ties = event.outline, event.ties
-    if not time.is_point:
-        ties["length_after"] = Tie(time)
-    elif time.expression and time.sentence == event.sentence and time.first < event.last:
+    if time.is_point and time.expression:
         ties["counted_from"] = Tie(time, offset_of(time.expression).back())
+    else:
+        ties["length_after"] = Tie(time)
+    if time.sentence == event.sentence:
+        ties["length_before_writing"] = Tie(WRITING, length.back())
+    if time.is_point or time.sentence != event.sentence:
+        return
     # A length leads up to the date of its sentence, or else to the encounter that it tells of, or else to the story.
     dates = [it for it in (event.before, event.after) if it and it is not time and it.end.verb == time.end.verb]
-    dates += [event.before] if event.before and event.before is not time else []
     opens = outline.origin is not None and outline.origin.sentence == event.sentence and outline.origin is not event
     ties["length_before"] = Tie(ORIGIN if opens else dates[0] if dates else None, length.back())
-    ties["length_before_writing"] = Tie(WRITING, length.back())
     if event is not outline.origin:
         ties["length_before_origin"] = Tie(ORIGIN, length.back())
 

@@ -19,6 +19,7 @@ CONSTRAINT_COSTS = {NOT_AFTER_WRITING: 100.0, WITHIN_STAY: 0.2}
 
 BEAM = 3
 _FAR = 30
+_ASIDE_SENTENCES = 1
 #: The sources that date an event without moving the story to it.
 _IN_PASSING = frozenset(
     ("earlier", "first_mention", "counted_from", "length_before", "length_before_origin", "length_before_writing")
@@ -109,7 +110,13 @@ class Walk:
         if is_origin:
             return State(narrative.moved_to(Mark(step, position, step, step.sentence)), position, state.times, label)
         mark = self._mark_of(state, step, label, position)
-        is_aside = narrative.story is not None and self._is_aside(narrative, step, label, position)
+        is_aside = self._is_aside(narrative, step, label, position)
+        # A look back that goes on from sentence to sentence has become the story.
+        if label != NONE and narrative.aside and narrative.aside.position.frame == position.frame:
+            opened = narrative.aside.node
+            is_aside = is_aside and not (
+                isinstance(opened, Step) and step.sentence - opened.sentence > _ASIDE_SENTENCES
+            )
         return State(
             narrative.with_aside(mark) if is_aside else narrative.moved_to(mark), state.origin, state.times, label
         )

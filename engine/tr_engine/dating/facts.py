@@ -62,6 +62,12 @@ def offers(note: Note, step: Step) -> tuple[str, ...]:
     return tuple(step.ties)
 
 
+@STEP_FACTS.fact("calendar_days", "number")
+def calendar_days(note: Note, step: Step) -> int:
+    """How many days of the calendar, up to 2, the note names."""
+    return step.outline.calendar_days
+
+
 def _note_kind(note: Note) -> str:
     tags = note.parse.tag
     past, present = tags.count("VBD"), tags.count("VBZ") + tags.count("VBP")
@@ -231,10 +237,12 @@ def settings(note: Note, step: EventStep) -> tuple[str, ...]:
     since = past_origin(note, step)
     stage = since and max(-1, min(since, 2))
     tense = end.verb is not None and note.parse.verb_form(end.word)[:2]
+    genre = f"{told} {step.outline.calendar_days} {step.outline.has_stay_header}"
     opens = parted not in ("unbroken", "clause") and sides == "neither"
     return (
         *(f"{it} {sides}" for it in (step.phase, end.marker, parted, step.likeness, step.event.historical)),
         *(f"{it} {section} {told}" for it in (step.phase, sides, tense)),
+        *(f"{it} {genre}" for it in (step.phase, parted, end.kind, end.marker, stage)),
         f"{step.phase} {step.likeness}",
         f"{stage} {last} {treated} {opens}",
         f"{stage} {last} {tense} {sides}",

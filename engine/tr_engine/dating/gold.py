@@ -77,7 +77,7 @@ class Gold:
             return False
         gap, node = tie.gap, tie.node
         if gap in (LATER, EARLIER):
-            return 0 <= error * gap.likely <= _FURTHEST_STEP
+            return 0 < (error + gap.likely) * (1 if gap == LATER else -1) <= _FURTHEST_STEP
         slack = gap.spread + 0.05 * abs(gap.likely)
         if isinstance(node, TimeStep) and not node.is_day:
             width = node.period.last - node.period.first if node.period and not node.ties else 0
@@ -97,6 +97,17 @@ class Gold:
         if origin is None:
             return None
         return NONE if origin.kind == WRITING or self.labelled.date else PRESENTATION
+
+    def plainest(self, step: Step) -> set[str]:
+        """The right sources that a reader would name. Others give the same day by chance, and teach nothing."""
+        right = self.right[step]
+        plain = {NONE, "previous", "time_before", "time_after", "heading", "test"}
+        if isinstance(step, TimeStep):
+            plain |= {"landmark", "named_event", WRITING}
+        elif isinstance(step, EventStep) and step.likeness == "same" and NONE not in right:
+            plain.add("first_mention")
+        plain |= {it for it in right if it.startswith("length_before")}
+        return right & plain or right & {"story"} or right - {"last_time"} or right
 
     def nearly(self, step: Step) -> set[str]:
         """The sources that miss a guessed day by no more than a day."""

@@ -34,7 +34,7 @@ SAME_DAY = Gap()
 #: A next step, of which the text does not say when.
 LATER = Gap(0, inf, 1, 2.0)
 #: Something that began before it is told, such as a complaint.
-EARLIER = LATER.back()
+EARLIER = Gap(-inf, 0, 0, 2.0)
 #: A day that the text names and that cannot be worked out, such as a weekday with no calendar.
 NEARBY = Gap(-inf, inf, 0, 3.0)
 

@@ -44,9 +44,9 @@ class Outline:
         values = [*(it.value for it in document.times), *(it.date for it in document.events)]
         self.calendar = Calendar(values)
         days = key_days(note)
-        named = {ADMISSION: days.admission, DISCHARGE: days.discharge, WRITING: days.writing}
+        stated = {ADMISSION: days.admission, DISCHARGE: days.discharge, WRITING: days.writing}
         #: The days of admission, discharge and writing that the note states.
-        self.key_days: dict[str, KeyDay] = {kind: day for kind, day in named.items() if day and day.stated}
+        self.key_days: dict[str, KeyDay] = {kind: day for kind, day in stated.items() if day and day.stated}
         self.landmarks = found.landmarks
         expressions = {it.time.id: it for it in found.times}
         cues = list(note.pack.words(ENCOUNTER).find(note.tokens.lower, 0, len(note.tokens)))
@@ -66,6 +66,8 @@ class Outline:
                 )
                 self.times.append(step)
         self.points = [it for it in self.times if it.is_point]
+        named = [it for it in self.points if it.expression and it.expression.reading.day]
+        self.calendar_days = min(len(named), 2)
         self.happened = [it for it in self.events if it.event.happened]
         for first, last, kind in cues:
             if kind != "none" and (cued := self.event_at(first, last)):

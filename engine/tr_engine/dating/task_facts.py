@@ -139,6 +139,7 @@ def source_setting(note: Note, step: EventStep) -> tuple[str, ...]:
         f"{kind} {note.section_at(step.first).name} {step.outline.is_of_its_day}",
         f"{label} {step.outline.is_of_its_day} {tense}",
         f"{kind} {facts.treatments_since(note, step)} {end.kind}",
+        f"{label} {step.outline.calendar_days} {step.phase}",
         f"trust {trust}",
     )
 

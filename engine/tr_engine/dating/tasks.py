@@ -82,7 +82,7 @@ class DatingTask(Task):
         right = gold.right.get(step)
         if not right:
             return None
-        return right | gold.nearly(step), right - {"first_mention"} if NONE in right else right
+        return right | gold.nearly(step), gold.plainest(step)
 
     def chosen(self, step: Any) -> Decision:
         """The answer that the stage gave a step."""
@@ -246,7 +246,7 @@ class CertaintyTask(DatingTask):
     groups = DayTask.groups
     design = Design(costs=(0.01,), unproven=True)
     #: The margin by which its SVM must be sure of each claim.
-    margins: Mapping[str, float] = {FIXED: 0.2, NO_EARLIER: 0.75, NO_LATER: 0.75}
+    margins: Mapping[str, float] = {FIXED: 0.35, NO_EARLIER: 0.75, NO_LATER: 0.75}
 
     def steps(self, outline: Outline) -> Sequence[EventStep]:
         return [it for it in outline.events if it.tie]
