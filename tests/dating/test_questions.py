@@ -3,6 +3,7 @@ import datetime
 import pytest
 
 from tr_engine import Document, Event, Link, Time, Timeline, TrEngineError
+from tr_engine.document import Offset
 
 
 def event(name, type="PROBLEM", **fields):
@@ -95,3 +96,57 @@ def test_other_mistakes_are_named(timeline):
         timeline.relation("fall", "e99")
     with pytest.raises(TrEngineError, match="earlier date first"):
         timeline.between("2019-03-09", "2019-03-01")
+
+
+@pytest.fixture
+def undated():
+    events = [
+        event("fever", day=-5, end_day=1),
+        event("admitted", "OCCURRENCE", day=0),
+        event("scan", "TEST", day=2),
+        event("bypass", "TREATMENT", likely_day=3, earliest_day=2),
+        event("extubated", "OCCURRENCE", likely_day=7, earliest_day=6, offset=Offset("surgery", 4, "bypass")),
+        event("asthma"),
+    ]
+    return Timeline(Document("", "", events=events))
+
+
+def test_a_day_number_serves_where_there_is_no_calendar(undated):
+    assert names(undated.on(0)) == ["fever", "admitted"]
+    assert names(undated.before(0)) == ["fever"]
+    assert names(undated.between(1, 2)) == ["fever", "scan"]
+    assert names(undated.after(2)) == ["extubated"]
+    assert undated.relation("admitted", "scan") == "BEFORE"
+
+
+def test_a_guess_answers_no_question(undated):
+    assert names(undated.on(3)) == []
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "days"),
+    [
+        ("fever", "scan", 7),
+        ("scan", "fever", -7),
+        ("bypass", "extubated", 4),
+        ("admitted", "bypass", (2, None)),
+        ("bypass", "admitted", (None, -2)),
+        ("asthma", "scan", (None, None)),
+        ("asthma", "asthma", 0),
+    ],
+)
+def test_days_between_is_a_number_or_a_range(undated, a, b, days):
+    assert undated.days_between(a, b) == days
+
+
+def test_days_between_reads_dates_bounds_and_links(timeline):
+    assert timeline.days_between("fall", "DCT") == 16
+    assert timeline.days_between("march", "scan") == 5
+    assert timeline.days_between("stroke", "fall") == (2620, 2984)
+    assert timeline.days_between("asthma", "stroke") == (0, None)
+
+
+def test_with_no_year_a_leap_day_may_lie_between():
+    events = [event("a", date="XXXX-02-27"), event("b", date="XXXX-03-02"), event("c", date="XXXX-03-05")]
+    timeline = Timeline(Document("", "", events=events))
+    assert (timeline.days_between("a", "b"), timeline.days_between("b", "c")) == ((3, 4), 3)

@@ -61,6 +61,8 @@ class Calendar:
         width, day = max(gaps, default=(0, 0))
         #: The day of the year, in the middle of the longest gap, at which the year-less axis begins.
         self._cut = day + (width + 1) // 2
+        #: The number of 29 February on that axis.
+        self.leap_day = (_MARCH - 1 - self._cut) % 366
         self._has_leap_day = _MARCH - 1 in days
 
     def stretch(self, value: str | None) -> Stretch | None:

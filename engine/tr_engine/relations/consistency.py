@@ -4,9 +4,16 @@ from collections.abc import Mapping, Sequence
 from math import inf
 
 from tr_engine.cascade.pack_settings import Relation
-from tr_engine.dating.calendar import Calendar
+from tr_engine.dating.calendar import DAY, Calendar, Stretch
 from tr_engine.document import Document, Event, Link
 from tr_engine.relations.points import PointGraph
+
+FROM_ORIGIN = "days"
+
+
+def day_stretch(day: int) -> Stretch:
+    """Where a day lies that is counted from the origin. Such days have an axis of their own."""
+    return Stretch(FROM_ORIGIN, day * DAY, (day + 1) * DAY - 1)
 
 
 def by_confidence(link: Link) -> float:
@@ -56,3 +63,11 @@ class NoteGraph:
             self.confine(event.id, "start", event.date or event.earliest, event.date or event.latest)
         if event.end_date:
             self.confine(event.id, "end", event.end_date, event.end_date)
+        for point, date, day in (("start", event.date, event.day), ("end", event.end_date, event.end_day)):
+            if day is not None and not date:
+                self.confine_to_day(event.id, point, day)
+
+    def confine_to_day(self, mention: str, point: str, day: int) -> bool:
+        """Accept that a mention's "start" or "end" lies on a day that is counted from the origin."""
+        stretch = day_stretch(day)
+        return self.points.confine(mention, point, stretch.first, stretch.last, stretch.axis)

@@ -52,6 +52,8 @@ class PointGraph:
         self._axes: dict[str, list[tuple[int, int]]] = {}
         self._placed: dict[int, Hashable] = {}
         self._moment_at: dict[int, tuple[str, int]] = {}
+        #: For each axis, the ceiling and the floor of each point, until more is accepted.
+        self._limits: list[tuple[dict[int, Bound], dict[int, Bound]]] | None = None
 
     def add(self, a: Hashable, label: str, b: Hashable) -> bool:
         """Accept "a LABEL b", unless it contradicts what was accepted before."""
@@ -110,8 +112,29 @@ class PointGraph:
     def _follows(self, orders: Sequence[Order]) -> bool:
         # Where the present positions deny an order, they are a counter-example and no search is needed.
         return all(self._position[early] + gap <= self._position[late] for early, late, gap in orders) and all(
-            self._moves(late, early, 1 - gap) is None for early, late, gap in orders
+            self._dates_show(*order) or self._links_show(*order) for order in orders
         )
+
+    def _dates_show(self, early: int, late: int, gap: int) -> bool:
+        """Whether an order follows from the bounds of its two points."""
+        if self._limits is None:
+            self._limits = [(self._spread(axis, -1), self._spread(axis, 1)) for axis in self._axes]
+        return any(
+            early in ceilings and late in floors and ceilings[early].moment + gap <= floors[late].moment
+            for ceilings, floors in self._limits
+        )
+
+    def _links_show(self, early: int, late: int, gap: int) -> bool:
+        """Whether links alone lead from one point to another. A moment is never passed: it may join thousands."""
+        widest, pending = {early: 0}, [early]
+        while pending and widest.get(late, -1) < gap:
+            point = pending.pop()
+            for other, step in self._later[point]:
+                is_open = other not in self._moment_at and self._position[other] <= self._position[late]
+                if is_open and (width := max(widest[point], step)) > widest.get(other, -1):
+                    widest[other] = width
+                    pending.append(other)
+        return widest.get(late, -1) >= gap
 
     def _strength(self, label: str) -> tuple[int, int]:
         """How many labels a label implies; then fewer strict orders, which puts DURING before BEFORE_OVERLAP."""
@@ -150,7 +173,7 @@ class PointGraph:
         return moments[index][1]
 
     def _accept(self, orders: Sequence[Order]) -> bool:
-        position = self._position
+        position, self._limits = self._position, None
         for count, (early, late, gap) in enumerate(orders):
             if position[early] + gap > position[late]:
                 if (moves := self._moves(early, late, gap)) is None:
