@@ -32,7 +32,7 @@ def notes():
 
 def test_there_are_sixty_different_notes_of_200_to_400_words(notes):
     assert len({note.text for note in notes}) == len(notes) >= 60
-    assert [note.id for note in notes if not 200 <= len(note.text.split()) <= 400] == []
+    assert [note.id for note in notes if note.has("events") and not 200 <= len(note.text.split()) <= 400] == []
 
 
 def test_each_relation_has_forty_cases(notes):

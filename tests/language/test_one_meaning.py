@@ -6,7 +6,7 @@ from tr_engine.pack import Pack
 
 # These mean the same wherever they stand, and each block describes them in its own words. Rename any other.
 DESCRIBED_TWICE = {
-    *("amount", "unit", "direction", "since", "which", "hour", "part", "style"),
+    *("amount", "unit", "direction", "since", "which", "hour", "part", "style", "grain"),
     *("type", "tense", "tag", "pos", "verb"),
 }
 

@@ -1,6 +1,7 @@
 import datetime
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -82,7 +83,8 @@ def test_an_empty_layer_stays_empty(timer):
 
 
 def test_only_times_gives_the_values_of_a_whole_run(timer, engine):
-    assert timer.annotate(STAY).times == engine.annotate(STAY).times
+    whole_run = [replace(time, day=None, offset=None) for time in engine.annotate(STAY).times]
+    assert timer.annotate(STAY).times == whole_run
 
 
 def test_key_days(timer):

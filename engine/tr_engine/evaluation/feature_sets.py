@@ -12,7 +12,7 @@ from tr_engine.evaluation.counts import Counts
 from tr_engine.evaluation.splits import Progress
 from tr_engine.evaluation.tables import Cell, Table
 from tr_engine.runtime import Runtime
-from tr_engine.times.chronicle import PAPER_ANCHORS
+from tr_engine.times.candidates import PAPER_ANCHORS
 from tr_engine.times.decisions import ANCHOR, DIRECTION, PAPER_CHI_SQUARE
 from tr_engine.times.paper_features import FEATURE_SETS
 from tr_engine.times.reading import DIRECTIONS

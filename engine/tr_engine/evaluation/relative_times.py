@@ -12,11 +12,11 @@ from tr_engine.runtime import Runtime
 from tr_engine.times.decisions import yielding
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.integration import take_given_values
-from tr_engine.times.key_days import chronicle_slot
+from tr_engine.times.key_days import times_slot
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.periods import canonical
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL
-from tr_engine.times.resolving import chronicle_of
+from tr_engine.times.resolving import read_times
 
 
 class RelativeTime(NamedTuple):
@@ -73,11 +73,11 @@ def relative_times(runtime: Runtime, document: Document) -> list[RelativeTime]:
     """Those that have a value. Where the gold gives no `kind`, they are the dates and times that state no year."""
     if not any(time.value for time in document.times):
         return []
-    chronicle = chronicle_of(runtime, runtime.note(document))
-    take_given_values(chronicle.times)
+    read = read_times(runtime, runtime.note(document))
+    take_given_values(read.times)
     return [
         RelativeTime(it, yielding(it, right_values(it.time)) if it.needs_anchor else [])
-        for it in chronicle.points
+        for it in read.points
         if it.time.value and not it.time.extra.get("optional")
         if (it.time.kind in RELATIVE_KINDS if it.time.kind else it.needs_anchor)
     ]
@@ -87,7 +87,7 @@ def attempts(runtime: Runtime, document: Document, wanted: list[RelativeTime]) -
     """What a model makes of each of these times, from the raw text."""
     note = runtime.note(question(document, "text", runtime.pack.settings.relations))
     [answer] = Engine(runtime, "times").annotate_notes([note])
-    decided = {(it.start, it.end): it for chronicle in note.derived(chronicle_slot) for it in chronicle.times}
+    decided = {(it.start, it.end): it for read in note.derived(times_slot) for it in read.times}
     matches = align(document.times, answer.times)
     given = {(document.times[at].start, document.times[at].end): answer.times[to] for at, to in matches.items()}
     for gold in wanted:

@@ -18,7 +18,7 @@ from tr_engine.evaluation.significance import SHUFFLES, randomisation_test, show
 from tr_engine.evaluation.splits import Progress, Split, folded
 from tr_engine.evaluation.tables import Cell, Table
 from tr_engine.runtime import Runtime
-from tr_engine.times.chronicle import ANCHORS, PAPER_ANCHORS
+from tr_engine.times.candidates import ANCHORS, PAPER_ANCHORS
 from tr_engine.times.decisions import ANCHOR, DIRECTION
 from tr_engine.times.reading import DIRECTIONS
 from tr_engine.times.settings import TimeSettings

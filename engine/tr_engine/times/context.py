@@ -30,6 +30,8 @@ BACKGROUND_CUE = engine_words("BackgroundCue", 'Words that make the rest of a cl
 BACKGROUND_END = engine_words("BackgroundEnd", 'Main verbs, at which "a man with a history of gout" has ended.')
 BACKGROUND_SECTION = engine_words("BackgroundSection", "Sections whose dates are no part of the note's story.")
 
+TENSE_WORDS = (TENSE_CUE, PAST_ENDING, ORDER_LEAD, RESULT_VERB)
+
 PAST, FUTURE, PLUPERFECT = "past", "future", "pluperfect"
 _REQUEST, _ORDER, _RESET = "request", "order", "reset"
 _NEAR_REQUEST = 3
@@ -149,6 +151,17 @@ def has_word(note: Note, words: str, first: int, last: int) -> bool:
     return any(note.pack.words(words).find(note.tokens.lower, max(0, first), min(last, len(note.tokens))))
 
 
+def follows(note: Note, token: int, words: str) -> bool:
+    """Whether a word of a list stands just before a token."""
+    return token > 0 and note.tokens.lower[token - 1] in note.pack.words(words)
+
+
+def follows_number(note: Note, token: int) -> bool:
+    """Whether a number stands just before a token, or before "on" or "at" there."""
+    before = note.tokens.lower[max(sentence_at(note, token)[0], token - 2) : token]
+    return any(word[0].isdigit() for word in (before[:1] if before[1:] in (["on"], ["at"]) else before[-1:]))
+
+
 def has_past_verb(note: Note, first: int, last: int) -> bool:
     """Whether a cue for the past tense lies between two places."""
     return any(cue == PAST for _, cue in _cues(note, first, last))
@@ -198,11 +211,6 @@ def stays_elsewhere(note: Note, told: int, token: int) -> bool:
     if sentences_apart(note, told, token) > 1 or not in_one_paragraph(note, told, token):
         return False
     return any(note.pack.words(ELSEWHERE).find(note.tokens.lower, *sentence_at(note, told)))
-
-
-def names_source(note: Note, token: int) -> bool:
-    """Whether a time only tells which thing is meant, as in "the culture from 2/25"."""
-    return token > 0 and note.tokens.lower[token - 1] in note.pack.words(SOURCE_LEAD)
 
 
 def parting(note: Note, first: int, last: int, after_verb: bool = False) -> str:

@@ -23,10 +23,11 @@ _LATEST_UNAIDED, _LATEST_OWN = 2029, 2039
 _LONGEST_LIKELY_STAY = 27
 
 
-def settle_centuries(note: Note, times: Sequence[Expression], own: Expression | None) -> None:
+def settle_centuries(note: Note, times: Sequence[Expression], own: Expression | None, age: int) -> None:
     """Give each two-digit year its century, from the note's `own` date or else its other years.
 
-    Nothing lies long after the note itself, nothing past lies years after it, and nobody is born after it.
+    Nothing lies long after the note itself, nothing past lies years after it, and nobody is born after it. An `age`
+    that it gives puts the birth so many years before.
     """
     years = {it: it.reading.year for it in times if it.reading.year is not None and it.is_point}
     if not (short := [it for it, year in years.items() if year < 100]):
@@ -46,7 +47,7 @@ def settle_centuries(note: Note, times: Sequence[Expression], own: Expression | 
         latest = latest_past = max(latest, present + _YEARS_AHEAD if told else 0)
         present = max((_in_full(years[it], latest) for it in told), default=latest)
     for time in short:
-        year = _in_full(years[time], present if BIRTH in time.dates else latest)
+        year = _in_full(years[time], present - max(0, age - 1) if BIRTH in time.dates else latest)
         gone = year > latest_past and (is_background(note, time.first) or _is_past(note, time))
         time.reading.year = year - 100 * gone
 

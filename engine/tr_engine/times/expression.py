@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.document import Time
 from tr_engine.language.spans import Span
-from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN, PartialDate
 from tr_engine.times.periods import canonical
-from tr_engine.times.reading import EQUAL, NOW, Reading
+from tr_engine.times.reading import AFTER, EQUAL, NOW, SIGNS, Reading
 from tr_engine.times.styles import REFERENCES
+
+if TYPE_CHECKING:
+    from tr_engine.times.structure import Structure
 
 #: The types of time that lie somewhere on the calendar.
 POINT_TYPES = ("DATE", "TIME")
 #: Something told well after the story's last date happened within about this many days of it.
 SOON = 30
+#: The id of a date that de-identification has hidden. It is no mention, but times may be counted from it.
+MASKED = "masked"
 
 
 class Anchor(NamedTuple):
@@ -32,7 +37,10 @@ class Anchor(NamedTuple):
     @property
     def date(self) -> PartialDate:
         """Its date, as far as the time has been resolved."""
-        date = self.time.date or PartialDate()
+        return self.date_if(self.time.date or PartialDate())
+
+    def date_if(self, date: PartialDate) -> PartialDate:
+        """Its date, if the time has this one."""
         if date.grain == "month" and self.time.reading.mod:
             date = date.in_stretch(self.time.reading.mod)
         if self.whole_day:
@@ -45,15 +53,11 @@ class Anchor(NamedTuple):
             return date.plus(self.days, "day").or_until(date.plus(self.days + self.slack, "day"))
         return date.plus(self.days, "day") if self.days else date
 
-
-class Bearings(NamedTuple):
-    """How a month in a history lies to its anchor. The facts of the same names say more."""
-
-    month_step: int | None = None
-    year_step: int | None = None
-
-
-_NO_BEARINGS = Bearings()
+    def before(self, offset: Reading, first_count: int = 0) -> "Anchor":
+        """The day from which an offset or a count would lead to this one."""
+        units = SIGNS[offset.direction or AFTER] * ((offset.amount or 0) - first_count)
+        days, months = (int(units * lengths.get(offset.unit or "", 0)) for lengths in (DAYS_IN, MONTHS_IN))
+        return self._replace(days=self.days - days, months=self.months - months)
 
 
 @dataclass(slots=True, eq=False)
@@ -71,20 +75,22 @@ class Expression:
     first_count: int = 0
     #: The time of any type before it.
     follows: "Expression | None" = None
-    #: The day that this part of the note speaks from, how its landmark is dated, and the landmarks that it dates.
-    viewpoint: str = "writing"
-    landmark_state: str = "unknown"
+    #: How the note is built round it, and the kinds of landmark that it dates.
+    structure: "Structure" = field(default=None, repr=False)  # type: ignore[assignment]
     dates: tuple[str, ...] = ()
+    #: How the day of its own landmark is known.
+    landmark_state: str = "unknown"
     #: The time beside it is another name for it, as in "four days later (18 November)".
     restated: bool = False
-    #: Further on, the same entry speaks from the morning.
-    before_morning: bool = False
-    #: It is a weekday of a summary that has yet to reach its plans.
-    before_leaving: bool = False
     #: The tense of its clause, and whether it is still to come, which may show with no verb.
     tense: str | None = None
     planned: bool = False
-    bearings: Bearings = _NO_BEARINGS
+    #: The part that its wording gives it in the story: one of `roles.ROLES`.
+    role: str | None = None
+    #: Whether a flashback is `open` where it stands, or has been `left`.
+    flashback: str | None = None
+    #: A time that it cannot lie after, which narrows it if it is vague.
+    until: "Expression | None" = None
     anchor: str | None = None
     direction: str = EQUAL
     date: PartialDate | None = None
@@ -117,7 +123,7 @@ class Expression:
     @property
     def needs_anchor(self) -> bool:
         """Whether it is relative or incomplete."""
-        return self.is_point and self.reading.year is None
+        return self.reading.year is None and self.is_point and self.time.id != MASKED
 
 
 def right_values(time: Time) -> set[str]:

@@ -1,141 +1,91 @@
-"""What `anchor` and `direction` rules may ask about a relative or incomplete time, `t`."""
+"""What `anchor` and `direction` rules may ask about a relative or incomplete time, `t`, and about its anchors."""
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.span_facts import SPAN_FACTS
-from tr_engine.language.facts import Vocabulary
-from tr_engine.times.chronicle import ANCHORS, NEXT, PREVIOUS, STORY
-from tr_engine.times.context import (
-    APPOINTMENT_WORD,
-    FUTURE,
-    OUTLOOK_CUE,
-    OUTLOOK_LEAD,
-    PAST,
-    PLAN_WORD,
-    PLURAL_ENDING,
-    RESULT_VERB,
-    TENSE_CUE,
-    has_past_verb,
-    is_among_plans,
-    is_background,
-    opens_sentence,
-    outlook_at,
-    sentence_at,
-    sentence_number,
-)
-from tr_engine.times.counts import STATES
+from tr_engine.language.facts import Fact, Kind, Vocabulary
+from tr_engine.times import candidates, context
+from tr_engine.times.candidates import ANCHORS
+from tr_engine.times.context import FUTURE, PAST, TENSE_WORDS, sentence_number
 from tr_engine.times.expression import Expression
-from tr_engine.times.frame import days_between
-from tr_engine.times.history_clues import INSERT_LEAD, LEANING_LEAD, PASSING_LEAD
-from tr_engine.times.jottings import is_jotted_in_order
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
+from tr_engine.times.landmark_days import STATES
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SUMMARY, WRITING
+from tr_engine.times.match_facts import MATCH_FACTS
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
-from tr_engine.times.phases import CLOSING, SECTION_PHASE, phase_at
-from tr_engine.times.plans import FINDING, LANDMARK_NAME, OBJECT_LEAD, ON_THE_DAY
-from tr_engine.times.reading import DIRECTIONS, FORMS, PARTS_OF_DAY, UNITS
+from tr_engine.times.reading import DIRECTIONS, FORMS, NOW, PARTS_OF_DAY, UNITS, days_between
+from tr_engine.times.roles import ROLES
+from tr_engine.times.structure import DAILY, GENRES, REPORT
 from tr_engine.times.styles import STYLES
 
 #: The groups of the facts that the paper lacks: what the time itself says, and how the note is laid out round it.
 READING, CONTEXT = "reading", "context"
-_LONGEST_BETWEEN = 12
-_LONGEST_CLAUSE = 30
-_VIEWPOINTS = (ADMISSION, DISCHARGE, WRITING, STORY)
-_HISTORY_WORDS = (INSERT_LEAD, LEANING_LEAD, PASSING_LEAD)
-_OUTLOOK_WORDS = (OUTLOOK_CUE, OUTLOOK_LEAD, PLURAL_ENDING, TENSE_CUE)
-_PLAN_WORDS = (TENSE_CUE, FINDING, RESULT_VERB, PLAN_WORD, APPOINTMENT_WORD, ON_THE_DAY, OBJECT_LEAD, LANDMARK_NAME)
-_LAYOUT_WORDS = (
-    "Section",
-    SECTION_PHASE,
-    "StandIn",
-    "Intervention",
-    "BedsideThing",
-    "BackgroundCue",
-    "BackgroundSection",
-    "BackgroundEnd",
-    "AsideLead",
-    "SourceLead",
-    "LapseLead",
-    "LaterCue",
-    "OwnStay",
-    "SceneLead",
-    "Elsewhere",
-    "RecordName",
-    "OneDayCourse",
-    "EndsAStretch",
-    "TimeClauseBreak",
-    "StemEnding",
-    "PerfectVerb",
-    "DayLead",
-    "OperationIsAlso",
-    "Conjunction",
-)
+_LONGEST_BETWEEN, _LONGEST_CLAUSE = 12, 30
+_REFERENCES = ("restated", "deictic", "landmark", "anaphoric", "named", "hour")
+_OUTLOOK_WORDS = (context.OUTLOOK_CUE, context.OUTLOOK_LEAD, context.PLURAL_ENDING, context.TENSE_CUE)
+#: The lists that go into a note's structure, its story and the candidates that come of them.
+_STORY_WORDS = ("Section", "SectionPhase", "StandIn", "BackgroundCue", "BackgroundSection", "AsideLead", *TENSE_WORDS)
 
 TIME_FACTS = Vocabulary("time expression", extends=[SPAN_FACTS])
 ANCHOR_FACTS = Vocabulary("anchor", extends=[PAPER_FACTS])
 ANCHOR_FACTS.mount("t", TIME_FACTS, lambda time: time)
 DIRECTION_FACTS = Vocabulary("direction", extends=[ANCHOR_FACTS])
-DIRECTION_FACTS.mount("t", TIME_FACTS, lambda time: time)
 
 
-@TIME_FACTS.fact("type", "label", group=READING, values=("DATE", "TIME"))
-def _type(_: Note, t: Expression) -> str | None:
-    """DATE or TIME."""
-    return t.time.type
+def _attribute(facts: Vocabulary, name: str, kind: Kind, path: str, meaning: str, values: Sequence[str] = ()) -> None:
+    """Declare a fact that an expression already holds."""
+    get, own = attrgetter(path), path.startswith(("reading.", "time."))
+    group, uses = (READING, ()) if own else (CONTEXT, _STORY_WORDS)
+    facts.add(Fact(name, kind, meaning, lambda _, time: get(time), group=group, values=values, uses=uses))
 
 
-@TIME_FACTS.fact("form", "label", group=READING, values=FORMS)
-def _form(_: Note, t: Expression) -> str:
-    """What it names: `date` (3/14), `month`, `day` (the 14th), `weekday`, `count` (POD 2), `offset` (two days later),
-    `clock` (6 pm), `part` (the evening) or `unknown`."""
-    return t.reading.form
+_FORM = (
+    "What it names: `date` (3/14), `month`, `day` (the 14th), `weekday`, `count` (POD 2), `offset` (two days later), "
+    "`clock` (6 pm), `part` (the evening) or `unknown`."
+)
+_SINCE = 'The kind of landmark that its words count from, or `now` for words such as "ago" and "tomorrow".'
+_PLANNED = "It is still to come: by its tense, its own words, or a plan that it goes on with or that counts from it."
+_RESTATED = 'The time beside it is another name for it, as in "four days later (18 November)".'
+_ROLE = (
+    "The part that its wording gives it in the story. A `scene` opens its sentence and a `step` does not; both move "
+    "it. A `flashback` opens an aside. A `plan`, a `remark`, a time told in `passing` and an `idle` one move nothing."
+)
+_STATE = (
+    "How the day of `t.since` is known: `stated`, `counted` back from a dated count, `inferred` from the story, or "
+    "`unknown`. It is `remote` where the only such landmark is long past or still to come."
+)
+_attribute(TIME_FACTS, "type", "label", "time.type", "DATE or TIME.", ("DATE", "TIME"))
+_attribute(TIME_FACTS, "names", "label", "reading.form", _FORM, FORMS)
+_attribute(TIME_FACTS, "direction", "label", "reading.direction", "The direction that its own words give.", DIRECTIONS)
+_attribute(TIME_FACTS, "since", "label", "reading.since", _SINCE)
+_attribute(TIME_FACTS, "unit", "label", "reading.unit", "The unit that it counts in.", UNITS)
+_attribute(TIME_FACTS, "amount", "number", "reading.amount", "How many units it counts.")
+_attribute(TIME_FACTS, "grain", "label", "reading.precision", "How finely its value is written.", GRAINS)
+_attribute(TIME_FACTS, "hour", "number", "reading.hour", "Its hour on the 24-hour clock.")
+_attribute(TIME_FACTS, "part", "label", "reading.part", "Its part of the day: MO, AF, EV or NI.", PARTS_OF_DAY)
+_attribute(TIME_FACTS, "style", "label", "reading.style", "How TimeML writes it, as in `season`.", STYLES)
+_attribute(TIME_FACTS, "date_of", "labels", "dates", "The kinds of landmark that it is the date of.")
+_attribute(TIME_FACTS, "planned", "flag", "planned", _PLANNED)
+_attribute(TIME_FACTS, "restated", "flag", "restated", _RESTATED)
+_attribute(TIME_FACTS, "discourse_role", "label", "role", _ROLE, ROLES)
+_attribute(ANCHOR_FACTS, "since_known", "label", "landmark_state", _STATE, STATES)
+_attribute(ANCHOR_FACTS, "visit", "flag", "structure.is_visit", "The note speaks from a day of its own, named or not.")
+_attribute(DIRECTION_FACTS, "anchor", "label", "anchor", "The anchor that was chosen for it.", ANCHORS)
 
 
-@TIME_FACTS.fact("direction", "label", group=READING, values=DIRECTIONS)
-def _direction(_: Note, t: Expression) -> str | None:
-    """The direction that its own words give, as "later" does."""
-    return t.reading.direction
-
-
-@TIME_FACTS.fact("since", "label", group=READING)
-def _since(_: Note, t: Expression) -> str | None:
-    """The kind of landmark that its words count from, or `now` for words such as "ago" and "tomorrow"."""
-    return t.reading.since
-
-
-@TIME_FACTS.fact("unit", "label", group=READING, values=UNITS)
-def _unit(_: Note, t: Expression) -> str | None:
-    """The unit that it counts in."""
-    return t.reading.unit
-
-
-@TIME_FACTS.fact("amount", "number", group=READING)
-def _amount(_: Note, t: Expression) -> float | None:
-    """How many units it counts."""
-    return t.reading.amount
-
-
-@TIME_FACTS.fact("precision", "label", group=READING, values=GRAINS)
-def _precision(_: Note, t: Expression) -> str:
-    """Whether its value is a year, a month, a week or a day."""
-    return t.reading.precision
-
-
-@TIME_FACTS.fact("hour", "number", group=READING)
-def _hour(_: Note, t: Expression) -> int | None:
-    """Its hour on the 24-hour clock."""
-    return None if t.reading.clock is None else t.reading.clock // 60
-
-
-@TIME_FACTS.fact("part", "label", group=READING, values=PARTS_OF_DAY)
-def _part(_: Note, t: Expression) -> str | None:
-    """Its part of the day: MO, AF, EV or NI."""
-    return t.reading.part
-
-
-@TIME_FACTS.fact("style", "label", group=READING, values=STYLES)
-def _style(_: Note, t: Expression) -> str | None:
-    """How TimeML writes it, as in `season` or `quarter`."""
-    return t.reading.style
+@TIME_FACTS.fact("reference", "label", group=READING, values=_REFERENCES, uses=["Apposition"])
+def _reference(_: Note, t: Expression) -> str | None:
+    """How it points at its day: `deictic` (yesterday), by a `landmark` (POD 2), `anaphoric` (the next day), `named`
+    (3/14, Friday), as a bare `hour` (6 pm, the evening), or `restated`."""
+    reading = t.reading
+    if t.restated or reading.since:
+        return "restated" if t.restated else "deictic" if reading.since == NOW else "landmark"
+    if reading.direction or reading.unit:
+        return "anaphoric"
+    return "named" if reading.names_calendar else "hour" if reading.timed or reading.part else None
 
 
 @TIME_FACTS.fact("days_ahead", "number", group=CONTEXT, feature=False)
@@ -147,169 +97,176 @@ def _days_ahead(note: Note, t: Expression) -> int | None:
     return (reading.weekday - written.isoweekday()) % 7 if written and reading.weekday else None
 
 
-@TIME_FACTS.fact("month_step", "number", group=CONTEXT, feature=False, uses=_HISTORY_WORDS)
-def _month_step(_: Note, t: Expression) -> int | None:
-    """In a history, its month's number less that of the month that the story has reached, from -11 to 11."""
-    return t.bearings.month_step
+@TIME_FACTS.fact("days_from_stay", "number", group=CONTEXT, feature=False, uses=_STORY_WORDS)
+def _days_from_stay(_: Note, t: Expression) -> int | None:
+    """About how far a named day lies before the header's stay (negative) or after it; 0 within it."""
+    return t.structure.days_outside_stay(t) if t.reading.day else None
 
 
-@TIME_FACTS.fact("year_step", "number", group=CONTEXT, feature=False, uses=_HISTORY_WORDS)
-def _year_step(_: Note, t: Expression) -> int | None:
-    """In a history, its year less the story's, in the most coherent telling of the whole text: -1, 0 or 1."""
-    return t.bearings.year_step
-
-
-@TIME_FACTS.fact("dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)
-def _dates(_: Note, t: Expression) -> tuple[str, ...]:
-    """The kinds of landmark that it is the date of."""
-    return t.dates
-
-
-@TIME_FACTS.fact("opens_sentence", "flag", group=CONTEXT)
-def _opens_sentence(note: Note, t: Expression) -> bool:
+@TIME_FACTS.fact("near_start", "flag", group=CONTEXT)
+def _near_start(note: Note, t: Expression) -> bool:
     """At most two tokens stand before it in its sentence, or after a label there."""
-    return opens_sentence(note, t.first)
+    return context.opens_sentence(note, t.first)
+
+
+TIME_FACTS.add(MATCH_FACTS.find("sentence_number"))
 
 
 @TIME_FACTS.fact("before_morning", "flag", group=CONTEXT, feature=False)
 def _before_morning(_: Note, t: Expression) -> bool:
     """Further on, the same entry says "this morning" or "last night", so its date is that of the night's end."""
-    return t.before_morning
+    return t.first < t.structure.mornings.get(t.structure.writing(t.first), 0)
 
 
-@TIME_FACTS.fact("follows_past_verb", "flag", group=CONTEXT, feature=False, uses=[TENSE_CUE])
+@TIME_FACTS.fact("follows_past_verb", "flag", group=CONTEXT, feature=False, uses=TENSE_WORDS)
 def _follows_past_verb(note: Note, t: Expression) -> bool:
     """A verb in the past tense stands before it in its sentence."""
-    return has_past_verb(note, max(sentence_at(note, t.first)[0], t.first - _LONGEST_CLAUSE), t.first)
+    return context.has_past_verb(note, max(context.sentence_at(note, t.first)[0], t.first - _LONGEST_CLAUSE), t.first)
 
 
-@TIME_FACTS.fact("background", "flag", group=CONTEXT, uses=_LAYOUT_WORDS)
+@TIME_FACTS.fact("follows_number", "flag", group=CONTEXT)
+def _follows_number(note: Note, t: Expression) -> bool:
+    """A number stands just before it or its preposition, as a result does."""
+    return context.follows_number(note, t.first)
+
+
+@TIME_FACTS.fact("restarts", "flag", group=CONTEXT, uses=_STORY_WORDS)
+def _restarts(_: Note, t: Expression) -> bool:
+    """It counts fewer days than the time before it that counts from the same landmark."""
+    earlier = t.anchors.get(candidates.COUNT)
+    return earlier is not None and t.reading.is_count and (t.reading.amount or 0) < (earlier.time.reading.amount or 0)
+
+
+@TIME_FACTS.fact("background", "flag", group=CONTEXT, uses=_STORY_WORDS)
 def _background(note: Note, t: Expression) -> bool:
     """It lies in old history: in a section of `BackgroundSection`, or after a `BackgroundCue`."""
-    return is_background(note, t.first)
+    return context.is_background(note, t.first)
 
 
-@TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=[*_LAYOUT_WORDS, *_PLAN_WORDS])
-def _closing(note: Note, t: Expression) -> bool:
+@TIME_FACTS.fact("in_course", "flag", group=CONTEXT, uses=_STORY_WORDS)
+def _in_course(_: Note, t: Expression) -> bool:
+    """It lies in a summary, past the history."""
+    return t.structure.in_course(t.first)
+
+
+@TIME_FACTS.fact("closing", "flag", group=CONTEXT, uses=_STORY_WORDS)
+def _closing(_: Note, t: Expression) -> bool:
     """It lies among the plans: in a `closing` section of `SectionPhase`, or late in the last paragraph."""
-    return phase_at(note, t.first) == CLOSING or (is_among_plans(note, t.first) and not t.before_leaving)
+    return t.structure.is_closing(t)
 
 
-@TIME_FACTS.fact("planned", "flag", group=CONTEXT, feature=False, uses=_PLAN_WORDS)
-def _planned(_: Note, t: Expression) -> bool:
-    """It is still to come: by its tense, by its own words, or by a plan that it goes on with or that counts from it."""
-    return t.planned
-
-
-@TIME_FACTS.fact("in_sequence", "flag", group=CONTEXT, feature=False, uses=_PLAN_WORDS)
-def _in_sequence(note: Note, t: Expression) -> bool:
-    """It is a weekday that is jotted late in a note, under no heading of plans, just after one that has gone."""
-    return is_jotted_in_order(note, t)
-
-
-@TIME_FACTS.fact("restated", "flag", group=CONTEXT, uses=["Apposition"])
-def _restated(_: Note, t: Expression) -> bool:
-    """The time beside it is another name for it, as in "four days later (18 November)"."""
-    return t.restated
-
-
-@ANCHOR_FACTS.fact("anchors", "labels", group=CONTEXT, values=ANCHORS, uses=_LAYOUT_WORDS)
+@ANCHOR_FACTS.fact("anchors", "labels", group=CONTEXT, values=ANCHORS, uses=_STORY_WORDS)
 def _anchors(_: Note, t: Expression) -> tuple[str, ...]:
     """The anchors that the note offers for it."""
     return tuple(t.anchors)
 
 
-@ANCHOR_FACTS.fact("viewpoint", "label", group=CONTEXT, values=_VIEWPOINTS, uses=_LAYOUT_WORDS)
+@ANCHOR_FACTS.fact("genre", "label", group=CONTEXT, values=GENRES, uses=_STORY_WORDS)
+def _genre(_: Note, t: Expression) -> str:
+    """A `summary` looks back over a stay, a `report` tells a story from no particular day, and any other is `daily`."""
+    return SUMMARY if t.structure.is_summary else REPORT if t.structure.is_report else DAILY
+
+
+@ANCHOR_FACTS.fact("viewpoint", "label", group=CONTEXT, values=(ADMISSION, DISCHARGE, WRITING), uses=_STORY_WORDS)
 def _viewpoint(_: Note, t: Expression) -> str:
-    """The day that this part of the note speaks from. A summary's history speaks from admission."""
-    return t.viewpoint
+    """The day that this part of the note speaks from, by its header. A summary's history speaks from admission."""
+    side, day = t.structure.viewpoint(t.first)
+    return WRITING if day is t else side
 
 
-@ANCHOR_FACTS.fact("landmark", "label", group=CONTEXT, values=STATES, uses=_LAYOUT_WORDS)
-def _landmark(_: Note, t: Expression) -> str:
-    """How the day of `t.since` is known: `stated`, `counted` back from a dated count, `inferred` or `unknown`."""
-    return t.landmark_state
-
-
-def _describe(label: str) -> None:
-    """Declare the facts about the time that an anchor label stands for."""
-
-    def other(t: Expression) -> Expression | None:
-        return t.anchors[label].time if label in t.anchors else None
-
-    def distance(note: Note, t: Expression) -> int | None:
-        time = other(t)
-        return abs(sentence_number(note, t.first) - sentence_number(note, time.first)) if time and time.end else None
-
-    def between(note: Note, t: Expression) -> tuple[str, ...]:
-        first, last = (min(t.last, time.last), max(t.first, time.first)) if (time := other(t)) else (0, 0)
-        return tuple(note.tokens.lower[first:last]) if time and last - first <= _LONGEST_BETWEEN else ("…",)
-
-    def form(_: Note, t: Expression) -> str | None:
-        return time.reading.form if (time := other(t)) else None
-
-    def precision(_: Note, t: Expression) -> str | None:
-        return time.reading.precision if (time := other(t)) else None
-
-    def direction(_: Note, t: Expression) -> str | None:
-        return time.reading.direction if (time := other(t)) else None
-
-    def timed(_: Note, t: Expression) -> bool:
-        time = other(t)
-        return time is not None and time.time.type == "TIME"
-
-    distance.__doc__ = f"How many sentences away the `{label}` time is; 0 in the same one."
-    between.__doc__ = f'The tokens between it and the `{label}` time, or "…" if they are many.'
-    form.__doc__ = f"The form of the `{label}` time; `full` if it has a year."
-    precision.__doc__ = f"Whether the `{label}` time is a year, a month, a week or a day."
-    direction.__doc__ = f"The direction that the words of the `{label}` time give."
-    timed.__doc__ = f"The `{label}` time has a time of day."
-    ANCHOR_FACTS.fact(f"{label}_distance", "number", group=CONTEXT)(distance)
-    ANCHOR_FACTS.fact(f"{label}_between", "words", group=CONTEXT, feature=False)(between)
-    ANCHOR_FACTS.fact(f"{label}_form", "label", group=CONTEXT, values=FORMS)(form)
-    ANCHOR_FACTS.fact(f"{label}_precision", "label", group=CONTEXT, values=GRAINS)(precision)
-    ANCHOR_FACTS.fact(f"{label}_direction", "label", group=CONTEXT, values=DIRECTIONS)(direction)
-    ANCHOR_FACTS.fact(f"{label}_timed", "flag", group=CONTEXT)(timed)
-
-
-for _label in (PREVIOUS, STORY, NEXT):
-    _describe(_label)
+@ANCHOR_FACTS.fact("flashback", "label", group=CONTEXT, values=("open", "left"), uses=_STORY_WORDS)
+def _flashback(_: Note, t: Expression) -> str | None:
+    """Whether `story` lies in a flashback: one that is still `open`, or one that the text has `left` behind."""
+    return t.flashback
 
 
 @DIRECTION_FACTS.fact("outlook", "label", group=CONTEXT, feature=False, values=(PAST, FUTURE), uses=_OUTLOOK_WORDS)
 def _outlook(note: Note, t: Expression) -> str | None:
     """The tense of its clause in the news, where "meets" and "faces" look ahead."""
-    return outlook_at(note, t.first, t.last)[0]
+    return context.outlook_at(note, t.first, t.last)[0]
 
 
 @DIRECTION_FACTS.fact("outlook_distance", "number", group=CONTEXT, feature=False, uses=_OUTLOOK_WORDS)
 def _outlook_distance(note: Note, t: Expression) -> int | None:
     """How many tokens lie between it and the word that gives its `outlook`."""
-    return outlook_at(note, t.first, t.last)[1]
-
-
-@DIRECTION_FACTS.fact("anchor", "label", group=CONTEXT, values=ANCHORS)
-def _anchor(_: Note, t: Expression) -> str | None:
-    """The anchor that was chosen for it."""
-    return t.anchor
-
-
-@DIRECTION_FACTS.fact("anchor_dates", "labels", group=CONTEXT, uses=_LAYOUT_WORDS)
-def _anchor_dates(_: Note, t: Expression) -> tuple[str, ...]:
-    """The kinds of landmark that the chosen anchor is the date of. The document's own date is `writing`."""
-    anchor = t.chosen_anchor
-    return anchor.time.dates if anchor else ()
+    return context.outlook_at(note, t.first, t.last)[1]
 
 
 @DIRECTION_FACTS.fact("days_from_anchor", "number", group=CONTEXT, feature=False)
 def _days_from_anchor(_: Note, t: Expression) -> int | None:
-    """About how many days the nearest such date lies after an anchor that names its day; negative if before it."""
-    anchor = t.chosen_anchor
-    return days_between(anchor.time.reading, t.reading) if anchor else None
+    """About how many days the nearest such date lies after an anchor that names its month; negative if before it."""
+    return days_between(anchor.time.reading, t.reading) if (anchor := t.chosen_anchor) else None
 
 
-@DIRECTION_FACTS.fact("anchor_timed", "flag", group=CONTEXT)
-def _anchor_timed(_: Note, t: Expression) -> bool:
-    """The chosen anchor has a time of day."""
-    anchor = t.chosen_anchor
-    return anchor is not None and anchor.time.time.type == "TIME"
+def _distance(note: Note, t: Expression, other: Expression) -> int | None:
+    return abs(sentence_number(note, t.first) - sentence_number(note, other.first)) if other.end else None
+
+
+def _between(note: Note, t: Expression, other: Expression) -> tuple[str, ...]:
+    first, last = min(t.last, other.last), max(t.first, other.first)
+    return tuple(note.tokens.lower[first:last]) if other.end and last - first <= _LONGEST_BETWEEN else ("…",)
+
+
+def _paragraph(note: Note, t: Expression, other: Expression) -> bool:
+    return other.end > 0 and context.in_one_paragraph(note, other.first, t.first)
+
+
+#: What may be asked of the time that an anchor label stands for: its kind, its meaning, and how it is worked out.
+_ABOUT: dict[str, tuple[Kind, str, Callable[[Note, Expression, Expression], Any]]] = {
+    "distance": ("number", "How many sentences away {} is; 0 in the same one.", _distance),
+    "between": ("words", 'The tokens between it and {}, or "…" if they are many.', _between),
+    "paragraph": ("flag", "It shares its paragraph with {}.", _paragraph),
+    "follows": ("flag", "It is followed in the text by {}.", lambda _, t, it: it.first > t.first),
+    "timed": ("flag", "There is a time of day in {}.", lambda _, __, it: it.time.type == "TIME"),
+    "opens": (
+        "flag",
+        "A sentence opens with {}.",
+        lambda note, _, it: it.end > 0 and context.sets_scene(note, it.first),
+    ),
+    "tense": ("label", "The tense of the clause of {}.", lambda _, __, it: it.tense),
+    "days": ("number", "About how many days it lies after {}.", lambda _, t, it: days_between(it.reading, t.reading)),
+    "gap": ("labels", "The kinds of undated event since {}.", lambda _, t, it: t.structure.undated_between(it, t)),
+}
+
+
+def _describe(facts: Vocabulary, label: str, names: str) -> None:
+    """Declare facts such as `story_form` about the time that an anchor label stands for, or about the chosen one."""
+    what = "the chosen anchor" if label == "anchor" else f"the `{label}` time"
+    for name in names.split():
+        if own := TIME_FACTS.find(name):
+            kind, meaning, compute = own.kind, f"`t.{name}` of {what}.", lambda note, _, it, f=own: f.compute(note, it)
+        else:
+            kind, meaning, compute = _ABOUT[name]
+        absent = {"flag": False, "labels": (), "words": ("…",)}.get(kind)
+
+        def value(note: Note, t: Expression, compute: Callable[..., Any] = compute, absent: Any = absent) -> Any:
+            anchor = t.anchors.get(t.anchor or "" if label == "anchor" else label)
+            return compute(note, t, anchor.time) if anchor else absent
+
+        values = own.values if own else (PAST, FUTURE) if name == "tense" else ()
+        feature = kind != "words" and name not in ("days", "hour", "amount", "section")
+        facts.add(Fact(f"{label}_{name}", kind, meaning.format(what), value, None, CONTEXT, values, feature))
+
+
+_PLAIN = "distance between names grain direction timed"
+_describe(
+    ANCHOR_FACTS,
+    candidates.PREVIOUS,
+    f"{_PLAIN} paragraph opens discourse_role tense date_of since amount hour part planned",
+)
+_describe(
+    ANCHOR_FACTS, candidates.STORY, f"{_PLAIN} paragraph opens discourse_role tense date_of since hour part days gap"
+)
+_describe(ANCHOR_FACTS, candidates.NEXT, _PLAIN)
+_describe(ANCHOR_FACTS, candidates.PRESENT, "distance names grain discourse_role tense date_of")
+_describe(ANCHOR_FACTS, candidates.PREVIOUS_DAY, "distance")
+_describe(ANCHOR_FACTS, candidates.LANDMARK, "distance direction tense follows")
+_describe(ANCHOR_FACTS, candidates.COUNT, "paragraph")
+_describe(ANCHOR_FACTS, candidates.BOOKING, "sentence")
+_describe(ANCHOR_FACTS, candidates.PREVIOUS_ABSOLUTE, "grain discourse_role date_of")
+_describe(ANCHOR_FACTS, candidates.HEADING, "grain date_of")
+_describe(ANCHOR_FACTS, candidates.LOG, "hour date_of")
+_describe(ANCHOR_FACTS, ADMISSION, "distance names follows sentence_number")
+_describe(ANCHOR_FACTS, DISCHARGE, "distance since follows section gap")
+_describe(ANCHOR_FACTS, WRITING, "distance date_of")
+_describe(DIRECTION_FACTS, "anchor", "date_of timed")

@@ -7,9 +7,9 @@ from tr_engine.analysis.note import Note
 from tr_engine.cascade.model import Model
 from tr_engine.pack import Pack
 from tr_engine.runtime import Options, Runtime
-from tr_engine.times.chronicle import Chronicle
-from tr_engine.times.counts import INFERRED
+from tr_engine.times.candidates import NoteTimes
 from tr_engine.times.expression import Anchor
+from tr_engine.times.landmark_days import INFERRED
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.resolving import resolve
@@ -42,7 +42,7 @@ def key_days(note: Note) -> KeyDays:
     return note.derived(_key_days)
 
 
-def chronicle_slot(_: Note) -> list[Chronicle]:
+def times_slot(_: Note) -> list[NoteTimes]:
     """Where the time stage leaves its work, through `Note.derived`."""
     return []
 
@@ -52,32 +52,26 @@ def _unranked(pack: Pack) -> Runtime:
     return Runtime(pack, Model(), None, Options(next(iter(pack.settings.profiles))))
 
 
-def dated_chronicle(note: Note) -> Chronicle:
-    """The chronicle of a note whose times have values. It is the time stage's own, if that has run."""
-    kept = note.derived(chronicle_slot)
+def note_times(note: Note) -> NoteTimes:
+    """The `times` and `landmarks` of a note whose times have values: found by the time stage, given, or gold."""
+    kept = note.derived(times_slot)
     if not kept:
-        kept.append(resolve(_unranked(note.pack), note).chronicle)
+        kept.append(resolve(_unranked(note.pack), note).times)
     return kept[0]
 
 
-def note_times(note: Note) -> Chronicle:
-    """The `times` and `landmarks` of a note whose times have values: found by the time stage, given, or gold."""
-    return dated_chronicle(note)
-
-
 def _key_days(note: Note) -> KeyDays:
-    chronicle = dated_chronicle(note)
-    landmarks = []
-    for kind in dict.fromkeys(it.kind for it in chronicle.landmarks):
-        for episode in chronicle.episodes.distinct(kind):
-            anchor, state = chronicle.counts.day_of(kind, episode.landmark.position)
-            if (span := episode.landmark.span) and (day := _day(kind, anchor, state)):
+    times, landmarks = note_times(note), []
+    days = times.landmark_days
+    for kind in times.structure.by_kind:
+        for landmark, *_ in days.occurrences.of(kind):
+            if (span := landmark.span) and (day := _day(kind, *days.day_of(kind, landmark.position))):
                 landmarks.append(day._replace(start=span.start, end=span.end))
     admission, discharge = (
-        next((it for it in landmarks if it.kind == kind), None) or _day(kind, *chronicle.counts.day_of(kind, 0))
+        next((it for it in landmarks if it.kind == kind), None) or _day(kind, *days.day_of(kind, 0))
         for kind in (ADMISSION, DISCHARGE)
     )
-    writing = chronicle.frame.writing(len(note.tokens))
+    writing = times.structure.writing(len(note.tokens))
     written = _day(WRITING, Anchor(writing), "") if writing else None
     return KeyDays(admission, discharge, written, sorted(landmarks, key=lambda it: it.start))
 

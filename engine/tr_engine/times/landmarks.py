@@ -12,6 +12,7 @@ ADMISSION, DISCHARGE, WRITING, BIRTH, SURGERY = "admission", "discharge", "writi
 TRANSPLANT, DELIVERY = "transplant", "delivery"
 #: One that is done outside the operating room, or that no rule can name.
 PROCEDURE = "procedure"
+OPERATIONS = (SURGERY, TRANSPLANT, DELIVERY)
 #: The start of a course of drugs, and of the illness.
 TREATMENT, ONSET = "treatment", "onset"
 #: An appointment.

@@ -8,17 +8,10 @@ from tr_engine.cascade.span_facts import SPAN_FACTS, sentence_around
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import (
-    ORDER_LEAD,
-    PAST_ENDING,
-    RESULT_VERB,
-    TENSE_CUE,
-    in_one_paragraph,
-    sentence_number,
-    tense_at,
-)
+from tr_engine.times.context import TENSE_WORDS, in_one_paragraph, sentence_number, tense_at
 from tr_engine.times.heading import heading_lines
 from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.phases import PLAIN
 from tr_engine.times.reading import Reading
 
 LEAD_FILLER = engine_words("LeadFiller", 'Words that `lead` looks past, as in "for about two days".')
@@ -76,7 +69,7 @@ def possible(_: Note, span: Span) -> bool:
     return date.checked() == date and (reading.clock is not None or not reading.timed)
 
 
-@MATCH_FACTS.fact("tense", "label", values=("past", "future"), uses=[TENSE_CUE, PAST_ENDING, ORDER_LEAD, RESULT_VERB])
+@MATCH_FACTS.fact("tense", "label", values=("past", "future"), uses=TENSE_WORDS)
 def tense(note: Note, span: Span) -> str | None:
     """The tense of its clause, by the nearest word of `TenseCue` or verb with a `PastEnding`."""
     return tense_at(note, span.first, span.last)
@@ -136,6 +129,12 @@ def years_back(note: Note, span: Span) -> int | None:
 def number_of_sentence(note: Note, span: Span) -> int:
     """The place of its sentence in the note, from 1."""
     return sentence_number(note, span.first) + 1
+
+
+@MATCH_FACTS.fact("has_sections", "flag", uses=["Section"])
+def has_sections(note: Note, _: Span) -> bool:
+    """The note has a heading that `Section` lists."""
+    return any(it.name not in PLAIN for it in note.sections)
 
 
 @MATCH_FACTS.fact("late_in_note", "flag")

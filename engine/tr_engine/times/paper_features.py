@@ -10,8 +10,8 @@ from tr_engine.document import Event
 from tr_engine.formats.labels import TIME_TYPES
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
-from tr_engine.times.chronicle import PREVIOUS, PREVIOUS_ABSOLUTE
-from tr_engine.times.context import ORDER_LEAD, PAST_ENDING, RESULT_VERB, TENSE_CUE, tense_at
+from tr_engine.times.candidates import PREVIOUS, PREVIOUS_ABSOLUTE
+from tr_engine.times.context import TENSE_WORDS
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE
 
@@ -38,7 +38,7 @@ def _words(note: Note, time: Expression | None) -> tuple[str, ...]:
     return tuple(note.tokens.lower[time.first : time.last]) if time else ()
 
 
-@PAPER_FACTS.fact("window", "words", group="A", feature=_with_bigrams)
+@PAPER_FACTS.fact("surroundings", "words", group="A", feature=_with_bigrams)
 def window(note: Note, t: Expression) -> tuple[str, ...]:
     """Its tokens, with eight on each side."""
     return tuple(note.tokens.lower[max(0, t.first - _WINDOW) : t.last + _WINDOW])
@@ -107,9 +107,7 @@ def last_dates(_: Note, t: Expression) -> str | None:
     return next((kind for kind in (ADMISSION, DISCHARGE) if t.follows and kind in t.follows.dates), None)
 
 
-@PAPER_FACTS.fact(
-    "tense", "label", group="E", values=("past", "future"), uses=[TENSE_CUE, PAST_ENDING, ORDER_LEAD, RESULT_VERB]
-)
-def tense(note: Note, t: Expression) -> str | None:
+@PAPER_FACTS.fact("tense", "label", group="E", values=("past", "future"), uses=TENSE_WORDS)
+def tense(_: Note, t: Expression) -> str | None:
     """The tense of its clause, by the nearest word of `TenseCue` or verb with a `PastEnding`."""
-    return tense_at(note, t.first, t.last)
+    return t.tense

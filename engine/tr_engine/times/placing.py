@@ -2,6 +2,8 @@
 
 import calendar
 
+import numpy as np
+
 from tr_engine.times.partial_date import MONTHS_IN, PartialDate
 from tr_engine.times.reading import NOW, SIGNS, Reading
 
@@ -57,10 +59,26 @@ def _moved(reading: Reading, anchor: PartialDate, sign: int, first_count: int) -
             return start.plus(sign * reading.amount, unit).at_grain("day")
         if unit == "hour" and reading.since == NOW and reading.amount >= 24 and not reading.amount % 24:
             return anchor.at_grain("day").plus(sign * reading.amount / 24, "day")  # "in 48 hours" fixes no minute
+        if reading.style == "business":
+            return _business_days_on(anchor, sign * int(reading.amount))
         counted = first_count if reading.is_count else 0
         return anchor.plus(sign * (reading.amount - counted), unit)
     near, far = anchor.plus(sign, unit), anchor.plus(sign * _SEVERAL, unit)
     return near.at_grain(near.grain).or_until(far.at_grain(far.grain))
+
+
+def _business_days_on(anchor: PartialDate, count: int) -> PartialDate:
+    """With no weekday to go by, the day is only known to lie within some range."""
+
+    def days_from(weekday: int) -> int:
+        start = np.datetime64("2001-01-01") + (weekday - 1)  # that was a Monday
+        return int((np.busday_offset(start, count, "backward" if count > 0 else "forward") - start).astype(int))
+
+    today = anchor.day_of_week()
+    days = [days_from(it) for it in ([today] if today else range(1, 8))]
+    return (
+        anchor.plus(days[0], "day") if today else anchor.plus(min(days), "day").or_until(anchor.plus(max(days), "day"))
+    )
 
 
 def _names_part_of_unit(reading: Reading) -> bool:

@@ -95,6 +95,11 @@ class Reading:
                 self.amount, self.unit = round(self.amount * lengths[self.unit] / lengths[unit], 6) + amount, unit
 
     @property
+    def hour(self) -> int | None:
+        """Its hour on the 24-hour clock."""
+        return None if self.clock is None else self.clock // 60
+
+    @property
     def is_count(self) -> bool:
         """Whether it numbers the days from a landmark, as "hospital day 3" does."""
         return self.unit is not None and self.since not in (None, NOW) and self.direction is None
@@ -103,6 +108,11 @@ class Reading:
     def is_today(self) -> bool:
         """Whether it is the day of speaking, or a part of that day."""
         return self.since == NOW and self.unit == "day" and self.amount == 0
+
+    @property
+    def is_spoken_day(self) -> bool:
+        """Whether it is today, yesterday or tomorrow, or a part of one of them."""
+        return self.since == NOW and self.unit == "day" and self.amount in (0, 1)
 
     @property
     def speaks_from_morning(self) -> bool:
@@ -150,6 +160,14 @@ class Reading:
         if self.year is not None:
             return "absolute"
         return "relative" if self.unit or self.direction or self.since else "incomplete"
+
+
+def days_between(start: Reading, end: Reading) -> int | None:
+    """About how many days a named day or month lies after another: the nearest such, if a year is missing."""
+    if not (start.month and end.month) or end.unit:
+        return None
+    days = round((end.month - start.month) * 30.4) + (end.day - start.day if end.day and start.day else 0)
+    return days + (end.year - start.year) * 365 if end.year and start.year else (days + 182) % 365 - 182
 
 
 def _clock(numbers: Mapping[str, float], meridiem: str | None, part: str | None) -> int | None:

@@ -1,71 +1,85 @@
-"""The steps from a note to the values of its times: find, join to landmarks, decide, integrate."""
+"""The steps from a note to the dates of its times: find, list candidates, score them, decode, integrate."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Decision
+from tr_engine.cascade.constraints import Change
 from tr_engine.language.spans import Span
-from tr_engine.times.backdating import backdate, narrow
-from tr_engine.times.chronicle import LANDMARK, STORY, Chronicle
-from tr_engine.times.decisions import ANCHOR, DIRECTION, possible_directions, twin_label, yielding
+from tr_engine.times.candidates import LANDMARK, NEXT, PREVIOUS, STORY, NoteTimes
+from tr_engine.times.constraints import COHERENT
+from tr_engine.times.decisions import ANCHOR, COSTS, DIRECTION, PAPER_ONLY, is_last_word, worded_directions, yielding
+from tr_engine.times.decoding import BEAM, FIRST_COSTS, Decoding, Option
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.finding import expressions, from_spans
-from tr_engine.times.integration import date_from, integrate, rings, take_given_values, value_of
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, WRITING
-from tr_engine.times.moving_on import leave_admission
+from tr_engine.times.integration import date_from, integrate, take_given_values, value_of
+from tr_engine.times.landmarks import WRITING
+from tr_engine.times.periods import canonical
 from tr_engine.times.reading import AFTER, EQUAL, NOW, Reading
 from tr_engine.times.span_tasks import LANDMARKS, TIME
-from tr_engine.times.stay_check import pull_back, recount, step_back
+from tr_learners.decoder import Search, decode
 
 if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
-_DEFAULT, _BACKDATED = "default", "counted back from a later date"
-_IN_STAY, _MOVED_ON = "kept within the stay", "the story has passed the admission"
-_CORRECTIONS = (
-    (backdate, _BACKDATED),
-    (pull_back, _IN_STAY),
-    (recount, _IN_STAY),
-    (step_back, _IN_STAY),
-    (leave_admission, _MOVED_ON),
-)
+#: The decisions on a time's anchor and on its direction.
+Decided = dict[Expression, tuple[Decision, Decision]]
 
 
 class Resolution(NamedTuple):
-    """A note's dated times, and the sources of the anchor and the direction of each that needed them."""
+    """A note's dated times, the sources of their anchors and directions, and what constraints changed."""
 
-    chronicle: Chronicle
+    times: NoteTimes
     sources: dict[Expression, tuple[str, str]]
+    changes: list[Change]
 
 
-def chronicle_of(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> Chronicle:
+def read_times(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> NoteTimes:
     """The note's times and landmarks, with nothing decided yet."""
     times = expressions(note, runtime.finder(TIME)) if times is None else times
-    spans = runtime.finder(LANDMARKS).find(note)
-    return Chronicle(note, times, spans, runtime.options)
+    return NoteTimes(note, times, runtime.finder(LANDMARKS).find(note), runtime.options)
 
 
-def resolve(runtime: "Runtime", note: Note, times: list[Expression] | None = None) -> Resolution:
-    """Decide and date the note's times, or these. The document is not changed."""
-    chronicle = chronicle_of(runtime, note, times)
-    unvalued = [time for time in chronicle.open if not time.time.value]
-    sources = _decide(runtime, note, unvalued) if unvalued else {}
-    sources |= dict.fromkeys(_open_rings(unvalued), (_DEFAULT, _DEFAULT))
-    take_given_values(chronicle.times)
-    integrate(chronicle.times)
-    for correct, source in _CORRECTIONS:
-        if moved := correct(chronicle):
-            sources |= dict.fromkeys(moved, (source, source))
-            for time in chronicle.open:
-                time.date = time.date if time.time.value else None
-            integrate(chronicle.times)
-    narrow(chronicle)
-    for time in chronicle.open:
-        if time.time.value:
-            _fit_to_value(time)
-    return Resolution(chronicle, sources)
+def resolve(runtime: "Runtime", note: Note, found: list[Expression] | None = None, afresh: bool = False) -> Resolution:
+    """Decide and date the note's times, or these. `afresh` ignores given values. The document is not changed."""
+    times = read_times(runtime, note, found)
+    decided = _decide(runtime, times, afresh)
+    sources = {time: (_source(anchor), _source(direction)) for time, (anchor, direction) in decided.items()}
+    extra = part.extra if decided and (part := runtime.part(ANCHOR)) else {}
+    decoding, changes = Decoding(times, list(decided)), []
+    if decoding.is_needed and PAPER_ONLY not in extra:
+        moves = decode(decoding.search(_options(runtime, decoding, decided)), extra.get(COSTS, FIRST_COSTS), BEAM)
+        passed_over = {}
+        for time, (option, anchor, date) in zip(times.points, (it.choice for it in moves), strict=True):
+            if time not in decided:
+                continue
+            if date != time.date and (anchor, option.direction) != (time.chosen_anchor, time.direction):
+                passed_over[time] = value_of(time)
+            time.anchors |= {option.label: anchor} if anchor and option.label else {}
+            time.anchor, time.direction = option.label, option.direction
+        integrate(list(decided))
+        for time, instead_of in passed_over.items():
+            constraint, value = decoding.doubted.get(time, COHERENT), value_of(time)
+            labelled = time.time.value and not time.time.source
+            right = canonical(value) in right_values(time.time) if labelled else None
+            changes.append(Change(constraint, time.start, time.end, value, instead_of, right))
+            turned = time.direction != decided[time][1].label
+            sources[time] = constraint.source, constraint.source if turned else sources[time][1]
+    for time in (it for it in times.open if it not in decided):
+        _fit_to_value(time)
+    return Resolution(times, sources, changes)
+
+
+def training_searches(runtime: "Runtime", note: Note) -> list[Search[Any, Any, Any]]:
+    """The decoder's search over a labelled note, in which each wrong value is a loss. None if there is no choice."""
+    if not any(time.value for time in note.document.times):
+        return []
+    times = read_times(runtime, note)
+    decided = _decide(runtime, times, afresh=True)
+    decoding = Decoding(times, list(decided))
+    return [decoding.search(_options(runtime, decoding, decided), gold=True)] if decoding.is_needed else []
 
 
 def rival_values(runtime: "Runtime", note: Note, winners: Sequence[Span]) -> Iterator[tuple[Span, str, bool]]:
@@ -83,47 +97,60 @@ def rival_values(runtime: "Runtime", note: Note, winners: Sequence[Span]) -> Ite
             yield span, value_of(rival), False
 
 
-def _decide(runtime: "Runtime", note: Note, times: Sequence[Expression]) -> dict[Expression, tuple[str, str]]:
-    anchors = ANCHOR.decide(runtime, ANCHOR.batch(note, times))
-    for time, anchor in zip(times, anchors, strict=True):
-        time.anchor = anchor.label or _default_anchor(time)
-    directions = DIRECTION.decide(runtime, DIRECTION.batch(note, times))
-    sources = {}
-    for time, anchor, direction in zip(times, anchors, directions, strict=True):
-        time.direction = direction.label or _default_direction(time)
-        sources[time] = anchor.source if anchor.label else _DEFAULT, direction.source if direction.label else _DEFAULT
-    return sources
+def _decide(runtime: "Runtime", times: NoteTimes, afresh: bool) -> Decided:
+    """Give each time that needs them the cascade's own answers, and every time the date that follows."""
+    unvalued = [it for it in times.times if it.is_point and (afresh or not it.time.value)]
+    undecided, decided = [it for it in unvalued if it.needs_anchor], {}
+    if undecided:
+        anchors = ANCHOR.decide(runtime, batch := ANCHOR.batch(times.note, undecided))
+        for time, anchor in zip(undecided, anchors, strict=True):
+            time.anchor = anchor.label or _usual_anchor(time)
+        # The facts about an anchor are among those about a direction, so one batch serves both.
+        for time, anchor, direction in zip(undecided, anchors, DIRECTION.decide(runtime, batch), strict=True):
+            time.direction, decided[time] = direction.label or _usual_direction(time), (anchor, direction)
+    take_given_values([] if afresh else times.times)
+    integrate(unvalued)
+    return decided
+
+
+def _options(runtime: "Runtime", decoding: Decoding, decided: Decided) -> dict[Expression, list[Option]]:
+    """What else the cascade allows for the times that are in doubt, and for those that the SVM gave a direction."""
+    note, doubted = decoding.times.note, decoding.doubted
+    times = [it for it, (_, way) in decided.items() if it in doubted or (decoding.times.is_history and not way.rule)]
+    anchors, directions = (
+        task.runners_up(runtime, note, times, [decided[it][place] for it in times])
+        for place, task in enumerate((ANCHOR, DIRECTION))
+    )
+    options = {}
+    for time, labels, ways in zip(times, anchors, directions, strict=True):
+        ways = {time.direction: 0.0, **ways}
+        options[time] = [Option(time.anchor, way, score) for way, score in ways.items()]
+        for label, score in labels.items() if time in doubted else ():
+            open_ways = ways if is_last_word(decided[time][1]) else worded_directions(time, label)
+            options[time] += [Option(label, way, score + ways.get(way, -0.1)) for way in open_ways]
+    return options
 
 
 def _fit_to_value(time: Expression) -> None:
     """A given value shows its own anchor and direction. No rule is asked, so editing one renews no later task."""
-    usual, ways = _default_anchor(time), yielding(time, right_values(time.time))
-    time.anchor, time.direction = min(ways, key=lambda it: it[0] != usual, default=(usual, _default_direction(time)))
+    time.anchor = usual = _usual_anchor(time)
+    ways = yielding(time, right_values(time.time))
+    time.anchor, time.direction = min(ways, key=lambda it: it[0] != usual, default=(usual, _usual_direction(time)))
 
 
-def _open_rings(times: Sequence[Expression]) -> Iterator[Expression]:
-    """Where dates wait on one another for a year, let the first take it from a full date of the stay."""
-    for ring in list(rings(times)):
-        offers = (
-            (time, label)
-            for time in sorted(ring, key=lambda it: it.first)
-            for label in (ADMISSION, DISCHARGE)
-            if time.reading.form == "date" and label in time.anchors and not time.anchors[label].time.needs_anchor
-        )
-        for time, label in islice(offers, 1):
-            time.anchor, time.direction = label, EQUAL
-            yield time
+def _source(decision: Decision) -> str:
+    return decision.source if decision.label else "default"
 
 
-def _default_anchor(time: Expression) -> str:
+def _usual_anchor(time: Expression) -> str:
     """For a time that no rule decides, under a model with no SVM."""
     if time.restated:
-        return twin_label(time)
+        return NEXT if NEXT in time.anchors else PREVIOUS
     if time.reading.since == NOW:
-        return time.viewpoint
+        return time.structure.viewpoint(time.first)[0]
     return LANDMARK if time.reading.since else STORY if STORY in time.anchors else WRITING
 
 
-def _default_direction(time: Expression) -> str:
-    ways = possible_directions(time)
+def _usual_direction(time: Expression) -> str:
+    ways = worded_directions(time, time.anchor)
     return ways[0] if len(ways) == 1 else AFTER if time.reading.unit else EQUAL

@@ -74,7 +74,7 @@ class TimeTask(SpanTask):
             "Writes the value as TimeML does. `present`, `past` and `future` are vague. `season`, `quarter` and `half` "
             "are the one that holds its month; `weekend`, `decade` and `century` likewise. `utc` adds Z. "
             "A frequency is a bare `period`, or with `each` or `season` a date of X. "
-            "A duration may count in `decade` or `century`.",
+            "A duration may count in `decade` or `century`. An offset in `business` days skips weekends.",
             STYLES,
         )
         self.capture("mod", "label", "How the value is hedged.", ["APPROX", "MORE", "LESS", "START", "MID", "END"])
@@ -151,11 +151,11 @@ class LandmarkTask(SpanTask):
 
     def outcomes(self, runtime: "Runtime", note: Note) -> Iterator[Outcome]:
         """A landmark that overlaps a dated gold event is right if the time that it is joined to is that day."""
-        from tr_engine.times.resolving import chronicle_of
+        from tr_engine.times.resolving import read_times
 
         if not (events := [it for it in note.document.events if it.date]) or not note.document.has("times"):
             return
-        for landmark in chronicle_of(runtime, note).landmarks:
+        for landmark in read_times(runtime, note).landmarks:
             if landmark.span and landmark.time and landmark.has_day and (value := landmark.time.time.value):
                 span = landmark.span
                 if days := [it.date or "" for it in events if it.start < span.end and span.start < it.end]:
@@ -164,7 +164,7 @@ class LandmarkTask(SpanTask):
     def answer(self, runtime: "Runtime", note: Note, span: Span) -> Mapping[str, object]:
         from tr_engine.times.resolving import resolve
 
-        landmarks = resolve(runtime, note).chronicle.landmarks
+        landmarks = resolve(runtime, note).times.landmarks
         time = next(
             (it.time for it in landmarks if it.span and it.span.rule is span.rule and it.first == span.first), None
         )

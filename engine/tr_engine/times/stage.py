@@ -7,15 +7,17 @@ from tr_engine.cascade.stage import Stage
 from tr_engine.document import Time
 from tr_engine.formats.ids import fill_ids
 from tr_engine.times import tagger
-from tr_engine.times.chronicle import LANDMARK
-from tr_engine.times.decisions import ANCHOR, DIRECTION
-from tr_engine.times.expression import Expression
+from tr_engine.times.candidates import LANDMARK_ANCHORS
+from tr_engine.times.decisions import ANCHOR, COSTS, DIRECTION
+from tr_engine.times.decoding import BEAM, FIRST_COSTS
+from tr_engine.times.expression import MASKED, Expression
 from tr_engine.times.integration import value_of
-from tr_engine.times.key_days import chronicle_slot
+from tr_engine.times.key_days import times_slot
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL
-from tr_engine.times.resolving import resolve
+from tr_engine.times.resolving import resolve, training_searches
 from tr_engine.times.settings import NAMES, TimeSettings
 from tr_engine.times.span_tasks import LANDMARKS, TIME
+from tr_learners.decoder import fit_costs
 
 if TYPE_CHECKING:
     from tr_engine.cascade.training import Training
@@ -29,21 +31,19 @@ class TimeStage(Stage):
 
     def annotate(self, note: Note) -> None:
         document = note.document
-        chronicle, sources = resolve(self.runtime, note)
+        found, sources, _ = resolve(self.runtime, note)
         if document.has("times"):
-            for given, time in zip(
-                sorted(document.times, key=lambda it: (it.start, it.end)), chronicle.times, strict=True
-            ):
+            for given, time in zip(sorted(document.times, key=lambda it: (it.start, it.end)), found.times, strict=True):
                 given.type, time.time = time.time.type, given
         else:
-            document.times = [*(time.time for time in chronicle.times), *tagger.tagged_times(self.runtime, note)]
+            document.times = [*(time.time for time in found.times), *tagger.tagged_times(self.runtime, note)]
             document.times.sort(key=lambda time: time.start)
             document.layers.add("times")
             fill_ids(document)
-        for time in chronicle.times:
+        for time in found.times:
             if time.time.type and not time.time.value:
                 _fill(time.time, time, sources.get(time))
-        note.derived(chronicle_slot)[:] = [chronicle]
+        note.derived(times_slot)[:] = [found]
 
     @classmethod
     def train(cls, training: "Training") -> None:
@@ -51,6 +51,9 @@ class TimeStage(Stage):
         for task in (ANCHOR, DIRECTION):
             if cases := training.cases(task):
                 training.keep_cascade(settings.fit(training.runtime, task, cases, training.design(task)), cases)
+        if (name := training.runtime.part_name(ANCHOR)) in training.fitted:
+            searches = [it for note in training.notes for it in training_searches(training.runtime, note)]
+            training.runtime.model.parts[name].extra[COSTS] = fit_costs(searches, BEAM, FIRST_COSTS, rate=0.01)
         # A span rule is judged by its value, which needs the anchors.
         training.fit(TIME)
         training.fit(LANDMARKS)
@@ -69,8 +72,8 @@ def _fill(mention: Time, time: Expression, sources: tuple[str, str] | None) -> N
         mention.kind = mention.kind or time.reading.kind
     if sources:
         anchor = time.chosen_anchor
-        mention.anchor = time.reading.since if time.anchor == LANDMARK else time.anchor
-        mention.anchor_id = anchor.time.time.id if anchor else None
+        mention.anchor = time.reading.since if time.anchor in LANDMARK_ANCHORS and time.has_landmark else time.anchor
+        mention.anchor_id = anchor.time.time.id if anchor and anchor.time.time.id != MASKED else None
         mention.direction = _true_direction(time)
         mention.anchor_source, mention.direction_source = sources
 

@@ -6,7 +6,7 @@ from tr_engine.times.partial_date import PartialDate
 
 #: A vague time, which lies nowhere on the calendar.
 REFERENCES = {"present": "PRESENT_REF", "past": "PAST_REF", "future": "FUTURE_REF"}
-STYLES = (*REFERENCES, "season", "quarter", "half", "weekend", "decade", "century", "utc", "period", "each")
+STYLES = (*REFERENCES, "season", "quarter", "half", "weekend", "decade", "century", "utc", "period", "each", "business")
 
 # Python has no years before 1 AD, and a short year gets a century. So early years are held this much later,
 # which is a whole number of leap cycles.

@@ -1,0 +1,106 @@
+"""The features of one step in a history: how far it goes, and on which line. `train` fits a cost for each."""
+
+from collections.abc import Iterator
+from math import log2
+from typing import NamedTuple
+
+from tr_engine.language.words import engine_words
+from tr_engine.times import context
+from tr_engine.times.expression import Expression
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.reading import SIGNS
+from tr_engine.times.roles import PASSING_LEAD, REMARK, SCENE, STEP
+
+INSERT_LEAD = engine_words("InsertLead", 'Words that open a remark within a sentence of a history: ", who".')
+LEANING_LEAD = engine_words("LeaningLead", "Words before a history's date, by the side of the story that it lies on.")
+
+#: Where fitting starts. From all zeros, the few histories that are labelled teach far worse costs.
+FIRST_COSTS = {"month ahead": 0.6, "month back": 1.5, "leap ahead": 1.0, "leap back": 1.0, "far in passing": 0.1}
+FIRST_COSTS |= {"year lost": 8.0, "month of a bare year": 3.0, "against its lead": 2.0, "named elsewhere": -2.0}
+FIRST_COSTS |= {"aside": 1.0, "aside scene": 4.0, "aside step date": 3.0, "aside year": -1.0, "aside day": 1.0}
+FIRST_COSTS |= {
+    "aside again": 2.0,
+    "stays aside": 3.0,
+    "date leaves aside": 2.0,
+    "offset leaves aside": 5.0,
+    "back": 2.0,
+}
+
+_LONGEST_CLAUSE, _OPENING_TOKENS = 30, 4
+
+
+class Cues(NamedTuple):
+    """What the text says of a time's place in the story."""
+
+    #: `date` lacks only its year, `full` has one, and an `offset` says itself how far it goes.
+    kind: str
+    #: `scene`, `step` or `remark`.
+    role: str
+    precision: str
+    #: It ends an inserted clause, as in "the king, who was crowned in 1697, sailed".
+    inserted: bool
+    #: 1 after a word that looks ahead, as "until" does, and -1 after one that looks back.
+    lean: int
+    sentence: int
+
+
+def cues_of(time: Expression) -> Cues:
+    """The cues of a time."""
+    note, reading, token = time.structure.note, time.reading, time.first
+    start, stop = context.sentence_at(note, token)
+    words, before = note.tokens.lower, note.tokens.lower[max(start, token - _LONGEST_CLAUSE) : token]
+    lean = SIGNS.get(str(note.pack.words(LEANING_LEAD).get(words[token - 1])), 0) if before else 0
+    clause = token - before[::-1].index(",") if "," in before and words[time.last : time.last + 1] == [","] else token
+    inserted = clause < token and (
+        context.follows(note, clause + 1, INSERT_LEAD) or context.has_ending(note, clause, context.PAST_ENDING)
+    )
+    # The verb may follow, as in "a raid in May had failed".
+    looks_back = lean <= 0 and context.is_pluperfect(note, min(time.last + 2, stop - 1))
+    led = context.follows(note, token, PASSING_LEAD) or before.count("(") > before.count(")")
+    bare_season = reading.style == "season" and reading.form == "month" and not reading.direction
+    remark = inserted or looks_back or led or bare_season or time.tense == context.FUTURE
+    role = REMARK if remark else SCENE if len(before) <= _OPENING_TOKENS else STEP
+    kind = "full" if reading.year is not None else "date" if reading.names_month and not reading.direction else "offset"
+    return Cues(kind, role, reading.precision, inserted, lean, context.sentence_number(note, token))
+
+
+def step_features(cues: Cues, opens_aside: bool, start: PartialDate, end: PartialDate) -> Iterator[str]:
+    """For a time to take the story from one date to another, or to open an aside there. A feature may repeat."""
+    if opens_aside:
+        yield from ("aside", f"aside {cues.role}", f"aside {cues.precision}", f"aside {cues.role} {cues.kind}")
+    if not end.year:
+        yield "year lost"
+    if cues.kind == "offset" or not (start.year and end.year):
+        return
+    months = _months_between(start, end)
+    # A date that names its year may leap far.
+    unit, length = ("month", abs(months)) if cues.kind == "date" else ("leap", log2(1 + abs(months)))
+    yield from ["far in passing" if opens_aside else f"{unit} {'ahead' if months > 0 else 'back'}"] * round(length)
+    if months < 0 and cues.kind == "date" and cues.role != REMARK and not opens_aside:
+        yield "back"
+    if cues.kind == "date" and start.month is None:
+        yield "month of a bare year"
+    if months * cues.lean < 0:
+        yield "against its lead"
+
+
+def aside_features(cues: Cues, aside: Cues, goes_on: bool) -> Iterator[str]:
+    """For a time to be counted from an open aside, or to pass over it to the main story."""
+    apart = cues.sentence - aside.sentence
+    if goes_on:
+        yield from ["stays aside"] * (3 if aside.inserted else min(apart, 3))
+    elif apart <= 1 and not aside.inserted and (cues.kind == "offset" or aside.role != REMARK):
+        yield f"{cues.kind} leaves aside"
+
+
+def _months_between(one: PartialDate, other: PartialDate) -> float:
+    """The gap from one stretch of the calendar to another: 0 if they overlap, and negative if `other` is earlier."""
+    (start, end), (other_start, other_end) = _extent(one), _extent(other)
+    return max(0, other_start - end) + min(0, other_end - start)
+
+
+def _extent(date: PartialDate) -> tuple[float, float]:
+    start = (date.year or 0) * 12 + (date.month or 1)
+    if date.month and date.day:
+        return start + (date.day - 1) / 31, start + date.day / 31
+    return start, start + (1 if date.month else 12)

@@ -1,0 +1,73 @@
+"""What the dates of a note should keep to together."""
+
+from collections.abc import Callable, Iterator
+from math import inf
+from typing import NamedTuple
+
+from tr_engine.cascade.constraints import Constraint
+from tr_engine.times import context, phases
+from tr_engine.times.candidates import NEXT
+from tr_engine.times.expression import Anchor, Expression
+from tr_engine.times.landmark_days import COUNTED, STATED
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY
+from tr_engine.times.partial_date import PartialDate
+from tr_engine.times.reading import BEFORE, NOW
+
+STAY = Constraint("stay_in_order", "A day in the course of a stay lies between its admission and its discharge.")
+PAST = Constraint("past_before_writing", "What has happened is no later than the day of writing, or of discharge.")
+RESTATED = Constraint(
+    "restated_date_agrees", "A day that the note both counts and names, or gives a weekday, is that day."
+)
+COHERENT = Constraint("story_runs_on", "A history seldom goes back or leaps ahead, but for a time told in passing.")
+CONSTRAINTS = (STAY, PAST, RESTATED, COHERENT)
+
+#: A date in a past clause may be a booking, unless it lies further ahead than this.
+_DAYS_BOOKED_AHEAD, _DAYS_AHEAD_OF_HISTORY = 180, 31
+
+
+class Bound(NamedTuple):
+    """A constraint wants a time to lie so many days after an anchor."""
+
+    constraint: Constraint
+    anchor: Anchor
+    least: float = -inf
+    most: float = inf
+
+
+def bounds_of(time: Expression) -> Iterator[Bound]:
+    """The bounds on a time, which need no values."""
+    structure, reading, token = time.structure, time.reading, time.first
+    if reading.form == "offset" and (later := time.anchors.get(NEXT)):
+        yield Bound(RESTATED, later, 0, 0) if time.restated else Bound(RESTATED, later)
+    if reading.since == NOW or time.planned or time.landmark_state == COUNTED or reading.precision != "day":
+        return
+    note, phase = structure.note, phases.phase_at(structure.note, token)
+    if phase == phases.CLOSING or context.aside_lead(note, token) == "end":
+        return
+    background = context.is_background(note, token)
+    leeway = (_DAYS_AHEAD_OF_HISTORY if background else _DAYS_BOOKED_AHEAD) if reading.names_month else 0
+    last = structure.field(DISCHARGE, token) if structure.is_summary else structure.writing(token)
+    # An operative report may go on to the days that followed.
+    if last and (SURGERY not in last.dates or phase in (phases.REASON, phases.LEAD_UP)) and not reading.timed:
+        if structure.in_course(token) and not reading.names_month:
+            if time.tense == context.PAST or not context.is_among_plans(note, token):
+                yield Bound(STAY, Anchor(last), most=0)
+        elif time.tense == context.PAST and not reading.part:
+            yield Bound(PAST, Anchor(last), most=leeway)
+    counts_on = reading.since == SURGERY and reading.direction != BEFORE and not background
+    sure_of_course = structure.in_course(token) and (structure.has_course or time.landmark_state != STATED)
+    if counts_on and sure_of_course and (first := structure.field(ADMISSION, token)):
+        yield Bound(STAY, Anchor(first), least=0)
+
+
+def broken(
+    time: Expression, date: PartialDate, bounds: list[Bound], date_of: Callable[[Expression], PartialDate]
+) -> Iterator[Constraint]:
+    """The constraints that a time would break with this date."""
+    for constraint, anchor, least, most in bounds:
+        other = anchor.date_if(date_of(anchor.time))
+        days = other.days_until(date)
+        if (constraint is RESTATED and other.is_day) if days is None else not least <= days <= most:
+            yield constraint
+    if time.reading.weekday and time.reading.names_month and date.day_of_week() not in (None, time.reading.weekday):
+        yield RESTATED
