@@ -88,14 +88,17 @@ def tag(
     eagerness: float | NDArray[np.float64] = 0.0,
 ) -> list[Tagged]:
     """The best spans, in order. `eagerness`, for all words or for each, trades precision for recall above 0."""
-    scores = model.scores(features).astype(np.float64)
+    free = np.ones(len(features), np.bool_)
+    free[list(given.barred)] = False
+    scores = np.zeros((len(features), model.bias.shape[1]))
+    scores[free] = model.scores(features[free])
     inside, continues = scores[:, INSIDE] + eagerness, scores[:, CONTINUES]
     labels = scores[:, FIRST_LABEL:]
     labels[:, list(given.unwanted)] = _NEVER
     labels = (labels - np.maximum(labels.max(axis=1, keepdims=True), _NEVER / 2)) * _LABEL_WEIGHT
     opening, joining = -np.maximum(continues, 0), np.minimum(continues, 0)
     joining[list(given.starts)] = _NEVER
-    inside[list(given.barred)] = _NEVER
+    inside[~free] = _NEVER
     for first, last, label in given.fixed:
         inside[first:last], labels[first:last] = 1000.0, _NEVER
         labels[first:last, label] = 0

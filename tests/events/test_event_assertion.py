@@ -1,8 +1,10 @@
 import datetime
 import json
+import re
 
 import pytest
 
+from tr_engine import Engine
 from tr_engine.document import Document, Event
 
 
@@ -138,3 +140,60 @@ def test_negated_events_of_e3c_are_found(events_engine, shared_data):
             right += wanted["polarity"] == event.polarity == "NEG"
             total += (wanted["polarity"] == "NEG") + (event.polarity == "NEG")
     assert 2 * right / total >= 0.8
+
+
+# In each text, what is in {braces} happened to the patient, and what is in <angle brackets> did not.
+CHARTS = [
+    "She chose <mastectomy> over <radiation>, tentatively in June. A {biopsy} was done.",
+    "{Type 2 diabetes} (CMS-<HCC>)",
+    "{FOLFOX} {C1D1} 3/2/2021, {C2D1} 3/16/2021.",
+    "Stage II {NSCLC}, dx 3/2/21",
+    "The isolate is sensitive to <vancomycin> but resistant to <oxacillin>. He was given {linezolid}.",
+    "<Ampicillin>   ≥32   Resistant\n<Cefazolin>   ≤4   Susceptible",
+    "CT showed {wall thickening} without <abscess>, supporting a diagnosis of {diverticulitis}.",
+    "She was given {edrophonium}.",
+    "A subxiphoid {fenestration} was performed. No <sternotomy> was needed.",
+    "<Rubella> immune. Titers show immunity to <measles>.",
+    "His predicted risk of <mortality> is 3%. He has {angina}.",
+    "She has had {headaches} since the <death> of her son.",
+    "We will proceed with <radiation>. <Tamoxifen> after that.",
+    "{Colectomy} on 3/4/2021.\n{Extubated} the next morning.",
+    "<Echocardiogram> is still pending. {Blood cultures} pending.",
+    "Hopefully a <transplant> next year.",
+    "He was {pronounced} at 0412.",
+    "She {passed} peacefully.",
+    "He got his {booster}, and his arm swelled at the {injection} site.",
+    "With that result, <meningitis> is off the table.",
+    "<Stents>: No\n{Defibrillator}: Yes",
+    "☐ <Chest pain>\n☒ {Dyspnea}",
+    "Are you on {insulin}? Yes\nDo you take <aspirin>? No",
+    "No <fracture> on {CT} or {MRI}.",
+    "He has had no problems with his {pacemaker}.",
+    "The {MRI} ruled a <stroke> out. She turned the <surgery> down.",
+    "Agent      Reaction\n<Lisinopril>    cough\n<Codeine>     nausea\n\nShe takes {losartan}.",
+    "Problem | Relation\n<Stroke> | Mother\n<Gout> | Father",
+    "Order | Status\n<MRI> | Cancelled\n{CT} | Completed\n<EEG> | Scheduled",
+    "To do:\n[ ] <Colonoscopy>\n[x] {Chest x-ray}",
+]
+
+
+@pytest.mark.parametrize("marked", CHARTS)
+def test_a_chart_shows_what_happened_and_nothing_else(events_engine, marked):
+    text = re.sub("[{}<>]", "", marked)
+    happened = [it for it in events_engine.annotate(text).events if it.happened]
+    for number, mark in enumerate(re.finditer("[{<](.*?)[}>]", marked)):
+        start = mark.start() - 2 * number
+        assert any(it.start < start + len(mark[1]) and start < it.end for it in happened) == (mark[0][0] == "{"), mark[1]
+
+
+@pytest.mark.parametrize(
+    ("rules", "polarities"),
+    [
+        ('words CueReach +=\n  3 = "denies"', ["NEG", "NEG", "POS", "NEG", "NEG"]),
+        ('words ScopeEnd +=\n  denies = "chills"', ["NEG", "POS", "POS", "NEG", "NEG"]),
+    ],
+)
+def test_a_pack_sets_the_reach_and_the_terminators_of_one_cue(write_pack, rules, polarities):
+    engine = Engine.load(write_pack(rules, "extends: shipped"), only="events", measure=False)
+    events = engine.annotate("Denies fever, chills, cough. No rash, chills.").events
+    assert [it.polarity for it in events if it.type == "PROBLEM"] == polarities

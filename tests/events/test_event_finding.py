@@ -135,3 +135,17 @@ def test_the_instruments_and_routine_steps_of_an_operation_are_no_treatments(eve
     )
     events = events_engine.annotate(text).events
     assert [it.text for it in events if it.type == "TREATMENT"] == ["cefazolin", "appendectomy"]
+
+
+@pytest.mark.parametrize(
+    ("text", "events"),
+    [
+        ("The scope passed the ascending colon.", []),
+        ("She is on the unit, and is out.", []),
+        ("He has a heart murmur. he is well.", ["heart murmur"]),
+        ("Drug      Problem\nAspirin     gout\nHeparin     fever", ["Aspirin", "gout", "Heparin", "fever"]),
+        ("She has gout.\nKeywords: gout, fever", ["gout"]),
+    ],
+)
+def test_an_event_is_a_whole_phrase_and_no_more(events_engine, text, events):
+    assert [it.text for it in events_engine.annotate(text).events] == events

@@ -1,7 +1,9 @@
 """The plain name of an event: "furosemide" for "IV Lasix", and "left knee pain" for "severe pain in the L knee"."""
 
-from functools import lru_cache
+import re
+from functools import cache, lru_cache, reduce
 from itertools import takewhile
+from operator import or_
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
@@ -23,6 +25,7 @@ LISTS = (FILLER, KIND, SITE_LINK, *terms.LISTS)
 
 _SITES = ("other.body", "other.site", "other.side")
 _LONGEST_SITE = 7
+_ASIDE = re.compile(r"\([^)]*\)?")
 
 
 class _Part(NamedTuple):
@@ -42,6 +45,7 @@ class Namer:
         self._kinds = own_or_shipped(pack, KIND).entries
         self._drugs = _table(pack, DRUG_SYNONYMS)
         self._tables = [(type_of(kind), _table(pack, name)) for kind, name in SYNONYM_LISTS.items()]
+        self._synonyms = cache(self._synonyms_for)
         self.name = lru_cache(maxsize=20_000)(self._name)
 
     def kind(self, classes: list[str]) -> str | None:
@@ -66,7 +70,7 @@ class Namer:
 
         def look_up(key: str) -> str | None:
             one = key.removesuffix("s") if len(key) > 3 else key
-            plain = self._plain(key, event_type) or self._plain(one, event_type)
+            plain = self._plain(key, event_type) or (one != key and self._plain(one, event_type))
             return plain or ("" if key in self._fillers else next((it for it in (one, key) if it in listed), None))
 
         parts: list[_Part] = []
@@ -79,13 +83,16 @@ class Namer:
         return parts
 
     def _plain(self, key: str, event_type: str | None) -> str | None:
-        """The plain name of a key. Of the pack's synonyms, those of the event's own type count, and all drugs."""
-        for kind, table in self._tables:
-            if key in table and (kind == event_type or None in (kind, event_type)):
-                return table[key]
-        if generic := self._drugs.get(key) or self._lexicon.generic_name(key):
-            return self._drugs.get(key_of(generic), generic)
-        return None
+        """The plain name of a key, by the pack's synonyms or else by the terminology."""
+        if plain := self._synonyms(event_type).get(key):
+            return plain
+        generic = self._lexicon.generic_name(key)
+        return generic and self._drugs.get(key_of(generic), generic)
+
+    def _synonyms_for(self, event_type: str | None) -> dict[str, str]:
+        """The synonyms of drugs and sites, and before those the ones of the event's own type."""
+        own = (table for kind, table in reversed(self._tables) if kind == event_type or None in (kind, event_type))
+        return reduce(or_, own, self._drugs)
 
 
 def _table(pack: Pack, name: str) -> dict[str, str]:
@@ -104,7 +111,8 @@ def concept_of(note: Note, event: Event) -> str | None:
     whole = note.tokens.text
     text = whole[event.start : _with_site(note, event)]
     if defined := note.derived(definitions):
-        text = " ".join(whole[slice(*defined[it])] if it in defined else it for it in text.split())
+        words = _ASIDE.sub(" ", text).split() or [text]
+        text = " ".join(whole[slice(*defined[it])] if it in defined else it for it in words)
     return namer_of(note.pack).name(text, event.type) or None
 
 

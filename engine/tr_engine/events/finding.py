@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
 
+EVENTLESS = engine_words("EventlessSection", "The values of `Section` under which no event is looked for.")
 TECHNIQUE_CUE = engine_words("TechniqueCue", "Words which show that the steps of an operation are being told.")
 
 
@@ -110,16 +111,6 @@ def in_technique(note: Note, span: Span) -> bool:
     return _is_in_technique(note, span.first)
 
 
-def _keyword_sections(note: Note) -> list[int]:
-    return [section.first for section in note.sections if section.name == "keywords"]
-
-
-@EVENT.facts.fact("in_keywords", "flag", uses=["Section"])
-def in_keywords(note: Note, span: Span) -> bool:
-    """It lies in the list of keywords that ends a published note."""
-    return note.section_at(span.first).name == "keywords"
-
-
 class EventFinder:
     """Finds a note's events. None overlaps another, a time or a blocker."""
 
@@ -133,10 +124,13 @@ class EventFinder:
         taken = bytearray(len(note.document.text))
         for time in note.document.times:
             _take(taken, time.start, time.end)
+        for section in note.sections:
+            if section.name in note.pack.words(EVENTLESS) and section.first < section.last:
+                _take(taken, note.tokens.starts[section.first], note.tokens.ends[section.last - 1])
         rules = self._rules
         # Such rules match common words, and most notes have no use for them.
-        for flag, places in (("in_technique", _technique_starts), ("in_keywords", _keyword_sections)):
-            rules = rules if note.derived(places) else rules.lacking(flag)
+        for flag, places in (("in_technique", note.derived(_technique_starts)), ("in_header_row", note.layout.rows)):
+            rules = rules if places else rules.lacking(flag)
         candidates = [it for it in rules.candidates(note) if it.label == "NONE" or _free(taken, it.start, it.end)]
         winners, blockers = self._rules.choose(candidates)
         blocked = bytearray(len(taken))

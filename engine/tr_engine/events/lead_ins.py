@@ -1,18 +1,16 @@
 """The line that opens a list, whose cue holds for every item: "Call us if you have:"."""
 
-import re
-
 from tr_engine.analysis.note import Note
-
-_LIST = re.compile(r":[ \t]*\r?\n(?:[ \t]*\r?\n)?((?:[ \t]*(?:[-*•–]|\d{1,2}[.)])[^\n]*(?:\n|$))+)")
 
 
 def lead_ins(note: Note) -> dict[int, tuple[str, ...]]:
-    """For each sentence in an item of a list, the tokens of the sentence that ends in the list's colon."""
-    tokens, found = note.tokens, {}
-    for match in _LIST.finditer(tokens.text):
-        colon = tokens.covering(match.start(), match.start() + 1)[0]
-        opening = tuple(tokens.lower[note.sentences[note.sentence_of[colon]][0] : colon])
-        for token in range(*tokens.covering(*match.span(1))):
-            found[note.sentence_of[token]] = opening
+    """For each sentence in a list item or beside a check-box, the tokens before the colon that opens the list."""
+    lower, layout, found = note.tokens.lower, note.layout, {}
+    opening: tuple[str, ...] = ()
+    for number, (first, last) in enumerate(note.sentences):
+        asked = layout.asked_at(last - 1)
+        if opening and (layout.item_at(first) or (asked and asked.way == "box")):
+            found[number] = opening
+        else:
+            opening = tuple(lower[first : last - 1]) if lower[last - 1] == ":" else ()
     return found

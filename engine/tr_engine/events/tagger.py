@@ -27,6 +27,7 @@ PART = "event-tagger"
 # the benefit of the doubt only in a phrase that holds a clinical term.
 _WITH_TERM, _WITHOUT_TERM = 0.15, -0.35
 _HELPING_WEIGHT = 0.4
+_SMALL_WORDS = frozenset({".", ",", ":", "DT", "PRP", "PRP$", "MD", "WDT", "WP", "EX", "LS"})
 
 
 class Tagger:
@@ -53,7 +54,11 @@ class Tagger:
     def tag(self, note: Note, barred: Sequence[int], fixed: Sequence[Tagged]) -> list[Tagged]:
         """Runs of words that are events. They leave out the `barred` words, and take in the `fixed` runs."""
         starts = sorted(note.derived(openings))
-        return tag(self.model, features(note), Constraints(starts, barred, fixed, self._unwanted), _eagerness(note))
+        # A third of all words are such small ones, which are not worth scoring unless a listed term holds them.
+        places = note.derived(term_classes)[1]
+        small = [word for word, it in enumerate(note.parse.tag) if it in _SMALL_WORDS and not places[word]]
+        given = Constraints(starts, [*barred, *small], fixed, self._unwanted)
+        return tag(self.model, features(note), given, _eagerness(note))
 
 
 def _eagerness(note: Note) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, compress, count
 
 from tr_engine.analysis.note import Note
 from tr_engine.events.abbreviations import definitions
@@ -30,6 +31,10 @@ DRUG = "TREATMENT.drug"
 DRUG_CLASSES = (DRUG, "TREATMENT.brand")
 
 _LONGEST_ENDING = 10
+_NEAR = 30
+
+#: A range of words, and their class.
+_Term = tuple[int, int, str]
 
 
 class Lexicon:
@@ -48,7 +53,7 @@ class Lexicon:
         synonyms = list(_synonyms(pack, dict(reversed(listed))))
         self.terms = WordList(listed + [it for it in synonyms if it[0] not in self._homographs])
         #: The class of each word that is a term only in capitals.
-        self.capitals = {it.upper(): kind for it, kind in synonyms[::-1] if self._homographs.get(it) == "capitals"}
+        self.capitals = {it: kind for it, kind in synonyms[::-1] if self._homographs.get(it) == "capitals"}
         #: The first words of the terminology's longer names.
         self.drug_openers = {key.partition(" ")[0] for key in self._drugs if " " in key}
         self.guess = lru_cache(maxsize=50_000)(self._guess)
@@ -102,52 +107,54 @@ def word_of_token(note: Note) -> list[int]:
 
 def term_classes(note: Note) -> tuple[list[str], list[str]]:
     """For each word of the parse, its class of term or "", and its place in a listed term: only, first, next or ""."""
-    lexicon, parse, word_of = lexicon_of(note.pack), note.parse, note.derived(word_of_token)
-    classes, places = list(map(lexicon.guess, parse.lower, parse.lemma)), [""] * len(parse)
-    tokens, lower = note.tokens, parse.lower
-
-    def mark(first: int, last: int, kind: str) -> None:
+    parse = note.parse
+    classes, places = list(map(lexicon_of(note.pack).guess, parse.lower, parse.lemma)), [""] * len(parse)
+    # The later kinds of term are read as the earlier are marked, and never cut one of them in two.
+    for first, last, kind in chain(_listed(note), _longer_drugs(note, places), _abbreviations(note, classes, places)):
         classes[first:last] = [kind] * (last - first)
         places[first:last] = ["first", *["next"] * (last - first - 1)] if last - first > 1 else ["only"]
-
-    for start, stop in note.sentences:
-        for first, last, value in lexicon.terms.find(tokens.lower, start, stop):
-            opening, closing = word_of[first], word_of[last - 1]
-            # "pain-free" is no pain, but "left-sided" and "flu-like" are what their last parts make them.
-            if tokens.ends[last - 1] >= parse.end[closing] or lower[closing][-1] == ".":
-                mark(opening, closing + 1, str(value))
-    for word in [word for word, it in enumerate(lower[:-1]) if it in lexicon.drug_openers]:
-        for last in (word + 3, word + 2):
-            if (
-                last <= len(lower)
-                and "next" not in places[word:last]
-                and lexicon.generic_name(" ".join(lower[word:last]))
-            ):
-                mark(word, last, DRUG)
-    short = dict(lexicon.capitals)
-    for name, place in note.derived(definitions).items():
-        short[name] = classes[parse.covering(*place)[-1]] or short.get(name, "")
-    spellings = set(map(str.lower, short))
-    for word in [word for word, it in enumerate(lower) if it in spellings]:
-        kind = short.get(tokens.text[parse.start[word] : parse.end[word]])
-        if (
-            kind
-            and places[word] in ("", "only")
-            and (lower[word].upper() not in lexicon.capitals or _stands_out(note, word))
-        ):
-            mark(word, word + 1, kind)
     return classes, places
 
 
+def _listed(note: Note) -> Iterator[_Term]:
+    parse, tokens, word_of = note.parse, note.tokens, note.derived(word_of_token)
+    terms = lexicon_of(note.pack).terms
+    for start, stop in note.sentences:
+        for first, last, value in terms.find(tokens.lower, start, stop):
+            closing = word_of[last - 1]
+            # "pain-free" is no pain, but "left-sided" and "flu-like" are what their last parts make them.
+            if tokens.ends[last - 1] >= parse.end[closing] or parse.lower[closing][-1] == ".":
+                yield word_of[first], closing + 1, str(value)
+
+
+def _longer_drugs(note: Note, places: list[str]) -> Iterator[_Term]:
+    """The terminology's names of two or three words."""
+    lexicon, lower = lexicon_of(note.pack), note.parse.lower
+    for first in compress(count(), map(lexicon.drug_openers.__contains__, lower)):
+        for last in range(min(first + 3, len(lower)), first + 1, -1):
+            if "next" not in places[first : last + 1] and lexicon.generic_name(" ".join(lower[first:last])):
+                yield first, last, DRUG
+
+
+def _abbreviations(note: Note, classes: list[str], places: list[str]) -> Iterator[_Term]:
+    """Those that the note defines, with the class of their full name, and those that are terms only in capitals."""
+    parse, capitals = note.parse, lexicon_of(note.pack).capitals
+    defined = {short: classes[parse.covering(*place)[-1]] for short, place in note.derived(definitions).items()}
+    spellings = {*capitals, *map(str.lower, defined)}
+    for word in compress(count(), map(spellings.__contains__, parse.lower)):
+        written = note.tokens.text[parse.start[word] : parse.end[word]]
+        kind = defined.get(written) or (written.isupper() and _stands_out(note, word) and capitals.get(written.lower()))
+        if kind and places[word] in ("", "only"):
+            yield word, word + 1, kind
+
+
 def _stands_out(note: Note, word: int) -> bool:
-    """Whether a word in capitals has small letters near it, in its sentence."""
-    parse = note.parse
+    """Whether a word in capitals is alone in its sentence, or has small letters near it there."""
+    parse, tokens = note.parse, note.tokens
     first, last = note.sentences[parse.sentence[word]]
-    start, end = (
-        max(note.tokens.starts[first], parse.start[word] - 30),
-        min(note.tokens.ends[last - 1], parse.end[word] + 30),
-    )
-    return not note.tokens.text[start:end].isupper()
+    start = max(tokens.starts[first], parse.start[word] - _NEAR)
+    end = min(tokens.ends[last - 1], parse.end[word] + _NEAR)
+    return not (tokens.text[start : parse.start[word]] + tokens.text[parse.end[word] : end]).isupper()
 
 
 @lru_cache(maxsize=1000)
