@@ -183,7 +183,9 @@ def test_a_chart_shows_what_happened_and_nothing_else(events_engine, marked):
     happened = [it for it in events_engine.annotate(text).events if it.happened]
     for number, mark in enumerate(re.finditer("[{<](.*?)[}>]", marked)):
         start = mark.start() - 2 * number
-        assert any(it.start < start + len(mark[1]) and start < it.end for it in happened) == (mark[0][0] == "{"), mark[1]
+        assert any(it.start < start + len(mark[1]) and start < it.end for it in happened) == (mark[0][0] == "{"), mark[
+            1
+        ]
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,9 @@ def test_an_event_has_a_plain_name(events_engine, text, word, concept):
     assert event_at(events_engine, text, word).concept == concept
 
 
-@pytest.mark.parametrize("opening", ["She has chronic mesenteric ischemia (CMI).", "She has CMI (chronic mesenteric ischemia)."])
+@pytest.mark.parametrize(
+    "opening", ["She has chronic mesenteric ischemia (CMI).", "She has CMI (chronic mesenteric ischemia)."]
+)
 def test_an_abbreviation_that_the_note_defines_is_an_event_with_its_full_name(events_engine, opening):
     last = events_engine.annotate(f"{opening} We operated for her CMI.").events[-1]
     assert (last.text, last.type, last.concept) == ("CMI", "PROBLEM", "chronic mesenteric ischemia")
@@ -156,7 +158,24 @@ def test_a_bad_vocabulary_is_refused_with_its_line(tmp_path, content, message):
         Engine.load(only="events", measure=False, vocabulary=tmp_path)
 
 
-PIECES = ["stopped", "showed", "Lasix", "and", "severe", "pain", "of the", "knee", "(", ")", "CMI", "AB", "-", "/", ".", "\n"]
+PIECES = [
+    "stopped",
+    "showed",
+    "Lasix",
+    "and",
+    "severe",
+    "pain",
+    "of the",
+    "knee",
+    "(",
+    ")",
+    "CMI",
+    "AB",
+    "-",
+    "/",
+    ".",
+    "\n",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=15), st.sampled_from([" ", ""]))

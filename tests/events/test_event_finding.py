@@ -72,8 +72,8 @@ def test_a_blocker_stops_rules_and_tagger_alike(root, tmp_path):
     assert found(engine, "He had pneumonia, labyrinthitis and asthma.") == [("asthma", "PROBLEM")]
 
 
-def test_a_pack_without_event_rules_still_tags_and_warns_of_negation(root, tmp_path, caplog):
-    shutil.copy(root / "rules" / "pack.yaml", tmp_path)
+def test_a_pack_without_event_rules_still_tags_and_warns_of_negation(tmp_path, caplog):
+    (tmp_path / "pack.yaml").write_text("format: 1\n")
     (tmp_path / "one.tr").write_text('time noon -> TIME\n  match "noon"\n')
     engine = Engine.load(tmp_path, only="events", measure=False)
     assert found(engine, "He had pneumonia and took aspirin.") == [("pneumonia", "PROBLEM"), ("aspirin", "TREATMENT")]

@@ -34,7 +34,12 @@ def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list
     whole: list[Tagged] = []
     for span in reversed(spans):
         modifies = whole and span.last == whole[-1].first <= heads[span.last - 1] < whole[-1].last
-        if modifies and span.last not in note.derived(openings) and settled.isdisjoint(range(span.first, span.last)) and not _is_verb(note, span.last - 1):
+        if (
+            modifies
+            and span.last not in note.derived(openings)
+            and settled.isdisjoint(range(span.first, span.last))
+            and not _is_verb(note, span.last - 1)
+        ):
             whole[-1] = whole[-1]._replace(first=span.first)
         else:
             whole.append(span)
@@ -103,7 +108,9 @@ def names_something(note: Note, words: range) -> bool:
         return False
     if classes[final]:
         # "poor appetite" and "slid off the bed", but not "hypoglossal nerve".
-        return len(words) > 1 and (classes[words[0]] == _QUALITY or (not classes[words[0]] and parse.is_predicate(words[0])))
+        return len(words) > 1 and (
+            classes[words[0]] == _QUALITY or (not classes[words[0]] and parse.is_predicate(words[0]))
+        )
     return any(not classes[word] and any(map(str.isalpha, parse.lower[word])) for word in words)
 
 

@@ -186,7 +186,11 @@ class Scopes:
         subject = parse.child(word, "nsubj", "nsubj:pass")
         if subject is None and parse.dep[word] == "conj" and self._word_of[first] - parse.head[word] <= near:
             subject = parse.child(parse.head[word], "nsubj:pass")
-        waiting = [subject] if subject is not None and 0 < self._word_of[first] - subject < self.limits.tokens("subject") else []
+        waiting = (
+            [subject]
+            if subject is not None and 0 < self._word_of[first] - subject < self.limits.tokens("subject")
+            else []
+        )
         for head in waiting:
             tokens = self._tokens(max(parse.extent[head][0], head - self.limits.tokens("modifiers")), head)
             yield from tokens

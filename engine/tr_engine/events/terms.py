@@ -88,7 +88,8 @@ def _synonyms(pack: Pack, listed: dict[str, str]) -> Iterator[tuple[str, str]]:
         for spellings in meanings.values():
             classes = (listed[it] for it in spellings if type_of(listed.get(it, "")) == type_of(usual) and it in listed)
             kind = next(classes, usual)
-            yield from ((spelling, kind) for spelling in spellings)
+            # "pip-tazo" is also written "pip/tazo" and "pip tazo".
+            yield from ((it, kind) for it in dict.fromkeys(it.replace("-", mark) for it in spellings for mark in "-/ "))
 
 
 lexicon_of = lru_cache(maxsize=4)(Lexicon)
