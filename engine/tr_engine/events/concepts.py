@@ -76,8 +76,8 @@ class Namer:
         parts: list[_Part] = []
         for first, _, plain in longest_names(words, look_up):
             name = words[first] if plain is None else plain
-            # "coronary artery bypass grafting (CABG)" says it once.
-            if name and not (parts and parts[-1].name == name):
+            # "Pfizer vaccine" says "vaccine" once.
+            if name and not (parts and f" {parts[-1].name}".endswith(f" {name}")):
                 is_joined = first > 0 and text[found[first - 1].end() : found[first].start()] == "-"
                 parts.append(_Part(name, self._lexicon.guess(name, name), "-" if is_joined else " "))
         return parts

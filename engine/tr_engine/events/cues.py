@@ -22,6 +22,7 @@ FALSE = engine_words("FalseCue", "Wordings that hold a cue and are none.")
 CARRIER = engine_words("CueCarrier", "Wordings that pass a cue on to what follows, as `evidence of` does.")
 LINKING = engine_words("ListWord", "Words that join a list: `closing` ones keep it under a cue, `joining` ones may.")
 AFFIRMING = engine_words("AffirmingWord", "Words which show that an item of a list is no longer under its cue.")
+DESCRIBING = engine_words("DescribingWord", "Words that end a short list under a cue, but may stand in a long one.")
 LAST_ITEM = engine_words("LastItem", "Words after which a comma or `and` ends the reach of a cue.")
 DENIED_OBJECT = engine_words("DeniesObject", "Verbs whose object did not happen if they are denied.")
 DENIED_SUBJECT = engine_words("DeniesSubject", "Participles and adjectives whose subject did not happen if denied.")
@@ -30,7 +31,7 @@ SPLIT = engine_words("SplitCue", "Phrase cues whose last word may follow their o
 FILLER = engine_words("CueFiller", "Adverbs that may stand inside a cue, as in `monitor closely for`.")
 CONTRACTION = engine_words("Contraction", "Short forms, under the words that each stands for at the start of a cue.")
 _COMPETING = (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER)
-_JOINING = (LINKING, AFFIRMING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
+_JOINING = (LINKING, AFFIRMING, DESCRIBING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
 LISTS = (*_COMPETING, *_JOINING, FILLER, SPLIT, CONTRACTION, GRAMMAR, *reach.LISTS)
 
 _Tokens = tuple[str, ...]

@@ -29,17 +29,15 @@ def openings(note: Note) -> set[int]:
 
 
 def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list[Tagged]:
-    """The spans, with each that only modifies the next made one with it. A `fixed` run keeps its label."""
+    """The spans, with each that only modifies the next, or shares a term with it, made one with it. A `fixed` run keeps its label."""
     heads, settled = note.derived(phrase_heads_of), {word for it in fixed for word in range(it.first, it.last)}
+    places = note.derived(term_classes)[1]
     whole: list[Tagged] = []
     for span in reversed(spans):
-        modifies = whole and span.last == whole[-1].first <= heads[span.last - 1] < whole[-1].last
-        if (
-            modifies
-            and span.last not in note.derived(openings)
-            and settled.isdisjoint(range(span.first, span.last))
-            and not _is_verb(note, span.last - 1)
-        ):
+        touches = whole and span.last == whole[-1].first and span.last not in note.derived(openings)
+        shares_term = touches and places[span.last] == "next" and span.label == whole[-1].label
+        modifies = touches and span.last <= heads[span.last - 1] < whole[-1].last and not _is_verb(note, span.last - 1)
+        if shares_term or (modifies and settled.isdisjoint(range(span.first, span.last))):
             whole[-1] = whole[-1]._replace(first=span.first)
         else:
             whole.append(span)
@@ -65,6 +63,8 @@ def trimmed(note: Note, first: int, last: int) -> range:
 
     # "developed pneumonia" is the pneumonia.
     governs = parse.head[last - 1] == first and parse.dep[last - 1] == "obj"
+    # With no subject, the "left" of "Left TKA" is a side.
+    governs = governs and (classes[first] != "other.side" or parse.child(first, "nsubj") is not None)
     tells = _is_verb(note, first) or (parse.pos[first] == "VERB" and type_of(classes[first]) == "OCCURRENCE")
     if (
         (governs or tells)
@@ -111,6 +111,8 @@ def names_something(note: Note, words: range) -> bool:
         return len(words) > 1 and (
             classes[words[0]] == _QUALITY or (not classes[words[0]] and parse.is_predicate(words[0]))
         )
+    if len(words) == 1 and parse.pos[final] not in ("NOUN", "PROPN") and parse.tag[final] != "VBD":
+        return False
     return any(not classes[word] and any(map(str.isalpha, parse.lower[word])) for word in words)
 
 

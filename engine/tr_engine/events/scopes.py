@@ -87,7 +87,8 @@ class Scopes:
             if place > closed and item.tokens:
                 unlike = own and opening and own != opening
                 finished = reached and self._lower[reached[-1]] in self._note.pack.words(cues.LAST_ITEM)
-                if unlike or finished or item.has_verb or self._affirms(item):
+                is_long = own is not None and place >= self.limits.tokens("short list")
+                if unlike or finished or item.has_verb or self._affirms(item) or (not is_long and self._describes(item)):
                     break
             opening = opening or own
             reached += item.tokens
@@ -137,10 +138,14 @@ class Scopes:
         return not any(map(self.is_verb, range(start, first)))
 
     def _affirms(self, item: _Item) -> bool:
-        """Whether an item says something of its own: "mild edema", "potassium 4.1", "tolerating diet"."""
+        """Whether an item says something of its own: "mild edema", "potassium 4.1"."""
+        return any(self._lower[at] in self._affirming or self._is_number(at) for at in item.tokens)
+
+    def _describes(self, item: _Item) -> bool:
+        """Whether it may do so: "chronic pain", "tolerating diet"."""
         opener = item.tokens[0]
         acts = self.tag(opener) in ("VBG", "VBN") and self.type_at(opener) in (None, "OCCURRENCE", "EVIDENTIAL")
-        return acts or any(self._lower[at] in self._affirming or self._is_number(at) for at in item.tokens)
+        return acts or any(self._lower[at] in self._note.pack.words(cues.DESCRIBING) for at in item.tokens)
 
     def _deny_verb(self, cue: Cue, stop: int) -> None:
         parse, pack, at, near = self._parse, self._note.pack, cue.last, self.limits.tokens("joined verb")

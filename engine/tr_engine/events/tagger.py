@@ -11,7 +11,7 @@ from tr_engine.cascade.model import Part
 from tr_engine.document import Event
 from tr_engine.errors import ModelError
 from tr_engine.events.phrases import openings
-from tr_engine.events.terms import term_classes, type_of
+from tr_engine.events.terms import DRUG, term_classes, type_of
 from tr_engine.events.word_features import features, phrase_heads_of
 from tr_engine.support.notices import notify
 from tr_learners.linear import LinearModel
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 PART = "event-tagger"
 
 # Most nouns of the training notes are events, and most nouns of a dictated report are not. So the tagger is given
-# the benefit of the doubt only in a phrase that holds a clinical term.
-_WITH_TERM, _WITHOUT_TERM = 0.15, -0.35
+# the benefit of the doubt only in a phrase that holds a clinical term. The name of a drug is seldom anything else.
+_WITH_TERM, _WITHOUT_TERM, _DRUG = 0.15, -0.35, 1.0
 _HELPING_WEIGHT = 0.4
 _SMALL_WORDS = frozenset({".", ",", ":", "DT", "PRP", "PRP$", "MD", "WDT", "WP", "EX", "LS"})
 
@@ -62,9 +62,10 @@ class Tagger:
 
 
 def _eagerness(note: Note) -> NDArray[np.float64]:
-    heads = np.array(note.derived(phrase_heads_of))
-    named = np.fromiter(map(bool, map(type_of, note.derived(term_classes)[0])), np.bool_)
-    return np.where(named | named[heads], _WITH_TERM, _WITHOUT_TERM)
+    heads, classes = np.array(note.derived(phrase_heads_of)), note.derived(term_classes)[0]
+    named = np.fromiter(map(bool, map(type_of, classes)), np.bool_)
+    drugs = np.fromiter(map(DRUG.__eq__, classes), np.bool_)
+    return np.where(drugs, _DRUG, np.where(named | named[heads], _WITH_TERM, _WITHOUT_TERM))
 
 
 def is_typed(note: Note) -> bool:
