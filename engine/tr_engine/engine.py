@@ -134,8 +134,9 @@ class Engine:
         """The timeline of one patient's chart, with its items pinned."""
         from tr_engine.patients.merging import merge
 
-        dating = Engine(self.runtime, "timeline")
-        return merge(self.runtime, chart.id, [it if it.has("events") else dating.annotate(it) for it in chart.notes])
+        notes = [self._prepare(it, None).document for it in chart.notes]
+        with rarely_collected():
+            return merge(self.runtime, replace(chart, notes=notes))
 
     def train(
         self,

@@ -6,10 +6,11 @@ from tr_engine.cascade.stage import Stage
 from tr_engine.cascade.task import BaseTask
 from tr_engine.dating.stage import TimelineStage
 from tr_engine.events.stage import EventStage
+from tr_engine.patients.stage import PatientStage
 from tr_engine.relations.stage import RelationStage
 from tr_engine.times.stage import TimeStage
 
-STAGES: list[type[Stage]] = [TimeStage, EventStage, TimelineStage, RelationStage]
+STAGES: list[type[Stage]] = [TimeStage, EventStage, TimelineStage, RelationStage, PatientStage]
 
 
 def last_stage(tasks: Iterable[BaseTask]) -> str | None:

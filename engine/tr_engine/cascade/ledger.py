@@ -109,7 +109,7 @@ class Ledger:
 
     @cached_property
     def _whole_notes(self) -> dict[Note, Corpus]:
-        return {note: corpus for corpus in self.corpora for note in self.runtime.corpus_notes(corpus.documents)}
+        return {note: corpus for corpus in self.corpora for note in self.runtime.corpus_notes(self._task.documents(corpus))}
 
     def remember(self, name: str, kind: Any, compute: Callable[[], T]) -> T:
         """What `compute` gives, which has the type `kind`, from the disk if nothing that it read has changed."""

@@ -17,6 +17,8 @@ from tr_learners.ranking import Tally
 if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
     from tr_engine.cascade.cascade import Decision
+    from tr_engine.corpora import Corpus
+    from tr_engine.document import Document
     from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
 
@@ -62,6 +64,10 @@ class BaseTask(ABC):
     def rules(self, pack: "Pack", profile: str) -> list[Rule]:
         """The rules that it applies."""
         return pack.rules(self.keyword, profile)
+
+    def documents(self, corpus: "Corpus") -> Sequence["Document"]:
+        """Those of a corpus that it is measured on."""
+        return corpus.documents
 
     def owns(self, rule: Rule) -> bool:
         """Whether reports list the rule here. It matters where two tasks share a keyword."""

@@ -31,7 +31,7 @@ _BY_SUFFIX = {
     ".tml": "xml",
 }
 _NO_DOCUMENT = re.compile(
-    r"(readme|licen[cs]e|copying)(\.\w+)?|.*\.(conf|ya?ml)|typesystem\.xml|thumbs\.db|desktop\.ini|~\$.*", re.I
+    r"(readme|licen[cs]e|copying)(\.\w+)?|.*\.(conf|ya?ml|chart)|typesystem\.xml|thumbs\.db|desktop\.ini|~\$.*", re.I
 )
 
 

@@ -82,6 +82,8 @@ class Entry:
     codes: dict[str, str] | None = None
     #: How sure the weakest decision behind it is. Review the lowest first.
     confidence: float = 1.0
+    #: What else its mentions call it, such as the other parts of an operation.
+    other_concepts: list[str] = field(default_factory=list)
     #: A corrections file has pinned it.
     reviewed: bool = False
     conflicts: list[Conflict] = field(default_factory=list)

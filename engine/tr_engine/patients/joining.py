@@ -1,0 +1,156 @@
+"""The notes' claims and counts as one network of days, in which the most trusted go first."""
+
+from collections.abc import Iterator, Sequence
+from math import inf
+from typing import NamedTuple
+
+from tr_engine.dating.calendar import CALENDARS, DATED, Period
+from tr_engine.dating.days import Scale
+from tr_engine.dating.network import Edge, Network, Node
+from tr_engine.patients import counting
+from tr_engine.patients.claims import END, LASTS, ONGOING, SINCE, START, Claim
+from tr_engine.patients.history import HAPPENED, PLANNED
+from tr_engine.patients.names import ONE_DAY
+from tr_engine.patients.occurrences import Occurrence
+from tr_engine.patients.pages import Mention, Moment, Page
+from tr_engine.patients.reading import Record
+from tr_engine.patients.weighing import FALLBACK, GUESS, TRUST
+
+#: What an edge rests on: a claim, a counted time, a mention that bounds its entry, or a reviewer's word.
+Ground = Claim | Moment | Mention | Occurrence | None
+
+
+class Link(NamedTuple):
+    """An edge, and what it rests on."""
+
+    edge: Edge
+    ground: Ground = None
+
+
+def origin_of(page: Page) -> Node:
+    """The node of a note's day 0."""
+    return page, "origin"
+
+
+class Joined:
+    """A patient's network, read against its calendars."""
+
+    def __init__(self, record: Record, occurrences: Sequence[Occurrence]) -> None:
+        self.record, self.network = record, Network()
+        self.grounds: dict[int, Ground] = {}
+        #: The claims that contradict more trusted ones.
+        self.rejected: list[Claim] = []
+        self._placed: set[Moment] = set()
+        real = [it for it in occurrences if it.status == HAPPENED]
+        claims = [claim for it in real for mention in it.mentions for claim in mention.claims.values() if _is_open(claim)]
+        claims.sort(key=lambda it: (TRUST.index(it.witness.label or GUESS), -it.decision.confidence))
+        weak = next((at for at, it in enumerate(claims) if it.witness.label in (FALLBACK, GUESS, None)), len(claims))
+        for link in (*self._pins(real), *self._counts()):
+            self._add(link)
+        for claim in claims[:weak]:
+            self._claim(claim)
+        for link in self._bounds(real):
+            self._add(link)
+        for claim in claims[weak:]:
+            self._claim(claim)
+        for link in self._afterthoughts(real):
+            self._add(link)
+        self.calendars = [Scale(self.network, it) for it in CALENDARS if it in self.network]
+
+    def _add(self, link: Link) -> bool:
+        if is_kept := self.network.add(link.edge):
+            self.grounds[id(link.edge)] = link.ground
+        return is_kept
+
+    def _pins(self, occurrences: Sequence[Occurrence]) -> Iterator[Link]:
+        for occurrence in occurrences:
+            if pin := occurrence.pin:
+                for node, date in ((occurrence, pin.date), (occurrence.end, pin.end_date)):
+                    if period := self.record.calendar.period(date):
+                        yield Link(_within(period, node), occurrence)
+
+    def _counts(self) -> Iterator[Link]:
+        for moment in self.record.moments:
+            if (anchor := moment.anchor) is None or anchor.node is moment:
+                continue
+            node, confidence = anchor.node, moment.choice.confidence
+            if isinstance(node, Moment):
+                yield from self._place(node)
+            gap, source = anchor.gap, node.end if anchor.is_end and isinstance(node, Occurrence) else node
+            yield Link(Edge(source, moment, gap.lo, gap.hi, gap.likely, gap.spread, confidence), moment)
+
+    def _place(self, moment: Moment) -> Iterator[Link]:
+        """Put a time that keeps its own value on the calendar, once."""
+        if moment not in self._placed and _keeps_value(moment):
+            self._placed.add(moment)
+            if moment.period:
+                yield Link(_within(moment.period, moment))
+            elif moment.day is not None:
+                yield Link(Edge.exact(origin_of(moment.page), moment, moment.day))
+
+    def _claim(self, claim: Claim) -> None:
+        moment, label, occurrence = claim.moment, claim.decision.label, claim.mention.occurrence
+        source: Node = moment
+        target = occurrence.end if label in (END, LASTS) else occurrence
+        lo, hi, likely, spread = 0.0, 0.0, 0, 0.0
+        if label in (SINCE, LASTS) and (gap := moment.gap):
+            moment = moment.page.writing
+            source, (lo, hi, likely, spread) = (moment, gap.back()) if label == SINCE else (occurrence, gap.plus(-1 if gap.lo else 0))
+        elif label in (SINCE, LASTS):
+            return
+        if source is moment and moment.period and _keeps_value(moment):
+            # Straight to the calendar: a month is no one day that two entries could share.
+            source, first, last = moment.period
+            lo, hi, likely, spread = lo + first, hi + last, likely + (first + last) // 2, spread + (last - first) / 3
+        elif source is moment:
+            for link in self._place(moment):
+                self._add(link)
+        if claim.witness.label in (GUESS, None):
+            lo, hi, spread = -inf, inf, spread + 1
+        confidence = claim.decision.confidence * (claim.witness.confidence or 0.5)
+        if not self._add(Link(Edge(source, target, lo, hi, likely, spread, max(confidence, 0.01)), claim)):
+            self.rejected.append(claim)
+
+    def _bounds(self, occurrences: Sequence[Occurrence]) -> Iterator[Link]:
+        """It began by the first note in which it has happened, and before it ended."""
+        for occurrence in occurrences:
+            if first := next((it for it in occurrence.mentions if it.status == HAPPENED), None):
+                period = first.page.writing.period
+                source, day = (period.node, period.last) if period else (first.page.writing, 0)
+                yield Link(Edge(source, occurrence, hi=day), first)
+            if occurrence.end in self.network:
+                yield Link(Edge(occurrence, occurrence.end, 0))
+
+    def _afterthoughts(self, occurrences: Sequence[Occurrence]) -> Iterator[Link]:
+        """What is kept only where nothing else disagrees."""
+        for moment in self.record.moments:
+            if moment.choice.label == counting.TODAY and counting.LANDMARK in moment.anchors:
+                node, gap, *_ = moment.anchors[counting.LANDMARK]
+                yield Link(Edge(node, moment, *gap, moment.choice.confidence), moment)
+        for occurrence in occurrences:
+            first, by = occurrence.mentions[0], occurrence.known.by
+            if first.status == PLANNED and first.name.sort in ONE_DAY and by and (day := first.page.day) and day < by:
+                yield Link(Edge(DATED, occurrence, lo=day), first)
+            event, page = first.event, first.page
+            if event.likely_date and (period := self.record.calendar.period(event.likely_date)):
+                yield Link(Edge(period.node, occurrence, likely=period.first, spread=2.0, confidence=event.date_confidence or 0.3))
+            elif event.likely_day is not None and not page.day:
+                yield Link(Edge(origin_of(page), occurrence, likely=event.likely_day, spread=2.0, confidence=event.date_confidence or 0.3))
+        for page in self.record.pages:
+            if not page.day and (origin := page.note.document.origin) and origin.kind == "writing":
+                yield Link(Edge.exact(origin_of(page), page.writing))
+
+
+def _keeps_value(moment: Moment) -> bool:
+    return not moment.is_counted or moment.choice.label == counting.VALUE
+
+
+def _is_open(claim: Claim) -> bool:
+    """Whether it is about a first or a last day of which no reviewer has said that it is unknown."""
+    label, pin = claim.decision.label, claim.mention.occurrence.pin
+    return label != ONGOING and not (pin and ("date" if label in (START, SINCE) else "end_date") in pin.lacks)
+
+
+def _within(period: Period, node: Node) -> Edge:
+    first, last = period.first, period.last
+    return Edge(period.node, node, first, last, (first + last) // 2, (last - first) / 3)

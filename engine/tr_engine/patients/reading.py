@@ -1,0 +1,205 @@
+"""From annotated notes to pages. Nothing is parsed, and the documents are not changed."""
+
+import datetime
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from operator import attrgetter
+
+from tr_engine.analysis.note import Note
+from tr_engine.dating.calendar import Calendar
+from tr_engine.dating.lengths import SAME_DAY, Gap, length_of, offset_of
+from tr_engine.document import EVENT_DATES, Event
+from tr_engine.language.words import engine_words
+from tr_engine.patients import cues
+from tr_engine.patients.history import HAPPENED
+from tr_engine.patients.names import OPERATION, names_of
+from tr_engine.patients.pages import Mention, Moment, Page
+from tr_engine.runtime import Runtime
+from tr_engine.times.expression import Expression
+from tr_engine.times.finding import expressions
+from tr_engine.times.key_days import key_days
+from tr_engine.times.reading import NOW
+from tr_engine.times.span_tasks import TIME
+
+TITLE = engine_words("NoteTitle", "Words near the top of a note that show its kind.")
+LABEL = engine_words("LandmarkLabel", "Titles and labels that stand for an event, under its concept.")
+TIED_DAY = engine_words("TiedDay", "Words that put a mention on the day of something else, under what that is.")
+OFFSET_LINK = engine_words("OffsetLink", "Words that lead from a length or a count to what it is counted from.")
+RANGE = engine_words("DayRange", "What stands between the first and the last day of a course.")
+FROM_ONE = engine_words("DayOneLandmark", "The landmarks whose own day is day 1, unless some note counts a day 0.")
+LISTS = (TITLE, LABEL, TIED_DAY, OFFSET_LINK, RANGE, FROM_ONE, *cues.LISTS)
+
+#: The `since` of words that point to the time before them, and to the mention after them.
+PREVIOUS, NAMED = "previous", "event"
+_BARE_COUNT = "current"
+_TITLE_TOKENS = 14
+_NAMING_REACH = 5
+#: A mention is a copy if this many tokens on either side are, and they are at least that many words.
+_COPY_REACH, _COPY_WORDS = 5, 4
+
+first_token = attrgetter("first")
+
+
+class Record:
+    """The pages of a chart, in the order of writing."""
+
+    def __init__(self, runtime: Runtime, notes: Sequence[Note], starts: Sequence[int]) -> None:
+        self.pack, self.names = runtime.pack, names_of(runtime.pack)
+        written = [note.document.date or _stated_day(note) for note in notes]
+        values = (time.value for note in notes for time in note.document.times)
+        dates = (getattr(it, key) for note in notes for it in note.document.events for key in EVENT_DATES[:3])
+        self.calendar = Calendar([*values, *dates] if None in written else ())
+        self.pages: list[Page] = []
+        for at in sorted(range(len(notes)), key=lambda it: written[it] or datetime.date.max):
+            page = Page(len(self.pages), notes[at], starts[at])
+            page.writing = Moment(page).give(self.calendar.period(str(written[at])))
+            self._read(page, expressions(page.note, runtime.finder(TIME)))
+            self.pages.append(page)
+        for earlier, later in pairwise(self.pages):
+            later.wait = later.day - earlier.day if later.day and earlier.day else None
+        self.mentions = [it for page in self.pages for it in page.mentions]
+        self.moments = [it for page in self.pages for it in page.moments]
+        self._measure_gaps()
+        self._look_back()
+
+    def _read(self, page: Page, times: Sequence[Expression]) -> None:
+        note, words = page.note, page.note.tokens.lower
+        titles = self.pack.words(TITLE).find(words, 0, min(len(words), _TITLE_TOKENS))
+        page.title = next((str(kind) for *_, kind in titles), None)
+        page.moments = [self._moment(page, it) for it in times if it.time.type != "FREQUENCY" and it.last > it.first]
+        named = (it for it in note.document.events if it.concept)
+        page.mentions = sorted(filter(None, (self._mention(page, it) for it in named)), key=first_token)
+        page.mentions = sorted([*page.mentions, *self._unmarked(page)], key=first_token)
+        page.moments = sorted([*page.moments, *self._tied_days(page)], key=first_token)
+        for mention, following in pairwise(page.mentions):
+            following.follows = mention
+        for earlier, later in pairwise(it for it in page.moments if it.is_point):
+            later.follows = earlier
+            joiner = " ".join(words[earlier.last : min(later.first, earlier.last + 3)])
+            if earlier.sentence == later.sentence and not earlier.range and joiner in self.pack.words(RANGE):
+                earlier.range, later.range = "opens", "closes"
+        cues.mark(page, self.pack)
+        for moment in page.moments:
+            moment.named = _named_by(moment) if moment.is_counted else None
+
+    def _moment(self, page: Page, expression: Expression) -> Moment:
+        time, reading, note = expression.time, expression.reading, page.note
+        moment = Moment(page, expression.first, expression.last, note.sentence_of[expression.first], time, expression)
+        moment.give(self.calendar.period(time.value))
+        moment.is_point, moment.day = time.type != "DURATION", time.day
+        links = self.pack.words(OFFSET_LINK).matches(note.tokens.lower, moment.last, len(note.tokens))
+        if not moment.is_point and links and links[-1][1] in ("before", "after"):
+            # "Two weeks to the day after" was read as a length, and is a day.
+            expression.reading = reading = replace(reading, direction=str(links[-1][1]), since=NAMED)
+            expression.time, moment.is_point, moment.last = replace(time, type="DATE"), True, links[-1][0]
+        moment.since = reading.since
+        moment.is_counted = moment.is_point and not reading.names_calendar and reading.since != NOW
+        return moment
+
+    def _mention(self, page: Page, event: Event) -> Mention | None:
+        first, last = page.note.tokens.covering(event.start, event.end)
+        if first == last:
+            return None
+        name = self.names.of(str(event.concept), event.type)
+        return Mention(page, first, last, page.note.sentence_of[first], event=event, name=name, status=event.status)
+
+    def _unmarked(self, page: Page) -> Iterator[Mention]:
+        """What labels and times name, where no event does: "DOB", and the end of "the day after extubation"."""
+        tokens, links = page.note.tokens, self.pack.words(OFFSET_LINK)
+        found: list[tuple[int, int, str | None]] = [
+            (first, last, str(concept)) for first, last, concept in self.pack.words(LABEL).find(tokens.lower, 0, len(tokens))
+        ]
+        for moment in (it for it in page.moments if it.is_counted and it.last - it.first > 2):
+            tails = [last for _, last, _ in links.find(tokens.lower, moment.first + 1, moment.last)]
+            found += [(tails[0], moment.last, None)] if tails and tails[0] < moment.last else ()
+        for first, last, label in found:
+            before = bisect_left(page.mentions, last, key=first_token)
+            covering = page.mentions[before - 1] if before and page.mentions[before - 1].last > first else None
+            if covering and (not label or label in covering.name.kin):
+                continue
+            start, end = tokens.starts[first], tokens.ends[last - 1]
+            text = page.note.document.text[start:end]
+            concept = label or self.names.concept(text, None)
+            if kind := "OCCURRENCE" if label else self.names.event_type(concept):
+                event = Event("", start, end, text, kind, concept=label or self.names.concept(text, kind))
+                yield from filter(None, [self._mention(page, event)])
+
+    def _tied_days(self, page: Page) -> Iterator[Moment]:
+        note, moments = page.note, page.moments
+        dated = {it.sentence for it in moments if it.is_point}
+        for first, last, since in self.pack.words(TIED_DAY).find(note.tokens.lower, 0, len(note.tokens)):
+            before, sentence = bisect_left(moments, last, key=first_token), note.sentence_of[first]
+            if since == "none" or (before and moments[before - 1].last > first):
+                continue
+            if since != cues.SWITCH or sentence not in dated:
+                kind = NAMED if since == cues.SWITCH else str(since)
+                yield Moment(page, first, last, sentence, is_counted=True, since=kind, gap=SAME_DAY)
+
+    def _measure_gaps(self) -> None:
+        counts = [it.expression.reading for it in self.moments if it.expression and it.expression.reading.is_count]
+        from_one = {it for it, _ in self.pack.words(FROM_ONE).entries} - {it.since for it in counts if it.amount == 0}
+        for moment in self.moments:
+            if (expression := moment.expression) and moment.time:
+                moment.gap = _gap(moment, expression, from_one)
+                if moment.since == _BARE_COUNT:
+                    moment.since = moment.time.anchor
+
+    def _look_back(self) -> None:
+        """Find what each mention repeats: a name, or a whole passage."""
+        first_seen: dict[object, Page] = {}
+        passages: dict[object, Mention] = {}
+        for page in self.pages:
+            words, times = page.note.tokens.lower, {}
+            for moment in page.moments:
+                times.setdefault(moment.sentence, []).append(tuple(words[moment.first : moment.last]))
+            wordings = {sentence: hash(tuple(it)) for sentence, it in times.items()}
+            for mention in page.mentions:
+                name, (start, stop) = mention.name, page.note.sentences[mention.sentence]
+                keys = [(name.is_problem, it) for it in (name.words or name.concept, *name.kin)]
+                if earlier := [first_seen[it] for it in keys if it in first_seen]:
+                    mention.seen = "note" if all(it is page for it in earlier) else "record"
+                for key in keys if mention.status == HAPPENED else ():
+                    first_seen.setdefault(key, page)
+                first = max(start, mention.first - _COPY_REACH)
+                passage = tuple(words[first : min(stop, mention.last + _COPY_REACH)])
+                if sum(map(str.isalpha, passage)) >= _COPY_WORDS:
+                    heading = page.note.layout.block_date(mention.first)
+                    dates = wordings.get(mention.sentence), heading and tuple(words[heading.first : heading.last])
+                    original = passages.setdefault((passage, mention.first - first, dates), mention)
+                    mention.original = original if original.page is not page else None
+
+
+def _stated_day(note: Note) -> datetime.date | None:
+    """The day of writing, where the note's own words give it."""
+    days = key_days(note)
+    day = days.writing or days.discharge
+    return datetime.date.fromisoformat(str(day.date)) if day and day.stated and day.date.year else None
+
+
+def _gap(moment: Moment, expression: Expression, from_one: set[str]) -> Gap | None:
+    reading = expression.reading
+    if not moment.is_point:
+        return length_of(expression)
+    is_operation = moment.named is not None and moment.named.name.sort == OPERATION
+    usual = reading.since in from_one and not (reading.since == _BARE_COUNT and is_operation)
+    expression.first_count = int(usual) if reading.counts_from is None else reading.counts_from
+    expression.direction = expression.time.direction or expression.direction
+    return offset_of(expression)
+
+
+def _named_by(moment: Moment) -> Mention | None:
+    """The mention in or just after a time. For a count, as in "Merrem day 2", one just before it comes first."""
+    page, mentions = moment.page, moment.page.mentions
+    at = bisect_left(mentions, moment.first, key=first_token)
+    is_count = moment.expression is not None and moment.expression.reading.is_count
+    before = mentions[at - 1] if is_count and at and mentions[at - 1].sentence == moment.sentence else None
+    after = next((it for it in mentions[at : at + 1] if it.sentence == moment.sentence), None)
+    if after and after.first < moment.last:
+        return after
+    if after and (after.first >= moment.last + _NAMING_REACH or {cues.COMMA, cues.JOIN, cues.BREAK} & {*page.between(moment.last, after.first)}):
+        after = None
+    if before and moment.first - before.last <= (0 if after else 2) and before.event.type == "TREATMENT":
+        return before
+    return after
