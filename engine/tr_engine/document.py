@@ -64,6 +64,8 @@ class Time(Mention):
     #: Days from the note's origin, where the text fixes them, and from the landmark that it is counted from.
     day: int | None = None
     offset: Offset | None = None
+    #: admission, discharge or writing, if the note's own day of that is known from this time.
+    key_day: str | None = None
 
 
 @dataclass(slots=True)
@@ -111,6 +113,13 @@ class Event(Mention):
     def happened(self) -> bool:
         """Whether it happened to the patient: it is not negated, possible, hypothetical, planned or a relative's."""
         return self.polarity != "NEG" and self.modality in (None, "FACTUAL")
+
+    @property
+    def status(self) -> str:
+        """`happened`, or why it cannot be taken to have: negated, possible, hypothetical, planned or family."""
+        if self.happened:
+            return "happened"
+        return "negated" if self.polarity == "NEG" and self.modality != "FAMILY" else str(self.modality).lower()
 
 
 @dataclass(slots=True)
