@@ -77,7 +77,9 @@ def _heading(note: Document) -> str:
 def notes_in(text: str) -> list[tuple[int, Document]]:
     """The notes that a text spells out, each with the place where it begins."""
     headings, notes = list(_HEADING.finditer(text)), []
-    for number, (heading, end) in enumerate(zip(headings, [*(it.start() for it in headings[1:]), len(text)], strict=False), 1):
+    for number, (heading, end) in enumerate(
+        zip(headings, [*(it.start() for it in headings[1:]), len(text)], strict=False), 1
+    ):
         note = Document(heading[2] or f"n{number}", text[heading.end() : end].rstrip())
         with suppress(TypeError, ValueError):
             note.date = datetime.date.fromisoformat(heading[1])

@@ -51,8 +51,22 @@ class Corpus:
         if not (documents or charts):
             raise InputError(f"{path}: no documents here")
         if Path(path).resolve() == SHIPPED_CORPUS:
-            return cls("tr-engine corpus (model-written, model-labelled)", documents, "Apache-2.0", ranks, shipped=True, charts=charts)
-        return cls(Path(path).resolve().name, documents, licence or cls.licence, ranks, path=Path(path).absolute(), charts=charts)
+            return cls(
+                "tr-engine corpus (model-written, model-labelled)",
+                documents,
+                "Apache-2.0",
+                ranks,
+                shipped=True,
+                charts=charts,
+            )
+        return cls(
+            Path(path).resolve().name,
+            documents,
+            licence or cls.licence,
+            ranks,
+            path=Path(path).absolute(),
+            charts=charts,
+        )
 
     @cached_property
     def digest(self) -> str:
@@ -68,6 +82,8 @@ class Corpus:
 def identity(corpora: Iterable[Corpus]) -> str:
     """What tells these corpora from any others."""
     return "+".join(
-        SHIPPED if corpus.shipped else cache.digest(*(document.text for document in (*corpus.documents, *corpus.charts)))
+        SHIPPED
+        if corpus.shipped
+        else cache.digest(*(document.text for document in (*corpus.documents, *corpus.charts)))
         for corpus in corpora
     )

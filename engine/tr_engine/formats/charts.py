@@ -103,7 +103,10 @@ def _marked(path: Path, source: str) -> Iterator[Chart]:
     notes = notes_in(text)
     for mark in marks:
         name = mark.attributes[0] if len(mark.attributes) == 1 else ""
-        item, note = items.get(name.removeprefix("?")), next((it for it in reversed(notes) if it[0] <= mark.start), None)
+        item, note = (
+            items.get(name.removeprefix("?")),
+            next((it for it in reversed(notes) if it[0] <= mark.start), None),
+        )
         if item is None or note is None:
             number = body.count("\n", 0, mark.offset) + 1
             raise InputError(f"{path}:{number}: a mark lies in a note and names an item of a -> line, as in [CT](ct1)")

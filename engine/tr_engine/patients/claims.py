@@ -183,7 +183,13 @@ def note_gave(_: Any, it: Claim) -> str | None:
     event, moment = it.mention.event, it.moment
     if it.source in (NOTE, NOTE_END):
         return "date" if it.source == NOTE else "end"
-    day = (moment.time.value or "")[:10] if moment.time else str(moment.page.note.document.date) if not moment.last else ""
+    day = (
+        (moment.time.value or "")[:10]
+        if moment.time
+        else str(moment.page.note.document.date)
+        if not moment.last
+        else ""
+    )
     if day and day in (event.date, event.end_date, event.likely_date):
         return "date" if day == event.date else "end" if day == event.end_date else "likely"
     return "other" if event.date else None
@@ -197,7 +203,13 @@ def claim_patterns(_: Any, it: Claim) -> tuple[str, ...]:
     kind = source if moment.is_point else "length"
     if source in (BEFORE, AFTER, NEXT):
         way = " ".join(it.path) if len(it.path) < 4 else "far"
-        return f"{kind} {told}", f"{kind} {told} {sort}", f"{kind} {way}", f"{kind} {gave}", f"{kind} {mention.seen} {sort}"
+        return (
+            f"{kind} {told}",
+            f"{kind} {told} {sort}",
+            f"{kind} {way}",
+            f"{kind} {gave}",
+            f"{kind} {mention.seen} {sort}",
+        )
     news = f"{source} {mention.seen} {it.is_timed}"
     section, page = mention.page.note.section_at(mention.first).name, mention.page
     opens = page.number == 0 or (page.wait or 0) > 7

@@ -68,7 +68,13 @@ class Landmarks:
             known = occurrence.known
             is_day = known.days and known.days[0] == known.days[1]
             # One with no day of its own is placed where it is first told of, unless it is old history.
-            day = known.days[0] if known.days and is_day else None if known.first.event.historical or known.days else known.by
+            day = (
+                known.days[0]
+                if known.days and is_day
+                else None
+                if known.first.event.historical or known.days
+                else known.by
+            )
             if day and occurrence.status == HAPPENED:
                 for kind in {kind for mention in occurrence.mentions for kind in _kinds(mention)}:
                     self._dated[kind].append((day, number, occurrence))
@@ -91,8 +97,16 @@ class Landmarks:
                 anchors[NAMED_END] = Anchor(named.occurrence, gap, True, named)
         at = bisect_left(page.mentions, moment.first, key=lambda it: it.first)
         near = page.mentions[max(0, at - _MENTIONS_BACK) : at + 2]
-        own = {it.occurrence for it in near if any(claim.moment is moment for label, claim in it.claims.items() if label != SINCE)}
-        before = [it for it in reversed(near) if it.first < moment.first and it.status == HAPPENED and it.occurrence not in own]
+        own = {
+            it.occurrence
+            for it in near
+            if any(claim.moment is moment for label, claim in it.claims.items() if label != SINCE)
+        }
+        before = [
+            it
+            for it in reversed(near)
+            if it.first < moment.first and it.status == HAPPENED and it.occurrence not in own
+        ]
         story = next((it for it in before if it.event.type in ("TEST", "TREATMENT")), None)
         if story and moment.sentence - story.sentence <= 1:
             anchors[STORY] = Anchor(story.occurrence, gap, story.phase == cues.STOP, story)
@@ -157,13 +171,21 @@ def named_stage(_: Any, it: Moment) -> str | None:
     if it.named is None:
         return None
     way = it.page.between(it.last, it.named.first)
-    return cues.STOP if cues.STOP in way or (it.named.first < it.last and it.named.phase == cues.STOP) else None if it.since != "course_end" else cues.STOP
+    return (
+        cues.STOP
+        if cues.STOP in way or (it.named.first < it.last and it.named.phase == cues.STOP)
+        else None
+        if it.since != "course_end"
+        else cues.STOP
+    )
 
 
 @fact("number")
 def named_gap(_: Any, it: Moment) -> int | None:
     """The tokens from it to that mention: 0 for one within it, and below 0 for one before it."""
-    return it.named and (max(0, it.named.first - it.last) if it.named.first >= it.first else it.named.last - it.first - 1)
+    return it.named and (
+        max(0, it.named.first - it.last) if it.named.first >= it.first else it.named.last - it.first - 1
+    )
 
 
 @fact("flag")

@@ -35,13 +35,17 @@ def key_of(mention: Mention) -> str:
     return f"{mention.page.note.document.id}:{mention.event.start}"
 
 
-def timeline_of(patient: str, joined: Joined, occurrences: Sequence[Occurrence], added: Sequence[Item]) -> PatientTimeline:
+def timeline_of(
+    patient: str, joined: Joined, occurrences: Sequence[Occurrence], added: Sequence[Item]
+) -> PatientTimeline:
     """The timeline of some occurrences, and of the items that a reviewer added."""
     writer = _Writer(joined)
     entries = [*map(writer.entry, occurrences), *map(writer.added, added)]
     stays = list(_stays(zip(occurrences, entries, strict=False)))
     entries.sort(key=_order)
-    return PatientTimeline(patient, entries, stays, writer.origin_date, [it.note.document for it in joined.record.pages])
+    return PatientTimeline(
+        patient, entries, stays, writer.origin_date, [it.note.document for it in joined.record.pages]
+    )
 
 
 def _order(entry: Entry) -> tuple[object, ...]:
@@ -52,7 +56,13 @@ def _order(entry: Entry) -> tuple[object, ...]:
 def _stays(entries: Iterator[tuple[Occurrence, Entry]]) -> Iterator[Stay]:
     """Each dated admission, with the discharge that follows it."""
     kinds = ("admission", "discharge")
-    ends = {(entry.date, kind) for it, entry in entries if entry.date and entry.happened for kind in kinds if kind in it.known.names[0].kin}
+    ends = {
+        (entry.date, kind)
+        for it, entry in entries
+        if entry.date and entry.happened
+        for kind in kinds
+        if kind in it.known.names[0].kin
+    }
     admission = None
     for date, kind in sorted(ends):
         if admission or kind == "discharge":
@@ -105,11 +115,15 @@ class _Writer:
     def added(self, item: Item) -> Entry:
         names = self._joined.record.names
         kind = names.event_type(concept := names.concept(item.name, None))
-        entry = Entry(f"added:{item.name}:{item.date or ''}", concept, kind, status=item.status or HAPPENED, reviewed=True)
+        entry = Entry(
+            f"added:{item.name}:{item.date or ''}", concept, kind, status=item.status or HAPPENED, reviewed=True
+        )
         entry.kind, entry.reasons = _KINDS.get(names.of(concept, kind).sort), ["A reviewer added it."]
         if period := self._calendar.period(item.date):
             first, last = (self._date(period.node, it) for it in (period.first, period.last))
-            entry.date, entry.earliest, entry.latest = (first, None, None) if first == last and entry.happened else (None, first, last)
+            entry.date, entry.earliest, entry.latest = (
+                (first, None, None) if first == last and entry.happened else (None, first, last)
+            )
         entry.end_date = item.end_date if item.end_date and len(item.end_date) > len("YYYY-MM") else None
         return entry
 
@@ -122,7 +136,9 @@ class _Writer:
         return self._date(DATED, ordinal) if ordinal else None
 
     def _scale(self, node: Node) -> Scale | None:
-        return next((it for it in self._joined.calendars if node in it.likely or node in it.last or node in it.first), None)
+        return next(
+            (it for it in self._joined.calendars if node in it.likely or node in it.last or node in it.first), None
+        )
 
     def _fixed(self, node: Node) -> str | None:
         scale = self._scale(node)
@@ -151,7 +167,9 @@ class _Writer:
             entry.offset = self._offset(own, occurrence)
         if entry.type == "PROBLEM" and entry.date_confidence:
             claims = (it for mention in occurrence.mentions for it in mention.claims.values())
-            is_onset = any(it.decision.label == SINCE or it.mention.phase in ("onset", "since", "start") for it in claims)
+            is_onset = any(
+                it.decision.label == SINCE or it.mention.phase in ("onset", "since", "start") for it in claims
+            )
             entry.date_kind = "onset" if is_onset else "found"
 
     def _end(self, entry: Entry, occurrence: Occurrence) -> None:
@@ -162,7 +180,10 @@ class _Writer:
                 entry.planned_end = date
             elif day is not None:
                 is_counted = scale is self._undated or (self._origin and self._origin.node == scale.reference)
-                entry.end_date, entry.end_day = date, day - (self._origin.first if self._origin else 0) if is_counted else None
+                entry.end_date, entry.end_day = (
+                    date,
+                    day - (self._origin.first if self._origin else 0) if is_counted else None,
+                )
             entry.reasons += (it for it in self._reasons(scale, node) if it not in entry.reasons)
         if occurrence.known.names[0].sort not in ONE_DAY:
             seen = max((it.page.day or 0 for it in occurrence.mentions if ONGOING in it.claims), default=0)
@@ -172,15 +193,28 @@ class _Writer:
         """Whether a last day rests only on notes that were written before it."""
         if occurrence.pin and occurrence.pin.end_date:
             return False
-        told = [it.page.day for it in occurrence.mentions if it.page.day and (END in it.claims or LASTS in it.claims or it.phase == "stop")]
+        told = [
+            it.page.day
+            for it in occurrence.mentions
+            if it.page.day and (END in it.claims or LASTS in it.claims or it.phase == "stop")
+        ]
         return scale.reference == DATED and day > max(told, default=self._last_day or day)
 
     def _due(self, entry: Entry, occurrence: Occurrence) -> None:
         pinned = self._calendar.period(occurrence.pin and occurrence.pin.date)
-        claim = next((it.claims[START] for it in reversed(occurrence.mentions) if START in it.claims and it.claims[START].source in _WORDED), None)
+        claim = next(
+            (
+                it.claims[START]
+                for it in reversed(occurrence.mentions)
+                if START in it.claims and it.claims[START].source in _WORDED
+            ),
+            None,
+        )
         if period := pinned or (claim and claim.moment.period):
             entry.earliest, entry.latest = (self._date(period.node, it) for it in (period.first, period.last))
-            entry.reasons.append(_reason(claim, "says when it is due") if claim and not pinned else "A reviewer dated it.")
+            entry.reasons.append(
+                _reason(claim, "says when it is due") if claim and not pinned else "A reviewer dated it."
+            )
 
     def _status(self, entry: Entry, occurrence: Occurrence) -> None:
         witness, final = witness_of(occurrence), occurrence.mentions[-1]
@@ -211,7 +245,11 @@ class _Writer:
     def _offset(self, scale: Scale, occurrence: Occurrence) -> Offset | None:
         claim = next((it.claims[START] for it in occurrence.mentions if START in it.claims), None)
         anchor = claim and claim not in self._rejected.get(occurrence, ()) and claim.moment.anchor
-        if not (claim and anchor and isinstance(anchor.node, Occurrence)) or anchor.is_end or anchor.gap.lo != anchor.gap.hi:
+        if (
+            not (claim and anchor and isinstance(anchor.node, Occurrence))
+            or anchor.is_end
+            or anchor.gap.lo != anchor.gap.hi
+        ):
             return None
         kind = claim.moment.since if claim.moment.choice.label in (counting.TOLD, counting.LANDMARK) else None
         return Offset(kind or "event", anchor.gap.likely, key_of(anchor.node.mentions[0]))
@@ -226,7 +264,12 @@ class _Writer:
                 told.add((key, value))
                 yield self._conflict(key, scale, node, Statement(value, _cited(claim)))
         later = (it for it in reversed(occurrence.mentions) if ONGOING in it.claims)
-        if entry.end_date and (last := next(later, None)) and (day := self._iso(last.page.day)) and day > entry.end_date:
+        if (
+            entry.end_date
+            and (last := next(later, None))
+            and (day := self._iso(last.page.day))
+            and day > entry.end_date
+        ):
             scale = self._scale(occurrence.end)
             assert scale
             yield self._conflict("end_date", scale, occurrence.end, Statement(f"{day} or later", _citation(last)))
@@ -248,7 +291,13 @@ class _Writer:
         if label != SINCE and moment.anchor and moment.anchor.node is not moment:
             return self._fixed(moment)
         days = claim.days
-        return self._iso(days[0]) if days and days[0] == days[1] else moment.time and moment.time.value if label != SINCE else None
+        return (
+            self._iso(days[0])
+            if days and days[0] == days[1]
+            else moment.time and moment.time.value
+            if label != SINCE
+            else None
+        )
 
 
 _DATE_KEYS = ("date", "earliest", "latest", "likely_date")
@@ -264,8 +313,18 @@ def _reason(ground: Claim | Moment | Mention | Occurrence, verb: str | None = No
         return f'A reviewer dated "{ground.known.names[0].concept}".'
     if isinstance(ground, Claim):
         mention, moment = ground.mention, ground.moment
-        time = _words(moment) if moment.last else "the day of writing" if moment is mention.page.writing else "the note's own reading"
-        verb = (verb or _VERBS[str(ground.decision.label)]).replace(" it", f" {_words(mention)}").replace(" its length", " its length")
+        time = (
+            _words(moment)
+            if moment.last
+            else "the day of writing"
+            if moment is mention.page.writing
+            else "the note's own reading"
+        )
+        verb = (
+            (verb or _VERBS[str(ground.decision.label)])
+            .replace(" it", f" {_words(mention)}")
+            .replace(" its length", " its length")
+        )
         return f"In note {mention.page.note.document.id}, {time} {verb} ({ground.decision.source})."
     note = ground.page.note.document.id
     if isinstance(ground, Mention):
@@ -301,7 +360,9 @@ def _citation(stretch: Mention | Moment) -> Citation:
     opening, closing = max(tokens.starts[first], start - _CONTEXT), min(tokens.ends[last - 1], end + _CONTEXT)
     opening, text = min(opening, start), document.text
     written = datetime.date.fromordinal(page.day).isoformat() if page.day else None
-    citation = Citation(document.id, start, end, text[start:end], page.number, written, text[opening : max(closing, end)], opening)
+    citation = Citation(
+        document.id, start, end, text[start:end], page.number, written, text[opening : max(closing, end)], opening
+    )
     if isinstance(stretch, Mention):
         citation.id, citation.status = stretch.event.id or None, stretch.status
         citation.copied_from = stretch.original.page.note.document.id if stretch.original else None

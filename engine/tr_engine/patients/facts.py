@@ -42,7 +42,12 @@ for _fact in SPAN_FACTS:
         _shared = _on_its_page(_fact, ("left(N)", "right(N)", "column"))
         _empty = () if _fact.kind == "words" else None
         MOMENT_FACTS.add(
-            replace(_shared, compute=lambda note, it, *count, own=_shared.compute, empty=_empty: own(note, it, *count) if it.last else empty)
+            replace(
+                _shared,
+                compute=lambda note, it, *count, own=_shared.compute, empty=_empty: (
+                    own(note, it, *count) if it.last else empty
+                ),
+            )
         )
 
 fact = declare(MENTION_FACTS)

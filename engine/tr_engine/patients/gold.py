@@ -88,7 +88,12 @@ class Gold:
     def _dated_near(self, moment: Moment) -> set[Days | None]:
         """The first and last days of the items of a time's sentence."""
         near = (it for it in moment.page.mentions if it.sentence == moment.sentence)
-        items = (item for it in near if it is not moment.named or not moment.gap or not moment.gap.likely for item in self.items.get(it, ()))
+        items = (
+            item
+            for it in near
+            if it is not moment.named or not moment.gap or not moment.gap.likely
+            for item in self.items.get(it, ())
+        )
         return {self._days(date) for item in items for date in (item.date, item.end_date)}
 
     def _value(self, moment: Moment) -> Days | None:
@@ -100,14 +105,38 @@ class Gold:
         values, near = self.values(moment), self._dated_near(moment)
         right = {label for label, days in values.items() if days in near}
         today = values.get(counting.TODAY)
-        if not right and today and any(days == today for label, days in values.items() if label in (counting.NAMED, counting.TOLD, counting.LANDMARK)):
+        if (
+            not right
+            and today
+            and any(
+                days == today
+                for label, days in values.items()
+                if label in (counting.NAMED, counting.TOLD, counting.LANDMARK)
+            )
+        ):
             right = {label for label, days in values.items() if days == today}
         return (right, right - {counting.VALUE} or right) if right else None
 
     def _roles(self, claim: Claim, item: Item, values: Collection[Days]) -> set[str]:
-        start, end, gap, written = self._days(item.date), self._days(item.end_date), claim.moment.gap, claim.mention.page.day
-        roles = {role for role, days in ((START, start), (END, end)) if days and any(a <= days[0] and days[1] <= b for a, b in values)}
-        if gap and start and written and written - gap.hi <= start[0] and start[1] <= written - gap.lo and gap.hi - gap.lo < 800:
+        start, end, gap, written = (
+            self._days(item.date),
+            self._days(item.end_date),
+            claim.moment.gap,
+            claim.mention.page.day,
+        )
+        roles = {
+            role
+            for role, days in ((START, start), (END, end))
+            if days and any(a <= days[0] and days[1] <= b for a, b in values)
+        }
+        if (
+            gap
+            and start
+            and written
+            and written - gap.hi <= start[0]
+            and start[1] <= written - gap.lo
+            and gap.hi - gap.lo < 800
+        ):
             roles.add(SINCE)
         if gap and start and end and end[0] - start[0] + 1 == gap.likely:
             roles.add(LASTS)
@@ -134,12 +163,16 @@ class Gold:
 
     def witness(self, claim: Claim) -> Answer | None:
         """A right claim may be trusted. A wrong one does no harm as a guess, or as a fallback behind a right one."""
-        if (answer := self.claim(claim)) is None and not (claim.mention.status == PLANNED and claim.mention in self.items):
+        if (answer := self.claim(claim)) is None and not (
+            claim.mention.status == PLANNED and claim.mention in self.items
+        ):
             return None
         if answer and claim.decision.label in answer[1]:
             return TRUST[:-1], (FALLBACK,)
         claims = (it.claims.get(claim.decision.label or "") for it in claim.mention.occurrence.mentions)
-        is_outvoted = any(it and it is not claim and (other := self.claim(it)) and it.decision.label in other[1] for it in claims)
+        is_outvoted = any(
+            it and it is not claim and (other := self.claim(it)) and it.decision.label in other[1] for it in claims
+        )
         return (GUESS, FALLBACK) if is_outvoted else (GUESS,), (GUESS,)
 
     def outcome(self, occurrence: Occurrence) -> Answer | None:

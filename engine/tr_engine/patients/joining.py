@@ -42,7 +42,9 @@ class Joined:
         self.rejected: list[Claim] = []
         self._placed: set[Moment] = set()
         real = [it for it in occurrences if it.status == HAPPENED]
-        claims = [claim for it in real for mention in it.mentions for claim in mention.claims.values() if _is_open(claim)]
+        claims = [
+            claim for it in real for mention in it.mentions for claim in mention.claims.values() if _is_open(claim)
+        ]
         claims.sort(key=lambda it: (TRUST.index(it.witness.label or GUESS), -it.decision.confidence))
         weak = next((at for at, it in enumerate(claims) if it.witness.label in (FALLBACK, GUESS, None)), len(claims))
         for link in (*self._pins(real), *self._counts()):
@@ -95,7 +97,9 @@ class Joined:
         lo, hi, likely, spread = 0.0, 0.0, 0, 0.0
         if label in (SINCE, LASTS) and (gap := moment.gap):
             moment = moment.page.writing
-            source, (lo, hi, likely, spread) = (moment, gap.back()) if label == SINCE else (occurrence, gap.plus(-1 if gap.lo else 0))
+            source, (lo, hi, likely, spread) = (
+                (moment, gap.back()) if label == SINCE else (occurrence, gap.plus(-1 if gap.lo else 0))
+            )
         elif label in (SINCE, LASTS):
             return
         if source is moment and moment.period and _keeps_value(moment):
@@ -133,9 +137,25 @@ class Joined:
                 yield Link(Edge(DATED, occurrence, lo=day), first)
             event, page = first.event, first.page
             if event.likely_date and (period := self.record.calendar.period(event.likely_date)):
-                yield Link(Edge(period.node, occurrence, likely=period.first, spread=2.0, confidence=event.date_confidence or 0.3))
+                yield Link(
+                    Edge(
+                        period.node,
+                        occurrence,
+                        likely=period.first,
+                        spread=2.0,
+                        confidence=event.date_confidence or 0.3,
+                    )
+                )
             elif event.likely_day is not None and not page.day:
-                yield Link(Edge(origin_of(page), occurrence, likely=event.likely_day, spread=2.0, confidence=event.date_confidence or 0.3))
+                yield Link(
+                    Edge(
+                        origin_of(page),
+                        occurrence,
+                        likely=event.likely_day,
+                        spread=2.0,
+                        confidence=event.date_confidence or 0.3,
+                    )
+                )
         for page in self.record.pages:
             if not page.day and (origin := page.note.document.origin) and origin.kind == "writing":
                 yield Link(Edge.exact(origin_of(page), page.writing))

@@ -28,7 +28,14 @@ LIKENESSES = ("same", "within", "kin", "general", "head", "word", "site", "unlik
 
 _SHORTEST_STEM = 4
 _SITES = ("other.body", "other.site")
-_BY_TERM = {"analyte": "lab", "panel": "lab", "measure": "lab", "score": "lab", "symptom": "symptom", "state": "symptom"}
+_BY_TERM = {
+    "analyte": "lab",
+    "panel": "lab",
+    "measure": "lab",
+    "score": "lab",
+    "symptom": "symptom",
+    "state": "symptom",
+}
 _BY_TYPE = {"PROBLEM": "disease", "TEST": "study", "TREATMENT": "care"}
 
 

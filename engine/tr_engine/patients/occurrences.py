@@ -220,7 +220,11 @@ def clash(_: Any, it: Pair) -> str | None:
         return "side"
     if own.sites and any(name.sites for name in names) and not any(own.sites & name.sites for name in names):
         return "site"
-    return "word" if not own.general and own.words - own.sites - it.name.words and it.name.words - it.name.sites - own.words else None
+    return (
+        "word"
+        if not own.general and own.words - own.sites - it.name.words and it.name.words - it.name.sites - own.words
+        else None
+    )
 
 
 @fact("label", values=DATINGS)

@@ -62,4 +62,10 @@ def _misfit(record: Record, name: Name, item: Item, occurrence: Occurrence) -> t
     day = known.days[0] if known.days else known.by or known.first.page.day
     apart = abs(day - period.first) if day and period else _FAR
     is_unlike = (known.status == HAPPENED) != (item.status in (None, HAPPENED))
-    return distance == len(_CLOSE) - 1, is_unlike and item.status in (None, HAPPENED), apart, distance, -len(occurrence.mentions)
+    return (
+        distance == len(_CLOSE) - 1,
+        is_unlike and item.status in (None, HAPPENED),
+        apart,
+        distance,
+        -len(occurrence.mentions),
+    )

@@ -109,7 +109,8 @@ class Record:
         """What labels and times name, where no event does: "DOB", and the end of "the day after extubation"."""
         tokens, links = page.note.tokens, self.pack.words(OFFSET_LINK)
         found: list[tuple[int, int, str | None]] = [
-            (first, last, str(concept)) for first, last, concept in self.pack.words(LABEL).find(tokens.lower, 0, len(tokens))
+            (first, last, str(concept))
+            for first, last, concept in self.pack.words(LABEL).find(tokens.lower, 0, len(tokens))
         ]
         for moment in (it for it in page.moments if it.is_counted and it.last - it.first > 2):
             tails = [last for _, last, _ in links.find(tokens.lower, moment.first + 1, moment.last)]
@@ -198,7 +199,10 @@ def _named_by(moment: Moment) -> Mention | None:
     after = next((it for it in mentions[at : at + 1] if it.sentence == moment.sentence), None)
     if after and after.first < moment.last:
         return after
-    if after and (after.first >= moment.last + _NAMING_REACH or {cues.COMMA, cues.JOIN, cues.BREAK} & {*page.between(moment.last, after.first)}):
+    if after and (
+        after.first >= moment.last + _NAMING_REACH
+        or {cues.COMMA, cues.JOIN, cues.BREAK} & {*page.between(moment.last, after.first)}
+    ):
         after = None
     if before and moment.first - before.last <= (0 if after else 2) and before.event.type == "TREATMENT":
         return before
