@@ -12,7 +12,7 @@ from tr_learners.bitsets import members
 from tr_learners.linear import Packed, packed, unpacked
 
 _BUCKETS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 31, 51, 101)
-_REMEMBERED_VALUES = 2_000
+_REMEMBERED_VALUES = 5_000
 
 
 def names_of(fact: Fact, value: Any) -> list[str]:
@@ -45,6 +45,9 @@ class _Hashes(dict[Any, Packed]):
         self.fact = fact
 
     def __missing__(self, value: Any) -> Packed:
+        if self.fact.kind == "words" and self.fact.feature is True and value and len(value) > 1:
+            # A run of words seldom comes again, but its words do.
+            return b"".join(map(self.__getitem__, zip(dict.fromkeys(value))))
         if len(self) > _REMEMBERED_VALUES:
             self.clear()
         hashes = self[value] = packed(names_of(self.fact, value))

@@ -10,7 +10,7 @@ from tr_engine.dating.outline import Outline, before, first_token, within
 from tr_engine.dating.steps import ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.events.concepts import treatment_kind
 from tr_engine.language.words import engine_words
-from tr_engine.times.reading import BEFORE, NOW
+from tr_engine.times.reading import NOW
 
 DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
 COUNTED_LEAD = engine_words("CountedLead", "Words between a time and the event that it is counted from.")

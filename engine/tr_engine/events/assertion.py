@@ -98,4 +98,6 @@ class HistoryTask(AssertionTask):
 # No SVM may deny an event: a real one that is lost does more harm than a denial that is missed.
 POLARITY = AssertionTask("polarity", POLARITIES, "POS", Design("accurate-rules", unproven=True))
 MODALITY = AssertionTask("modality", MODALITIES, "FACTUAL", Design(costs=(0.05,), unproven=True))
-HISTORICAL = HistoryTask("historical", ("CURRENT", "HISTORICAL"), "CURRENT", Design(costs=(0.03,), unproven=True))
+HISTORICAL = HistoryTask(
+    "historical", ("CURRENT", "HISTORICAL"), "CURRENT", Design(costs=(0.03,), balance=0.3, unproven=True)
+)

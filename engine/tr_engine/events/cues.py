@@ -1,6 +1,7 @@
 """The lists of cues that deny, doubt or plan an event, and where a note has them."""
 
 from functools import lru_cache
+from itertools import compress, count
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.note import Note
@@ -86,7 +87,8 @@ def find_cues(note: Note) -> dict[int, Cue]:
         for first, last, number in _matches(table, tokens.lower, range(start, stop))
         if not _is_word_part(note, first, last)
     }
-    if split := {at: cue for at, word in enumerate(tokens.lower) if word in table.split and (cue := _split(note, at))}:
+    openers = compress(count(), map(table.split.__contains__, tokens.lower))
+    if split := {at: cue for at in openers if (cue := _split(note, at))}:
         return dict(sorted((split | found).items()))
     return found
 

@@ -117,7 +117,8 @@ def story_days_ago(note: Note, it: Placed) -> int | None:
 @HISTORY_FACTS.fact("told_as_history", "flag", layer="parse", uses=(CUE, *concepts.LISTS))
 def told_as_history(note: Note, it: Placed) -> bool:
     """Some event of the note with the same concept closely follows a `HistoryCue`, or stands in the past history."""
-    return concepts.concept_of(note, it.event) in note.derived(_histories)
+    histories = note.derived(_histories)
+    return bool(histories) and concepts.concept_of(note, it.event) in histories
 
 
 def _histories(note: Note) -> set[str | None]:

@@ -34,14 +34,14 @@ def is_mere_verb(note: Note, event: Event) -> bool:
 
 
 class Objects:
-    """Finds the objects of a note's mere verbs by the parse, and by their neighbours where a terse note defeats it."""
+    """Finds the objects of mere verbs among the named events, by the parse and, in a terse note, beside the verb."""
 
     def __init__(self, note: Note) -> None:
         self._note, self._parse, self._links = note, note.parse, own_or_shipped(note.pack, LINK)
         self._event_at = {
             word: event
             for event in note.document.events
-            if not is_mere_verb(note, event)
+            if event.concept is not None
             for word in self._parse.covering(event.start, event.end)
         }
         self._timed = {word for it in note.document.times for word in self._parse.covering(it.start, it.end)}

@@ -13,7 +13,7 @@ from tr_learners.sequence import Tagged
 BREAK = engine_words("PhraseBreak", "Words that lie inside no event's phrase, though a parser may put them there.")
 NAMELESS = engine_words("NamelessTerm", "Terms that name nothing when they stand alone, such as `unit`.")
 
-_WIDE_GAP = re.compile(r" *\t[ \t]*| {3,}")
+_WIDE_GAP = re.compile(r"(?<=\S)(?: {0,2}\t|   )[ \t]*+(?=\S)")
 _QUALITY = "other.quality"
 _FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT", "LS"})
 
@@ -21,10 +21,10 @@ _FILLERS = frozenset({"CC", "TO", "DT", "IN", "PRP", "PRP$", "MD", "WDT", "LS"})
 def openings(note: Note) -> set[int]:
     """The words into which no event runs on: those after a sentence, a cell, a tab, a wide gap or a `PhraseBreak`."""
     word_of = note.derived(word_of_token)
-    wide = (at for at, gap in enumerate(note.tokens.gaps[:-1]) if gap != " " and _WIDE_GAP.fullmatch(gap))
+    wide = (note.tokens.covering(gap.end(), gap.end() + 1)[0] for gap in _WIDE_GAP.finditer(note.tokens.text))
     cells = (cell.first for row in note.layout.rows for cell in row.cells if cell.first < cell.last)
-    breaks = note.pack.words(BREAK)
-    beside = {word + step for word, lower in enumerate(note.parse.lower[:-1]) if lower in breaks for step in (0, 1)}
+    breaks = note.pack.words(BREAK).find(note.parse.lower, 0, len(note.parse) - 1)
+    beside = {word for first, last, _ in breaks for word in (first, last)}
     return beside | {word_of[token] for token in (*(first for first, _ in note.sentences), *cells, *wide)}
 
 

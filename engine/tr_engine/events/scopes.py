@@ -88,7 +88,13 @@ class Scopes:
                 unlike = own and opening and own != opening
                 finished = reached and self._lower[reached[-1]] in self._note.pack.words(cues.LAST_ITEM)
                 is_long = own is not None and place >= self.limits.tokens("short list")
-                if unlike or finished or item.has_verb or self._affirms(item) or (not is_long and self._describes(item)):
+                if (
+                    unlike
+                    or finished
+                    or item.has_verb
+                    or self._affirms(item)
+                    or (not is_long and self._describes(item))
+                ):
                     break
             opening = opening or own
             reached += item.tokens

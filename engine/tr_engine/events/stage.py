@@ -48,9 +48,10 @@ class EventStage(Stage):
 
     def _name(self, note: Note) -> None:
         """Give each event its concept and codes, or its objects if it is a mere verb."""
-        index, objects = code_index(self.runtime), Objects(note)
         for event in note.document.events:
             event.concept = concept_of(note, event)
+        index, objects = code_index(self.runtime), Objects(note)
+        for event in note.document.events:
             if event.concept is None and event.objects is None:
                 event.objects = [it.id for it in objects.of(event)] or None
             if index and event.concept:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 from tr_engine.language.tokens import split_words
 
@@ -84,7 +85,7 @@ class WordList:
     def find(self, tokens: Sequence[str], first: int, stop: int) -> Iterator[tuple[int, int, Value]]:
         """The start, end and value of the longest spellings in a range of tokens, from left to right."""
         openers, free = self.trie.children, first
-        for index in range(first, stop):
-            if tokens[index] in openers and index >= free and (found := self.matches(tokens, index, stop)):
+        for index in compress(range(first, stop), map(openers.__contains__, tokens[first:stop])):
+            if index >= free and (found := self.matches(tokens, index, stop)):
                 free, value = found[-1]
                 yield index, free, value
