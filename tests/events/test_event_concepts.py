@@ -53,6 +53,7 @@ def write_tables(folder, delimiter="\t"):
         ("She began mFOLFOX6.", "FOLFOX", "folfox"),
         ("He had a lap chole.", "chole", "laparoscopic cholecystectomy"),
         ("She developed severe AKI.", "AKI", "acute kidney injury"),
+        ("He has a 12 mm nodule.", "nodule", "12 mm nodule"),
         ("He has had fevers.", "fevers", "fever"),
         ("CT of the chest was done.", "CT", "chest computed tomography"),
         ("A chest CT was done.", "CT", "chest computed tomography"),

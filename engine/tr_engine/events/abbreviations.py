@@ -12,7 +12,8 @@ _WORDS_BEFORE = re.compile(r"[^.,;:()\[\]\n]*$")
 
 def definitions(note: Note) -> dict[str, tuple[int, int]]:
     """For each abbreviation as it is written, the start and end of the words that it stands for."""
-    text, found = note.tokens.text, {}
+    text = note.tokens.text
+    found: dict[str, tuple[int, int]] = {}
     for brackets in _BRACKETS.finditer(text):
         before = text[max(0, brackets.start() - 90) : brackets.start()]
         if _SHORT_FORM.fullmatch(short := brackets[1]):

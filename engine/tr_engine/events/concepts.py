@@ -13,7 +13,7 @@ from tr_engine.events.abbreviations import definitions
 from tr_engine.events.lists import own_or_shipped
 from tr_engine.events.names import WORD, key_of, longest_names
 from tr_engine.events.objects import is_mere_verb
-from tr_engine.events.synonyms import DRUG_SYNONYMS, SYNONYM_LISTS
+from tr_engine.events.synonyms import DRUG_SYNONYMS, HOMOGRAPH, SYNONYM_LISTS
 from tr_engine.events.terms import DRUG_CLASSES, lexicon_of, term_classes, type_of
 from tr_engine.language.words import engine_words
 from tr_engine.pack import Pack
@@ -43,6 +43,7 @@ class Namer:
         self._lexicon = lexicon_of(pack)
         self._fillers = {key_of(it) for it, _ in own_or_shipped(pack, FILLER).entries}
         self._kinds = own_or_shipped(pack, KIND).entries
+        self._homographs = own_or_shipped(pack, HOMOGRAPH)
         self._drugs = _table(pack, DRUG_SYNONYMS)
         self._tables = [(type_of(kind), _table(pack, name)) for kind, name in SYNONYM_LISTS.items()]
         self._synonyms = cache(self._synonyms_for)
@@ -53,7 +54,7 @@ class Namer:
         return next((str(kind) for name, kind in self._kinds if f"TREATMENT.{name}" in classes), None)
 
     def _name(self, text: str, event_type: str | None) -> str:
-        parts = self._parts(text.lower(), event_type)
+        parts = self._parts(text, event_type)
         drugs = [part.name for part in parts if part.kind in DRUG_CLASSES]
         if drugs and event_type == "TREATMENT" and self.kind([part.kind for part in parts]) == "drug":
             return self._plain(key_of(joined := "-".join(dict.fromkeys(drugs))), event_type) or joined
@@ -66,9 +67,12 @@ class Namer:
 
     def _parts(self, text: str, event_type: str | None) -> list[_Part]:
         found = list(WORD.finditer(text))
-        words, listed = [word[1] for word in found], self._lexicon.terms
+        words, listed = [word[1].lower() for word in found], self._lexicon.terms
+        ordinary = {words[at] for at, word in enumerate(found) if self._is_ordinary(word[1], at, words, text)}
 
         def look_up(key: str) -> str | None:
+            if key in ordinary and key not in self._fillers:
+                return None
             one = key.removesuffix("s") if len(key) > 3 else key
             plain = self._plain(key, event_type) or (one != key and self._plain(one, event_type))
             return plain or ("" if key in self._fillers else next((it for it in (one, key) if it in listed), None))
@@ -81,6 +85,15 @@ class Namer:
                 is_joined = first > 0 and text[found[first - 1].end() : found[first].start()] == "-"
                 parts.append(_Part(name, self._lexicon.guess(name, name), "-" if is_joined else " "))
         return parts
+
+    def _is_ordinary(self, written: str, at: int, words: list[str], text: str) -> bool:
+        """Whether a `Homograph` has its everyday sense, as in "10 mm nodule". Alone, last or in capitals it has not."""
+        if (kind := self._homographs.get(words[at])) is None or len(words) == 1:
+            return False
+        if at and words[at - 1][0].isdigit():
+            return True
+        is_last = at == len(words) - 1 and (kind != "capitals" or written.isupper())
+        return not (is_last or (written.isupper() and not text.isupper()))
 
     def _plain(self, key: str, event_type: str | None) -> str | None:
         """The plain name of a key, by the pack's synonyms or else by the terminology."""

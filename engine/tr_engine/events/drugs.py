@@ -19,6 +19,7 @@ from tr_engine.support import cache
 
 # Shorter names are nearly all laboratory shorthand, and longer ones chemical formulas.
 _NAME = re.compile(r"(?=.{5})(?:\d-)?[a-z]+(?:[ /-][a-z]+){0,2}")
+_ASIDE = re.compile(r" \([a-z ]+\)$| (?:patch|injection|topical|transdermal patch|oral inhalation|nasal spray)$")
 _DRUG_SOURCES = ("medline_plus_id", "nhs_url", "wikipedia_url")
 # MeSH also lists the body's own enzymes, proteins, nucleic acids and antigens, which are no treatments.
 _BODILY_BRANCHES = ("D05", "D08", "D12", "D13", "D23")
@@ -45,7 +46,8 @@ def _medicines(dictionary: dict[str, Any]) -> dict[str, str]:
     for name, (generic, *_) in dictionary["drug_variant_to_canonical"].items():
         if _NAME.fullmatch(name) and _is_medicine(records.get(generic, {})):
             # MeSH turns some headings round, as in "heparin, low-molecular-weight".
-            names[key_of(name)] = re.sub(" and |/", "-", name if "," in generic else generic)
+            plain = _ASIDE.sub("", name if "," in generic else generic)
+            names[key_of(name)] = re.sub(" and |/", "-", plain)
     return names
 
 

@@ -11,6 +11,7 @@ from tr_engine.cascade.span_facts import sentence_around
 from tr_engine.events import concepts, outlook
 from tr_engine.events.facts import Placed, placed_events
 from tr_engine.events.outlook import Dated, Outlook
+from tr_engine.events.reach import REACH, limits_of
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
 from tr_engine.times.key_days import key_days
@@ -20,7 +21,7 @@ CUE = engine_words("HistoryCue", "Wordings that open past history, by their kind
 _DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?(?![\dX])")
 _FIRST = attrgetter("first")
 _LIMITS = (14, 60, 365)
-_CLOSE, _FURTHEST = 10, 90
+_CLOSE = 10
 
 
 class HistoryCue(NamedTuple):
@@ -41,7 +42,7 @@ def _last_cue(note: Note, it: Placed) -> HistoryCue | None:
     place = bisect_right(cues, it.first, key=_FIRST)
     if not place or note.sentence_of[(cue := cues[place - 1]).first] != note.sentence_of[it.first]:
         return None
-    return cue if it.first - cue.last < _FURTHEST else None
+    return cue if it.first - cue.last < limits_of(note.pack).tokens(cue.kind, "clause") else None
 
 
 def _days_between(earlier: str | None, later: str | None) -> int | None:
@@ -56,7 +57,7 @@ def _days_between(earlier: str | None, later: str | None) -> int | None:
         return None
 
 
-_OWN: dict[str, Any] = {"layer": "parse", "uses": (CUE, *outlook.LISTS)}
+_OWN: dict[str, Any] = {"layer": "parse", "uses": (CUE, REACH, *outlook.LISTS)}
 HISTORY_FACTS = Vocabulary("event and its past")
 
 
@@ -68,7 +69,7 @@ def happened(note: Note, it: Placed) -> bool:
 
 @HISTORY_FACTS.fact("history_cue", "label", values=lambda pack: [*map(str, pack.words(CUE).values), "none"], **_OWN)
 def history_cue(note: Note, it: Placed) -> str | None:
-    """The kind of the last `HistoryCue` in its sentence, up to its own first token."""
+    """The kind of the last `HistoryCue` in its sentence, up to its own first token, if that reaches it."""
     return cue.kind if (cue := _last_cue(note, it)) else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tr_engine.language.tokens import plain
 
 #: A possessive ending belongs to no word, so "Crohn's disease" is "Crohn disease".
-WORD = re.compile(r"([^\W_]+(?:\.\d+)?)(?:'s\b)?")
+WORD = re.compile(r"([^\W_]+(?:\.\d+)?)(?:'[sS]\b)?")
 
 
 def key_of(name: str) -> str:

@@ -109,12 +109,12 @@ def _rows(path: Path, needed: tuple[str, ...], optional: tuple[str, ...] = ()) -
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         line = file.readline()
         delimiter = max("\t,;|", key=line.count)
-        quoting = csv.QUOTE_NONE if delimiter == "\t" and '"' not in line else csv.QUOTE_MINIMAL
+        is_bare = delimiter == "\t" and '"' not in line
         header = [name.strip(' "\r\n').lower() for name in line.split(delimiter)]
         if missing := [name for name in needed if name not in header]:
             raise InputError(f"{path}:1: no column {missing[0]}; this must be OMOP's table, in UTF-8, with its header")
         pick = itemgetter(*(header.index(name) if name in header else -1 for name in (*needed, *optional)))
-        reader = csv.reader(file, delimiter=delimiter, quoting=quoting)
+        reader = csv.reader(file, delimiter=delimiter, quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL)
         try:
             for row in filter(any, reader):
                 if len(row) != len(header):

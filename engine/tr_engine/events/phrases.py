@@ -29,7 +29,7 @@ def openings(note: Note) -> set[int]:
 
 
 def joined(note: Note, spans: Sequence[Tagged], fixed: Sequence[Tagged]) -> list[Tagged]:
-    """The spans, with each that only modifies the next, or shares a term with it, made one with it. A `fixed` run keeps its label."""
+    """The spans, each made one with the next if it only modifies it or shares a term. A `fixed` run keeps its label."""
     heads, settled = note.derived(phrase_heads_of), {word for it in fixed for word in range(it.first, it.last)}
     places = note.derived(term_classes)[1]
     whole: list[Tagged] = []

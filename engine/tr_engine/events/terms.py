@@ -27,8 +27,8 @@ ENDINGS = engine_words("TermEnding", "Endings of unlisted words, under the class
 #: Every list that bears on a word's class.
 LISTS = (*TERM_LISTS.values(), ENDINGS, *SYNONYM_LISTS.values(), HOMOGRAPH)
 
-DRUG = "TREATMENT.drug"
-DRUG_CLASSES = (DRUG, "TREATMENT.brand")
+DRUG, BRAND = "TREATMENT.drug", "TREATMENT.brand"
+DRUG_CLASSES = (DRUG, BRAND)
 
 _LONGEST_ENDING = 10
 _NEAR = 30
@@ -59,10 +59,11 @@ class Lexicon:
         self.guess = lru_cache(maxsize=50_000)(self._guess)
 
     def generic_name(self, key: str) -> str | None:
-        """What the drug terminology calls a name, unless the pack gives the name another sense."""
+        """What the drug terminology calls a name. Of the pack's own terms, only a brand is looked up there."""
         if (generic := self._drugs.get(key)) is None or key in self._homographs:
             return None
-        return generic if self.terms.get(key) in (None, *DRUG_CLASSES) else None
+        spellings = (it + plural for it in (key, key.replace(" ", "-")) for plural in ("", "s"))
+        return generic if next(filter(None, map(self.terms.get, spellings)), BRAND) == BRAND else None
 
     def _guess(self, word: str, lemma: str) -> str:
         """The class of a word that is not listed as it stands: that of its lemma or its ending, or else ""."""
