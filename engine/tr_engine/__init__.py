@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tr_engine.errors import TrEngineError
     from tr_engine.patients.history import Entry, PatientTimeline
     from tr_engine.timeline import Timeline
+    from tr_engine.views.frames import to_frame
 
 __all__ = [
     "Corpus",
@@ -22,6 +23,7 @@ __all__ = [
     "Time",
     "Timeline",
     "TrEngineError",
+    "to_frame",
 ]
 
 # Names load on first use, so that importing the package is quick.
@@ -36,6 +38,7 @@ _HOMES = {
     "Time": "document",
     "Timeline": "timeline",
     "TrEngineError": "errors",
+    "to_frame": "views.frames",
 }
 
 

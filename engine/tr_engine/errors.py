@@ -43,7 +43,7 @@ def needs_extra(extra: str, where: str) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise InputError(f"{where}: to read this file, run pip install 'tr-engine[{extra}]'") from None
+        raise InputError(f"{where}: for this, run pip install 'tr-engine[{extra}]'") from None
 
 
 def too_new(what: str, version: int, known: int) -> str:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -35,15 +35,16 @@ class Destination:
 
     format: str
     path: Path | None
+    details: bool = False
 
     @classmethod
-    def choose(cls, name: str | None, written: str | None) -> "Destination":
+    def choose(cls, name: str | None, written: str | None, details: bool = False) -> "Destination":
         """The format that is named, else the one that the path's suffix shows, else the table."""
         path = None if written is None or written == "-" else Path(written)
         suffix = path.suffix.lower() if path else ""
         if name is None and suffix and suffix not in _BY_SUFFIX:
             raise TrEngineError(f"{path}: this name shows no format; give --format, or use {', '.join(_BY_SUFFIX)}")
-        chosen = cls(name or _BY_SUFFIX.get(suffix, "table"), path)
+        chosen = cls(name or _BY_SUFFIX.get(suffix, "table"), path, details)
         if chosen.format == "brat" and not path:
             raise TrEngineError("brat has two files for each note; name a folder with -o")
         if path and (path.is_dir() or str(written).endswith(("/", os.sep))) and not chosen.is_folder:
@@ -74,14 +75,17 @@ class Destination:
         if self.format in FILE_FORMATS:
             stem = self.path.stem if self.path else None
             return StreamWriter(partial(_only_file, FileWriter(self.format, options), stem))
-        shape = Shape(
-            columns=tuple(columns),
-            events=events,
+        return stream_writer(self.format, replace(self.shape, columns=tuple(columns), events=events))
+
+    @property
+    def shape(self) -> Shape:
+        """What a writer needs to know of where it writes."""
+        return Shape(
             to_file=self.path is not None,
             width=100 if self.path else shutil.get_terminal_size().columns,
             bold=self.path is None and wants_colour(),
+            details=self.details,
         )
-        return stream_writer(self.format, shape)
 
 
 def _only_file(writer: FileWriter, stem: str | None, document: Document) -> str:

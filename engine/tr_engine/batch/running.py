@@ -120,6 +120,7 @@ class Batch:
     def _settings(self, header: str = "") -> str:
         """A hash of all that shapes the output, which a resumed run must share."""
         parts: list[str | bytes] = [self.destination.format, header, str(self.date)]
+        parts += ["details"] * self.destination.details
         if self.engine and self.destination.path:
             runtime = self.engine.runtime
             parts += [repr((self.engine.only, runtime.options)), *(file.text for file in runtime.pack.files)]

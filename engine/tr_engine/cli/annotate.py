@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    destination = Destination.choose(arguments.format, arguments.output)
+    destination = Destination.choose(arguments.format, arguments.output, arguments.details)
     date = options.given_date(arguments)
     engine = options.load_engine(arguments, only=arguments.only)
     inputs = Inputs(arguments.inputs, options.read_options(arguments, engine.runtime.pack))

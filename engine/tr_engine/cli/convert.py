@@ -19,5 +19,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if not (arguments.format or Path(arguments.output or "").suffix):
         raise TrEngineError("name the format to write, with --format or with the suffix of -o")
-    destination = Destination.choose(arguments.format, arguments.output)
+    destination = Destination.choose(arguments.format, arguments.output, arguments.details)
     return Batch(Inputs(arguments.inputs, options.read_options(arguments)), destination, resume=arguments.resume).run()

@@ -36,6 +36,7 @@ def add_batch_arguments(
     parser.add_argument("-o", "--output", metavar="OUT", help="a file or folder (default: standard output)")
     parser.add_argument("--format", choices=formats, help="by default OUT's suffix tells")
     parser.add_argument("--resume", action="store_true", help=f"keep the {records} that OUT has, and add the rest")
+    parser.add_argument("--details", action="store_true", help="in a table, add the reasons, times, links and rules")
 
 
 def add_jobs_option(parser: ArgumentParser) -> None:

@@ -1,19 +1,22 @@
 """`tr-engine timeline`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tr_engine.batch.destination import Destination
 from tr_engine.batch.guard import Inputs
 from tr_engine.batch.patients import PatientBatch
 from tr_engine.cli import options
-from tr_engine.errors import TrEngineError
-from tr_engine.formats.writing import StreamWriter
+from tr_engine.errors import TrEngineError, needs_extra
 from tr_engine.patients import records
 from tr_engine.patients.corrections import read_corrections
-
-FORMATS = ("jsonl",)
-_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl"}
+from tr_engine.support.outputs import claimed
+from tr_engine.views import patient_formats
+from tr_engine.views.patient_formats import BY_SUFFIX, FORMATS, WHOLE_FORMATS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    destination = _destination(arguments.format, arguments.output)
+    destination = replace(_destination(arguments.format, arguments.output), details=arguments.details)
     date = options.given_date(arguments)
     engine = options.load_engine(arguments, only="timeline")
     inputs = Inputs(arguments.inputs, options.read_options(arguments, engine.runtime.pack))
@@ -35,22 +38,47 @@ def run(arguments: Namespace) -> int:
     if arguments.corrections:
         Inputs([arguments.corrections], inputs.options).check_file(destination.path)
         corrections = read_corrections(arguments.corrections, inputs.options)
-    writer = _writer(destination)
-    return PatientBatch(
+    writer = patient_formats.writer(destination.format, destination.shape)
+    batch = PatientBatch(
         inputs, destination, engine, date, arguments.jobs, arguments.resume, writer, corrections, arguments.patient
-    ).run()
+    )
+    return _run_whole(batch) if destination.format in WHOLE_FORMATS else batch.run()
 
 
 def _destination(name: str | None, written: str | None) -> Destination:
     """The format that is named, else the one that the path's suffix shows, else the first."""
     path = None if written in (None, "-") else Path(str(written))
     suffix = path.suffix.lower() if path else ""
-    if name is None and suffix and suffix not in _BY_SUFFIX:
-        raise TrEngineError(f"{path}: this name shows no format; give --format, or use {', '.join(_BY_SUFFIX)}")
+    if name is None and suffix and suffix not in BY_SUFFIX:
+        raise TrEngineError(f"{path}: this name shows no format; give --format, or use {', '.join(BY_SUFFIX)}")
     if path and (path.is_dir() or str(written).endswith("/")):
         raise TrEngineError(f"{path}: this is a folder; name a file")
-    return Destination(name or _BY_SUFFIX.get(suffix, FORMATS[0]), path)
+    return Destination(name or BY_SUFFIX.get(suffix, FORMATS[0]), path)
 
 
-def _writer(destination: Destination) -> StreamWriter:
-    return StreamWriter(records.render)
+def _run_whole(batch: PatientBatch) -> int:
+    """Write JSON Lines to a hidden file, and the output from that. The file stays for `--resume` if the run fails."""
+    name, path = batch.destination.format, batch.destination.path
+    if not path and (name == "parquet" or batch.resume):
+        raise TrEngineError(f"{'--resume' if batch.resume else name} needs a file; name it with -o")
+    if name == "parquet":
+        with needs_extra("parquet", str(path)):
+            import pyarrow  # noqa: F401 (to fail before the work)
+    batch.inputs.check_file(path)
+    with ExitStack() as stack:
+        stack.enter_context(claimed(path, batch.inputs.sources()))
+        if path and (path.is_file() or not path.exists()):
+            draft = path.with_name(f".{path.name}.jsonl")
+        else:
+            draft = Path(stack.enter_context(TemporaryDirectory()), "timelines.jsonl")
+        if not batch.resume:
+            draft.unlink(missing_ok=True)
+        status = replace(batch, destination=Destination("jsonl", draft)).run()
+        if status <= 1 and draft.exists():
+            assert batch.engine
+            file = stack.enter_context(path.open("wb")) if path else sys.stdout.buffer
+            patient_formats.write_whole(name, records.read(draft), file, batch.engine.runtime)
+            file.flush()
+        if status == 0:
+            draft.unlink()
+        return status

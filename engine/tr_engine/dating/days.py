@@ -101,6 +101,8 @@ def write_days(outline: Outline, calibration: Calibration | None) -> Days:
         time = step.end.mention
         if isinstance(time, Time):
             _fill(time, day=days.origin.day(step), offset=offsets.get(step))
+            named = (kind for kind, it in outline.key_days.items() if it.time_id == time.id)
+            _fill(time, key_day=next((it for it in named if str(outline.key_days[it].date) == time.value), None))
     for event in (it for it in outline.events if it.event.id):
         reasons = list(_write_start(event, days, calibration) if event.event.happened else _write_plan(event, days))
         reasons += _write_end(event, days) if event.event.happened else ()

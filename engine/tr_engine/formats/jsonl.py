@@ -36,7 +36,7 @@ _OTHER_KEYS = {
 _LATER_KEYS = {
     kind: {key.name: key.type for key in fields(kind) if key.name in names}
     for kind, names in (
-        (Time, ("day", "offset")),
+        (Time, ("day", "offset", "key_day")),
         (Event, [key.name for key in dropwhile(lambda key: key.name != "day", fields(Event))]),
         (Document, ("patient", "origin", "day_first")),
     )

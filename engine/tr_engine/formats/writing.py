@@ -48,6 +48,8 @@ class Shape:
     to_file: bool = False
     width: int = 80
     bold: bool = False
+    #: Whether a table also gives reasons, times and links.
+    details: bool = False
 
 
 def stream_writer(name: str, shape: Shape | None = None) -> StreamWriter:

@@ -125,3 +125,9 @@ class PatientTimeline:
     def for_review(self) -> list[Entry]:
         """The entries, least sure first. Those that have been reviewed come last."""
         return sorted(self.entries, key=lambda it: (it.reviewed, it.confidence))
+
+    def _repr_html_(self) -> str:
+        """The timeline beside its notes, as a notebook shows it."""
+        from tr_engine.views.page import notebook_view
+
+        return notebook_view(self)

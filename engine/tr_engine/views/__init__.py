@@ -1,1 +1,1 @@
-"""Timelines for people to read: in a terminal, a spreadsheet or a page."""
+"""Timelines for people to read and for other tools to load. docs/views.md describes them."""

@@ -1,135 +1,184 @@
-"""A document's events, arranged for a reader. The table, the page and the CSV share it, and so agree."""
+"""A note's or a patient's entries, arranged for a reader. The terminal and the page share it, and so agree."""
 
-import calendar
-import datetime
-import re
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tr_engine.document import Document, Event, Time
-from tr_engine.formats.dates import LEAP_YEAR
-from tr_engine.support.display import one_line
+from tr_engine.patients.history import STATUSES, Citation, Entry, PatientTimeline
+from tr_engine.support.display import counted
+from tr_engine.views import wording
+from tr_engine.views.axes import CALENDAR, DAYS, YEARLESS, Axes, Extent
+from tr_engine.views.excerpts import sentence_around
+from tr_engine.views.note_entries import entries_of
 
-#: What is kept apart from the things that happened, with a heading for each.
-APART = {
-    "planned": "Planned",
-    "possible": "Possible, not confirmed",
-    "hypothetical": "Hypothetical",
-    "negated": "Negated or denied",
-    "family": "In the family, not the patient",
-}
+Subject = Document | PatientTimeline
+KEY_DAYS = ("admission", "discharge", "writing")
 
 
-@dataclass(slots=True)
-class Day:
-    """A date, with the times that name it and what began and ended on it."""
+class Said(NamedTuple):
+    """An event, and the number of its note."""
 
-    value: str
-    times: list[Time] = field(default_factory=list)
-    began: list[list[Event]] = field(default_factory=list)
-    ended: list[list[Event]] = field(default_factory=list)
+    note_number: int
+    event: Event
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """An entry, with the events that name it and the verbs that tell of it."""
+
+    entry: Entry
+    extent: Extent | None
+    events: list[Said] = field(default_factory=list)
+    verbs: list[Said] = field(default_factory=list)
+    #: How often a treatment is given, in words.
+    frequencies: list[str] = field(default_factory=list)
+
+    @property
+    def concept(self) -> str:
+        """The plain name of the thing, however the notes word it."""
+        return (self.events and self.events[0].event.concept) or self.entry.concept.casefold()
+
+    @property
+    def name(self) -> str:
+        """What it is called. What is denied says so, even where its heading is out of sight."""
+        is_denied = self.events and all(it.event.polarity == "NEG" for it in self.events)
+        return f"no {self.entry.concept}" if is_denied and not self.entry.happened else self.entry.concept
+
+    @property
+    def remarks(self) -> list[str]:
+        """What is known of it apart from its start."""
+        entry, end = self.entry, wording.until(self.entry)
+        is_seen_later = not end and entry.last_seen not in (None, entry.date)
+        remarks = [
+            " / ".join(self.frequencies),
+            end and ("ended that day" if end == wording.when(entry) else f"until {end}"),
+            is_seen_later and f"last seen {entry.last_seen}",
+            entry.planned_end and f"due to end {entry.planned_end}",
+        ]
+        return [it for it in remarks if it]
+
+
+class Mark(NamedTuple):
+    """A day of one of KEY_DAYS."""
+
+    kind: str
+    axis: str
+    number: int
+    #: For a day of writing.
+    note_number: int | None = None
 
 
 class Chronology:
-    """Each entry is a list of the mentions that have the same words, type, status and dates."""
+    """Each row is in one of `history`, `timelines`, `undated` and `apart`."""
 
-    def __init__(self, document: Document) -> None:
-        self.bounded: list[list[Event]] = []
-        self.undated: list[list[Event]] = []
-        apart: dict[str, list[list[Event]]] = {name: [] for name in APART}
-        days: dict[str, Day] = {}
-        for entry in _entries(document.events):
-            event = entry[0]
-            if not event.happened:
-                apart.setdefault(status(event), []).append(entry)
-                continue
-            if event.date:
-                days.setdefault(event.date, Day(event.date)).began.append(entry)
-            if event.end_date and event.end_date != event.date:
-                days.setdefault(event.end_date, Day(event.end_date)).ended.append(entry)
-            if not (event.date or event.end_date):
-                (self.bounded if event.earliest or event.latest else self.undated).append(entry)
-        for time in document.times:
-            value = (time.value or "").partition("T")[0] if time.type in ("DATE", "TIME") else ""
-            if value in days or (not document.events and re.match(r"\d{4}|XXXX-\d", value)):
-                days.setdefault(value, Day(value)).times.append(time)
-        self.days = [days[value] for value in in_order(days)]
-        bounds = [entry[0].latest or entry[0].earliest or "" for entry in self.bounded]
-        rank = {value: place for place, value in enumerate(in_order(bounds))}
-        self.bounded.sort(key=lambda it: (rank[it[0].latest or it[0].earliest or ""], it[0].earliest or ""))
-        self.apart = {APART.get(name, name.capitalize()): entries for name, entries in apart.items() if entries}
+    def __init__(self, subject: Subject) -> None:
+        if isinstance(subject, Document):
+            self.patient, self.notes, entries = None, [subject], entries_of(subject)
+            self.title, origin = _note_title(subject), subject.origin and subject.origin.date
+        else:
+            self.patient, self.notes, entries = subject, subject.notes, subject.entries
+            self.title, origin = _patient_title(subject), subject.origin
+        self.axes = Axes(entries, origin)
+        self.rows = [Row(it, self.axes.extent(it)) for it in entries]
+        self._fold()
+        happened = sorted((it for it in self.rows if it.entry.happened), key=_order)
+        self.history = [it for it in happened if it.entry.historical]
+        self.undated = [it for it in happened if not (it.entry.historical or it.extent)]
+        #: The rest of what happened, by axis. The main one is first.
+        self.timelines: dict[str, list[Row]] = {}
+        for row in sorted(happened, key=lambda it: bool(it.extent and it.extent.axis != self.axes.main)):
+            if row.extent and not row.entry.historical:
+                self.timelines.setdefault(row.extent.axis, []).append(row)
+        ranks = {status: rank for rank, status in enumerate(STATUSES)}
+        apart = (it for it in self.rows if not it.entry.happened)
+        self.apart = sorted(apart, key=lambda it: (ranks.get(it.entry.status, len(ranks)), it.entry.status))
 
+    def heading(self, axis: str) -> str:
+        """What a timeline is called, and what it counts from."""
+        if axis in (CALENDAR, YEARLESS):
+            return "Timeline" if axis == CALENDAR else "Timeline, year not given"
+        origin = self.notes[0].origin if self.notes else None
+        zero = f"the day of {origin.kind}" if origin else "the start of the encounter"
+        return f"Timeline: Day 0 is {zero}" if axis == DAYS else f"Timeline, in days from the {axis}"
 
-def _entries(events: Iterable[Event]) -> Iterable[list[Event]]:
-    entries = defaultdict(list)
-    for event in sorted(events, key=lambda it: it.start):
-        dates = (event.date, event.end_date, event.earliest, event.latest)
-        entries[one_line(event.text).casefold(), event.type, status(event), is_negated(event), dates].append(event)
-    return entries.values()
+    def marks(self) -> list[Mark]:
+        """The days of admission, discharge and writing that the text fixes."""
+        found = (Mark(kind, *place, number) for kind, place, number in self._key_days() if place)
+        return list({it[:3]: it for it in found}.values())
 
+    def _key_days(self) -> Iterator[tuple[str, tuple[str, int] | None, int | None]]:
+        for stay in self.patient.stays if self.patient else ():
+            yield "admission", self.axes.number(stay.admission), None
+            yield "discharge", self.axes.number(stay.discharge), None
+        for number, note in enumerate(self.notes):
+            yield "writing", self.axes.number(note.date and note.date.isoformat()), number
+        if self.patient:
+            return
+        (note,) = self.notes
+        if note.origin and note.origin.kind in KEY_DAYS:
+            yield note.origin.kind, self.axes.zero, None
+        for time in note.times:
+            if time.key_day in KEY_DAYS:
+                yield time.key_day, self.axes.number((time.value or "")[:10]), None
+        for row in self.rows:
+            if row.concept in KEY_DAYS and row.entry.happened and row.extent and row.extent.start is not None:
+                yield row.concept, (row.extent.axis, row.extent.start), None
 
-def is_negated(event: Event) -> bool:
-    """Whether the note denies it."""
-    return event.polarity == "NEG"
+    def _fold(self) -> None:
+        """Give each row its events, their verbs and their frequencies."""
+        cited: defaultdict[int, dict[str | None, Row]] = defaultdict(dict)
+        for row in self.rows:
+            for citation in row.entry.mentions:
+                cited[citation.note_number][citation.id] = row
+        for number, note in enumerate(self.notes):
+            rows, frequencies = cited[number], _frequencies(note)
+            for event in note.events:
+                if own := rows.get(event.id):
+                    own.events.append(Said(number, event))
+                    own.frequencies = list(dict.fromkeys([*own.frequencies, *frequencies.get(event.id, ())]))
+                for row in dict.fromkeys(filter(None, map(rows.get, event.objects or ()))):
+                    row.verbs.append(Said(number, event))
 
-
-def status(event: Event) -> str:
-    """`happened`, or why the event cannot be taken to have happened to the patient."""
-    if event.happened:
-        return "happened"
-    return "negated" if is_negated(event) and event.modality != "FAMILY" else str(event.modality).lower()
-
-
-def extent(event: Event) -> str:
-    """What is known of an event's dates, apart from its day."""
-    parts = []
-    if not event.date and event.earliest and event.latest:
-        parts.append(_range(event.earliest, event.latest))
-    elif not event.date and (event.earliest or event.latest):
-        parts.append(f"{event.earliest} or later" if event.earliest else f"{event.latest} or earlier")
-    if event.end_date:
-        parts.append("ended that day" if event.end_date == event.date else f"until {event.end_date}")
-    return ", ".join(parts)
-
-
-def _range(first: str, last: str) -> str:
-    if first == last:
-        return f"on {first}"
-    year, month, day = first[:4], first[:7], day_of(last)
-    if (first, last) == (f"{year}-01-01", f"{year}-12-31"):
-        return f"in {year}"
-    if day and (first, last) == (f"{month}-01", f"{month}-{calendar.monthrange(day.year, day.month)[1]}"):
-        return f"in {month}"
-    return f"between {first} and {last}"
-
-
-def dates_of(event: Event) -> str:
-    """All that is known of an event's dates."""
-    return ", ".join(filter(None, (event.date, extent(event))))
-
-
-def day_of(value: str) -> datetime.date | None:
-    """The day that a value names. One with no year is put in a leap year."""
-    if re.fullmatch(r"(\d{4}|XXXX)-\d\d-\d\d", value):
-        with suppress(ValueError):
-            return datetime.date.fromisoformat(value.replace("XXXX", str(LEAP_YEAR)))
-    return None
+    def dating_time(self, row: Row) -> tuple[Citation, Time | None] | None:
+        """The mention that best shows when a row began, with the time in its sentence that names that day."""
+        entry = row.entry
+        for citation in entry.mentions if entry.date or entry.day is not None else ():
+            first, last = citation.sentence_start, citation.sentence_start + len(citation.sentence)
+            for time in self.notes[citation.note_number].times:
+                is_same = (time.value or "")[:10] == entry.date if entry.date else time.day == entry.day
+                if is_same and first <= time.start and time.end <= last:
+                    return citation, time
+        agreeing = (it for it in entry.mentions if it.status == entry.status)
+        return (next(agreeing, entry.mentions[0]), None) if entry.mentions else None
 
 
-def in_order(values: Iterable[str]) -> list[str]:
-    """The distinct dates in order. Days with no year come last, and start after their longest gap."""
-    ordered = sorted(set(values), key=_sortable)
-    yearless = {value: day for value in ordered if value.startswith("X") and (day := day_of(value))}
-    names, days = list(yearless), list(yearless.values())
-    gaps = [(day - days[at - 1]).days % 366 for at, day in enumerate(days)]
-    first = gaps.index(max(gaps)) if gaps else 0
-    return [value for value in ordered if value not in yearless] + names[first:] + names[:first]
+def _order(row: Row) -> tuple[bool, str, int]:
+    return (True, row.extent.axis, row.extent.place or 0) if row.extent else (False, "", 0)
 
 
-def _sortable(value: str) -> tuple[str, str]:
-    if week := re.match(r"(\d{4})-W(\d\d)", value):
-        with suppress(ValueError):
-            return datetime.date.fromisocalendar(int(week[1]), int(week[2]), 1).isoformat(), ""
-    return value, value
+def _frequencies(note: Document) -> dict[str, list[str]]:
+    """For each treatment, the frequencies in its sentence to which it is linked."""
+    times = {it.id: it for it in note.times if it.type == "FREQUENCY" and it.value}
+    treatments = {it.id: it for it in note.events if it.type == "TREATMENT"}
+    found = defaultdict(list)
+    for link in note.links if times else ():
+        for event_id, time_id in ((link.from_id, link.to_id), (link.to_id, link.from_id)):
+            if (event := treatments.get(event_id)) and (time := times.get(time_id)):
+                first, last = sentence_around(note.text, event.start, event.end)
+                if link.type in ("OVERLAP", "SIMULTANEOUS") and first <= time.start < last:
+                    found[event_id].append(wording.meaning(time))
+    return found
+
+
+def _note_title(note: Document) -> tuple[str, str]:
+    name = f"{note.id} ({note.extra['file']})" if note.extra.get("file") else note.id
+    facts = (note.patient and f"patient {note.patient}", note.date and f"written {note.date}")
+    return name, ", ".join(filter(None, facts))
+
+
+def _patient_title(timeline: PatientTimeline) -> tuple[str, str]:
+    dates = sorted({str(it.date) for it in timeline.notes if it.date})
+    span = " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))
+    return f"Patient {timeline.patient}", ", ".join(filter(None, (counted(len(timeline.notes), "note"), span)))

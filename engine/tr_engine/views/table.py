@@ -1,23 +1,33 @@
-"""The timeline as text, for a terminal or a pipe."""
+"""The timeline of a note or a patient as text, for a terminal or a pipe."""
 
-import re
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from typing import NamedTuple
 
-from tr_engine.document import Document, Event, Link, Time
+from tr_engine.document import Document
 from tr_engine.formats.writing import Shape, StreamWriter
-from tr_engine.support.display import one_line
-from tr_engine.views.chronology import Chronology, dates_of, day_of, extent, is_negated
+from tr_engine.patients.history import Citation
+from tr_engine.views import wording
+from tr_engine.views.chronology import Chronology, Row, Subject
+from tr_engine.views.excerpts import clipped, excerpt
+from tr_engine.views.note_entries import citation_of
+from tr_engine.views.table_details import add_details, add_times
+from tr_engine.views.text_sheet import GAP, TextSheet
 
-_RULE = re.compile(r"rule (\w+) \(([^()]+:\d+)\)")
 _NARROWEST = 50
-_LONGEST_CELL = 200
-_GAP = "  "
+_WIDEST_WHEN = 16
+_LONGEST_NOTE_ID = 12
 
-#: A subheading, or the cells of a row.
-Row = str | Sequence[str | None]
+
+class _Step(NamedTuple):
+    """A line of the timeline. Of its citation, the characters from `start` to `end` of the note are shown first."""
+
+    when: str
+    what: str
+    citation: Citation | None = None
+    start: int = 0
+    end: int = 0
+    place: int = 0
 
 
 def writer(shape: Shape) -> StreamWriter:
@@ -25,124 +35,93 @@ def writer(shape: Shape) -> StreamWriter:
     return StreamWriter(partial(_render, shape))
 
 
-def _render(shape: Shape, document: Document) -> str:
-    page = _Page(max(shape.width, _NARROWEST), shape.bold)
-    file = f" ({document.extra['file']})" if document.extra.get("file") else ""
-    page.heading(document.id + file + (f", written {document.date}" if document.date else ""), "=")
-    if not (document.times or document.events or document.links):
-        page.lines += ["No times or events." if shape.events else "No times.", ""]
-    if document.events:
-        _add_events(page, Chronology(document))
-    names = {mention.id: mention.text for mention in document.mentions()}
-    page.section("Times", (row for time in document.times for row in _time_rows(page, time, names)))
-    page.section("Links", _link_rows(page, document.links, names))
-    page.section("Rules used", sorted(page.rules))
-    return "\n".join(page.lines) + "\n"
+def _render(shape: Shape, subject: Subject) -> str:
+    chronology, sheet = Chronology(subject), TextSheet(max(shape.width, _NARROWEST), shape.bold)
+    sheet.heading(", ".join(filter(None, chronology.title)))
+    has_guesses = _add_timeline(sheet, chronology)
+    sheet.section("Conflicts", _conflicts(chronology))
+    if shape.details:
+        add_details(sheet, chronology)
+    elif isinstance(subject, Document) and not chronology.rows:
+        add_times(sheet, subject)
+    if len(sheet.lines) == 1:
+        sheet.paragraph("No times or events." if shape.events else "No times.")
+    if has_guesses:
+        sheet.lines.append("")
+        sheet.paragraph(f"{wording.GUESS} marks a guess." + ("" if shape.details else " --details gives the reasons."))
+    return "\n".join(sheet.lines) + "\n\n"
 
 
-def _add_events(page: "_Page", chronology: Chronology) -> None:
-    def rows(entry: list[Event], when: str = "", ended: bool = False) -> Iterator[Row]:
-        event = entry[0]
-        ids = f"{event.id} +{len(entry) - 1}" if len(entry) > 2 else " ".join(it.id for it in entry)
-        prefix = "ENDED: " if ended else "no: " if is_negated(event) else ""
-        sources = dict.fromkeys(filter(None, (page.cite(it.source) for it in entry)))
-        yield ids, prefix + event.text, (event.type or "").lower(), ", ".join(sources)
-        if when:
-            yield "", f"↳ {when}", "", ""
-
-    by_day: list[Row] = []
-    for day in chronology.days:
-        known = None if day.value.startswith("X") else day_of(day.value)
-        by_day.append(f"{day.value} {known:%a}" if known else day.value)
-        by_day += [row for entry in day.began for row in rows(entry, extent(entry[0]))]
-        by_day += [row for entry in day.ended for row in rows(entry, ended=True)]
-    page.section("What happened, by day", by_day)
-    by_bounds: list[Row] = []
-    for bounds, entries in groupby(chronology.bounded, key=lambda entry: extent(entry[0])):
-        by_bounds += [bounds, *(row for entry in entries for row in rows(entry))]
-    page.section("Happened, day not fixed", by_bounds)
-    page.section("Happened, undated", (row for entry in chronology.undated for row in rows(entry)))
-    for heading, apart in chronology.apart.items():
-        page.section(heading, (row for entry in apart for row in rows(entry, dates_of(entry[0]))))
+def _add_timeline(sheet: TextSheet, chronology: Chronology) -> bool:
+    """Add all rows, in columns that line up from one section to the next. Returns whether any is a guess."""
+    sections = {"Past history": [_start(chronology, it) for it in chronology.history]}
+    for axis, rows in chronology.timelines.items():
+        steps = (step for row in rows for step in _steps(chronology, row))
+        sections[chronology.heading(axis)] = sorted(steps, key=lambda it: (it.place, _is_guess(it)))
+    sections["Day not known"] = [_start(chronology, it) for it in chronology.undated]
+    sections["Not known to have happened to the patient"] = [_set_apart(chronology, it) for it in chronology.apart]
+    every = [step for steps in sections.values() for step in steps]
+    when = min(max((len(it.when) for it in every), default=0), _WIDEST_WHEN)
+    room = sheet.width - when - 3 * len(GAP)
+    lengths = sorted(len(it.what) for it in every) or [1]
+    # The longest few names wrap, so that they take no room from the source words of all the others.
+    what = min(max(lengths[len(lengths) * 9 // 10], min(lengths[-1], room // 3)), room // 2)
+    for heading, listed in sections.items():
+        sheet.section(heading, _lines(listed, room - what, bool(chronology.patient)), (when, what, room - what))
+    return any(map(_is_guess, every))
 
 
-def _link_rows(page: "_Page", links: list[Link], names: dict[str, str]) -> Iterator[Row]:
-    places = {name: place for place, name in enumerate(names)}
-    ordered = sorted(links, key=lambda link: (places.get(link.from_id, -1), link.from_id))
-    for first, group in groupby(ordered, key=lambda link: link.from_id):
-        yield f"{first} {names.get(first, '')}"
-        for link in group:
-            yield link.type or "?", f"{link.to_id} {names.get(link.to_id, '')}", page.cite(link.source)
+def _is_guess(step: _Step) -> bool:
+    return step.when.startswith(wording.GUESS)
 
 
-def _time_rows(page: "_Page", time: Time, names: dict[str, str]) -> Iterator[Row]:
-    value = " ".join(filter(None, (time.value or "?", time.mod and time.mod.lower())))
-    yield time.id, time.text, value, page.cite(time.source)
-    if time.anchor:
-        fixed_by = f" ({time.anchor_id})" if time.anchor_id in names else ""
-        yield "", f"↳ anchor: {time.anchor}{fixed_by}", "", page.cite(time.anchor_source)
-    if time.direction and time.direction_source:
-        yield "", f"↳ direction: {time.direction}", "", page.cite(time.direction_source)
+def _lines(steps: list[_Step], width: int, names_notes: bool) -> Iterator[tuple[str, str, str]]:
+    above = ""
+    for step in steps:
+        words = ""
+        if cited := step.citation:
+            note = f"{clipped(cited.note, _LONGEST_NOTE_ID)}: " if names_notes else ""
+            start, end = step.start - cited.sentence_start, step.end - cited.sentence_start
+            words = note + excerpt(cited.sentence, start, end, max(width - len(note), 1))
+        yield step.when, step.what, "" if words == above else words
+        above = words
 
 
-class _Page:
-    """Lines of text, in which nothing from a note can act on the terminal."""
-
-    def __init__(self, width: int, bold: bool) -> None:
-        self.lines: list[str] = []
-        self.rules: set[tuple[str, str]] = set()
-        self._width, self._bold = width, bold
-
-    def cite(self, source: str | None) -> str:
-        """A source in short. A rule's file and line are kept for the list at the end."""
-        self.rules.update(_RULE.findall(source or ""))
-        return _RULE.sub(r"\1", source or "")
-
-    def heading(self, text: str, underline: str = "") -> None:
-        for line in textwrap.wrap(_shortened(text), self._width):
-            self.lines.append(f"\x1b[1m{line}\x1b[0m" if self._bold else line)
-        if underline:
-            self.lines.append(underline * (self._width if underline == "=" else min(len(text), self._width)))
-
-    def section(self, heading: str, given: Iterable[Row]) -> None:
-        rows = [row if isinstance(row, str) else [_shortened(cell or "") for cell in row] for row in given]
-        if not rows:
-            return
-        self.heading(heading, "-")
-        widths = _widths([row for row in rows if not isinstance(row, str)], self._width)
-        for row in rows:
-            if isinstance(row, str):
-                self.heading(row)
-                continue
-            cells = [(_wrapped(cell, width), width) for cell, width in zip(row, widths, strict=True) if width]
-            for at in range(max(len(lines) for lines, _ in cells)):
-                parts = ((lines[at] if at < len(lines) else "").ljust(width) for lines, width in cells)
-                self.lines.append((_GAP + _GAP.join(parts)).rstrip())
-        self.lines.append("")
+def _start(chronology: Chronology, row: Row) -> _Step:
+    what = f"{row.name} ({', '.join(row.remarks)})" if row.remarks else row.name
+    step = _Step(wording.when(row.entry), what, place=(row.extent and row.extent.place) or 0)
+    if not (found := chronology.dating_time(row)):
+        return step
+    shown = found[1] or found[0]
+    return step._replace(citation=found[0], start=shown.start, end=shown.end)
 
 
-def _shortened(text: str) -> str:
-    line = one_line(text)
-    return line if len(line) <= _LONGEST_CELL else f"{line[:_LONGEST_CELL]}…"
+def _set_apart(chronology: Chronology, row: Row) -> _Step:
+    step = _start(chronology, row)
+    status = wording.STATUSES.get(row.entry.status, row.entry.status)
+    return step._replace(when=status, what=", ".join(filter(None, (step.what, step.when))))
 
 
-def _wrapped(cell: str, width: int) -> list[str]:
-    return [cell] if len(cell) <= width else textwrap.wrap(cell, width, break_on_hyphens=False)
+def _steps(chronology: Chronology, row: Row) -> Iterator[_Step]:
+    """A row's start, what verbs tell of it on later days ("heparin: increased"), and its end."""
+    entry, extent, axes = row.entry, row.extent, chronology.axes
+    assert extent
+    yield _start(chronology, row)
+    later: dict[int, _Step] = {}
+    if extent.end is not None:
+        later[extent.end] = _Step(wording.until(entry), f"{row.name}: ended", place=extent.end)
+    # A patient's entry has been dated again from all the notes, and its verbs have not.
+    for _, verb in () if chronology.patient else row.verbs:
+        axis, place = axes.number(verb.date) or (axes.zero[0], None if verb.day is None else axes.zero[1] + verb.day)
+        if verb.happened and verb.type != "EVIDENTIAL" and axis == extent.axis and place is not None:
+            cited = citation_of(chronology.notes[0], verb)
+            later[place] = _Step(wording.when(verb), f"{row.name}: {verb.text}", cited, verb.start, verb.end, place)
+    yield from (step for place, step in later.items() if place > (extent.place or 0))
 
 
-def _widths(rows: Sequence[Sequence[str]], room: int) -> list[int]:
-    """Column widths that fit, found by narrowing whichever column breaks the fewest words and then the fewest cells."""
-    columns = [set(column) for column in zip(*rows, strict=True)]
-    widths = [max(map(len, column)) for column in columns]
-    words = [max((len(word) for cell in column for word in cell.split()), default=0) for column in columns]
-    lengths = [[len(cell) for cell in column] for column in zip(*rows, strict=True)]
-
-    def harm(at: int) -> tuple[bool, int]:
-        width = widths[at]
-        if width <= words[at]:
-            return True, -width
-        return False, sum(length // width for length in lengths[at] if length >= width)
-
-    while sum(width + len(_GAP) for width in widths if width) > room:
-        widths[min(range(len(widths)), key=harm)] -= 1
-    return widths
+def _conflicts(chronology: Chronology) -> Iterator[tuple[str, str]]:
+    for row in chronology.rows:
+        for conflict in row.entry.conflicts:
+            yield row.name, wording.disagreement(conflict)
+            sources = filter(None, (conflict.kept.source, conflict.rejected.source))
+            yield from (("", f"{it.note}: {it.sentence}") for it in sources)

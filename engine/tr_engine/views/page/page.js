@@ -1,46 +1,65 @@
-const MENTIONS_EXPLAINED = 20;
-const all = (root, selector) => [...root.querySelectorAll(selector)];
-const numbersOf = (element) => element.dataset.mention.split(" ");
-const hints = new WeakMap();
+// Selecting entries and notes, by mouse and keyboard.
 
-// Show why `chosen` is there, and mark its other places and all that it is linked to. With none, clear.
-function select(article, chosen) {
-  const numbers = chosen ? numbersOf(chosen) : [];
+const hints = new WeakMap();
+const openNoteOf = (article) => article.querySelector(".note:not([hidden])");
+
+// Explain the item of this number, and mark its places. `from` is what was chosen. With no number, clear.
+function select(article, number, from) {
   const panel = article.querySelector(".details");
-  const cameFromPanel = panel.contains(document.activeElement);
+  const hadFocus = panel.contains(document.activeElement);
   if (!hints.has(panel)) hints.set(panel, [...panel.children]);
-  const sections = numbers
-    .slice(0, MENTIONS_EXPLAINED)
-    .map((number) => article.querySelector(`[hidden] > [data-about="${number}"]`).cloneNode(true));
-  panel.replaceChildren(...(chosen ? sections : hints.get(panel)));
+  const about = number === undefined ? null : aboutOf(article, number);
+  panel.replaceChildren(...(about ? [about.cloneNode(true)] : hints.get(panel)));
+  if (about?.dataset.correction) panel.append(reviewForm(article, about, () => select(article, number, panel)));
   panel.scrollTop = 0;
 
-  const selected = new Set(numbers);
-  const related = new Set(all(panel, "[data-mention]").flatMap(numbersOf));
-  for (const element of all(article, "[data-keys] [data-mention]")) {
-    const own = numbersOf(element);
-    const isSelected = own.some((number) => selected.has(number));
-    element.classList.toggle("selected", isSelected);
-    element.classList.toggle("related", !isSelected && own.some((number) => related.has(number)));
+  const related = new Set(all(panel, "section > dl [data-item]").map((it) => it.dataset.item));
+  for (const element of all(article, "[data-keys] :is([data-item], [data-of])")) {
+    const own = element.dataset.item ?? element.dataset.of;
+    element.classList.toggle("selected", own === number);
+    element.classList.toggle("related", own !== number && related.has(own));
   }
+  all(article, ".chart").forEach(reveal);
 
-  const note = article.querySelector(".note");
-  const mark = note.querySelector(".selected");
-  if (!note.contains(chosen) && mark) note.scrollTop = mark.offsetTop - note.clientHeight / 2;
-  if (note.contains(chosen)) note.scrollTop = Math.max(note.scrollTop, chosen.offsetTop + 40 - note.clientHeight);
-  const timeline = article.querySelector(".timeline");
-  const sideBySide = getComputedStyle(article).display === "grid";
-  if (sideBySide && !timeline.contains(chosen)) timeline.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
-  if (cameFromPanel) (mark ?? note.querySelector("[tabindex='0']"))?.focus({ preventScroll: true });
+  const mark = from?.matches("mark") ? from : openNoteOf(article)?.querySelector(".selected") ?? article.querySelector(".note .selected");
+  if (mark) showWords(article, mark);
+  const isSideBySide = getComputedStyle(article).display === "grid";
+  if (isSideBySide) article.querySelector(".timeline [data-item].selected")?.scrollIntoView({ block: "nearest" });
+  if (hadFocus) (panel.querySelector("[data-action=answer]") ?? mark ?? article).focus({ preventScroll: true });
 }
 
-// The note and the timeline are one stop of the Tab key each; arrow keys move within them.
+function openNote(article, note) {
+  if (!note.hidden && article.querySelector(".key-day.open")) return;
+  const notes = all(article, ".note");
+  const number = notes.indexOf(note);
+  for (const other of notes) other.hidden = other !== note;
+  for (const picker of all(article, ".notes")) picker.selectedIndex = number;
+  for (const mark of all(article, ".key-day[data-note]")) mark.classList.toggle("open", +mark.dataset.note === number);
+  all(article, ".chart").forEach(draw);
+}
+
+function showWords(article, mark) {
+  const note = mark.closest(".note");
+  openNote(article, note);
+  const top = mark.offsetTop - note.scrollTop;
+  if (top < 0 || top + mark.offsetHeight > note.clientHeight) note.scrollTop = mark.offsetTop - note.clientHeight / 2;
+}
+
+function reviewNext(article) {
+  const queue = stillToReview(article);
+  const current = article.querySelector(".details [data-about]")?.dataset.about;
+  const next = queue[queue.indexOf(current) + 1] ?? queue[0];
+  select(article, next);
+  article.querySelector(".details [data-action=answer]")?.focus({ preventScroll: true });
+}
+
+// The timeline and the note are one stop of the Tab key each; arrow keys move within them.
 function makeTabStop(pane, item) {
   for (const earlier of all(pane, "[tabindex='0']")) earlier.tabIndex = -1;
   if (item) item.tabIndex = 0;
 }
 
-const visibleItems = (pane) => all(pane, "[data-mention]").filter((item) => item.offsetParent);
+const visibleItems = (pane) => all(pane, "[data-item]").filter((item) => item.checkVisibility());
 
 function move(pane, item, key) {
   const items = visibleItems(pane);
@@ -49,14 +68,42 @@ function move(pane, item, key) {
   return items[places[key]];
 }
 
+// Show what a list picks, and give it the focus. While keys run through the list, the focus waits for Enter or Tab.
+function follow(picker, open) {
+  let isBrowsing = false;
+  picker.addEventListener("pointerdown", () => (isBrowsing = false));
+  picker.addEventListener("keydown", (event) => {
+    const isDone = event.key === "Enter" || (event.key === "Tab" && isBrowsing && !event.shiftKey);
+    isBrowsing = !isDone && event.key !== "Tab";
+    if (!isDone) return;
+    event.preventDefault();
+    open(picker.selectedIndex).focus({ preventScroll: true });
+  });
+  picker.addEventListener("change", () => {
+    const opened = open(picker.selectedIndex);
+    if (!isBrowsing) opened.focus({ preventScroll: true });
+  });
+}
+
 document.addEventListener("click", ({ target }) => {
-  const chosen = target.closest("[data-mention]") ?? target.closest("tr.event")?.querySelector("[data-mention]");
-  if (chosen) select(chosen.closest("article"), chosen);
+  const article = target.closest("article");
+  const cited = target.closest("[data-note]");
+  const chosen = target.closest("[data-item], [data-of]") ?? target.closest("tr.event")?.querySelector("[data-item]");
+  if (target.dataset.action === "next") reviewNext(article);
+  else if (target.dataset.action === "save") saveAnswers();
+  else if (chosen) select(article, chosen.dataset.item ?? chosen.dataset.of, chosen);
+  else if (cited) {
+    const note = all(article, ".note")[cited.dataset.note];
+    const mark = note.querySelector(`[data-start="${cited.dataset.start}"]`);
+    if (mark) showWords(article, mark);
+    else openNote(article, note);
+    (mark ?? note).focus({ preventScroll: getComputedStyle(article).display === "grid" });
+  }
 });
 
 document.addEventListener("focusin", ({ target }) => {
   const pane = target.closest("[data-keys]");
-  if (pane && target.dataset.mention) makeTabStop(pane, target);
+  if (pane && target.dataset.item) makeTabStop(pane, target);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -64,12 +111,12 @@ document.addEventListener("keydown", (event) => {
   const article = target.closest("article");
   const pane = target.closest("[data-keys]");
   if (key === "Escape") return (article ? [article] : all(document, "article:has(.selected)")).forEach((it) => select(it));
-  if (!pane || !target.dataset.mention || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!pane || !target.dataset.item || event.altKey || event.ctrlKey || event.metaKey) return;
   const next = key === "Enter" || key === " " ? target : move(pane, target, key);
   if (!next) return;
   event.preventDefault();
   next.focus();
-  select(article, next);
+  select(article, next.dataset.item, next);
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -79,23 +126,40 @@ document.addEventListener("change", ({ target }) => {
   makeTabStop(pane, visibleItems(pane)[0]);
 });
 
-function addNotePicker(articles) {
+function addPicker(articles) {
   const picker = document.createElement("select");
-  picker.ariaLabel = "Go to a note";
+  picker.ariaLabel = "Go to a note or patient";
   picker.append(...articles.map((it, at) => new Option(`${at + 1} of ${articles.length}: ${it.querySelector("h1").textContent}`)));
-  picker.addEventListener("change", () => articles[picker.selectedIndex].scrollIntoView());
-  const follow = new IntersectionObserver(
+  follow(picker, (number) => {
+    articles[number].scrollIntoView();
+    return articles[number];
+  });
+  const watcher = new IntersectionObserver(
     (entries) => entries.forEach((it) => it.isIntersecting && (picker.selectedIndex = articles.indexOf(it.target))),
     { rootMargin: "-50% 0px -50% 0px" },
   );
-  articles.forEach((it) => follow.observe(it));
+  articles.forEach((it) => watcher.observe(it));
   const bar = document.createElement("nav");
   bar.append(picker);
   document.body.prepend(bar);
   document.documentElement.classList.add("several");
 }
 
-for (const item of all(document, "[data-keys] [data-mention]")) item.tabIndex = -1;
-for (const pane of all(document, "[data-keys]")) makeTabStop(pane, pane.querySelector("[data-mention]"));
+function startArticle(article) {
+  const notes = all(article, ".note");
+  for (const item of all(article, "[data-keys] [data-item]")) item.tabIndex = -1;
+  for (const pane of all(article, "[data-keys]")) makeTabStop(pane, pane.querySelector("[data-item]"));
+  all(article, ".chart").forEach(startChart);
+  if (notes.length) openNote(article, notes[0]);
+  if (article.querySelector("[data-queue]")) startReview(article);
+  for (const picker of all(article, ".notes")) {
+    follow(picker, (number) => {
+      openNote(article, notes[number]);
+      return notes[number];
+    });
+  }
+}
+
 const articles = all(document, "article");
-if (articles.length > 1) addNotePicker(articles);
+articles.forEach(startArticle);
+if (articles.length > 1) addPicker(articles);
