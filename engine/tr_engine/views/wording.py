@@ -182,7 +182,8 @@ def disagreement(conflict: Conflict) -> str:
     """A conflict in a sentence, with both of its sources."""
     subject = _CONFLICT_KEYS.get(conflict.key, conflict.key)
     kept, rejected = _statement(conflict.kept), _statement(conflict.rejected)
-    return f"Sources differ on {subject}: {kept} is kept, and {rejected} is not. {conflict.reason}".strip()
+    reason = _SOURCE.sub("", conflict.reason)
+    return f"Sources differ on {subject}: {kept} is kept, and {rejected} is not. {reason}".strip()
 
 
 def _statement(statement: Statement) -> str:

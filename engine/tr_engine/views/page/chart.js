@@ -5,13 +5,12 @@ const DAY_OF_1970 = 719163;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const SPANS = { years: 3650, months: 240, days: 12 };
 const [FEWEST_DAYS, MOST_DAYS] = [4, 80000];
-const PIXELS_A_LABEL = 40;
+const PIXELS_A_LABEL = { calendar: 33, yearless: 33, other: 44 };
 const windows = new WeakMap();
 
 const all = (root, selector) => [...root.querySelectorAll(selector)];
 const dateOf = (day) => new Date((day - DAY_OF_1970) * MILLISECONDS_A_DAY);
 const daysOf = (shapes) => shapes.flatMap(({ dataset }) => [+dataset.first, +dataset.last]).sort((a, b) => a - b);
-const keyDaysOf = (chart, selector) => all(chart, selector).map((mark) => +mark.dataset.day);
 
 function show(chart, middle, span) {
   span = Math.min(Math.max(span, FEWEST_DAYS), MOST_DAYS);
@@ -19,16 +18,17 @@ function show(chart, middle, span) {
   draw(chart);
 }
 
+// Show these days, and those of admission, discharge and writing.
 function fit(chart, days) {
+  days = [...days, ...all(chart, ".key-day").map((mark) => +mark.dataset.day)].sort((a, b) => a - b);
   const [first, last] = [days[0], days.at(-1) + 1];
   show(chart, (first + last) / 2, (last - first) * 1.08 + 1);
 }
 
 // At first, past history and a stray day far from the rest lie out of view, so that they do not squeeze the story.
 function fitStory(chart) {
-  const story = daysOf(all(chart, ".shape:not(.old, .range)"));
-  if (!story.length) return zoom(chart, "all");
-  const days = [...story, ...keyDaysOf(chart, ".key-day")].sort((a, b) => a - b);
+  const days = daysOf(all(chart, ".shape:not(.old, .range)"));
+  if (!days.length) return zoom(chart, "all");
   const strays = Math.floor(days.length / 8);
   const [first, last] = [days[strays], days.at(-1 - strays)];
   const reach = 2 * (last - first) + 30;
@@ -36,7 +36,7 @@ function fitStory(chart) {
 }
 
 function zoom(chart, how) {
-  if (how === "all") return fit(chart, [...daysOf(all(chart, ".shape")), ...keyDaysOf(chart, ".key-day")].sort((a, b) => a - b));
+  if (how === "all") return fit(chart, daysOf(all(chart, ".shape")));
   const { first, span } = windows.get(chart);
   const middle = first + span / 2;
   if (how === "earlier" || how === "later") return show(chart, middle + (how === "later" ? span : -span) / 2, span);
@@ -101,7 +101,8 @@ function draw(chart) {
   const ticks = chart.querySelector(".ticks");
   const labels = [];
   let earlier;
-  for (const [day, words, unit] of ticksOf(chart.dataset.axis, first, span, Math.max(ticks.clientWidth, 200) / PIXELS_A_LABEL)) {
+  const most = Math.max(ticks.clientWidth, 200) / (PIXELS_A_LABEL[chart.dataset.axis] ?? PIXELS_A_LABEL.other);
+  for (const [day, words, unit] of ticksOf(chart.dataset.axis, first, span, most)) {
     const [label, above] = [document.createElement("span"), document.createElement("b")];
     if (unit !== earlier) {
       above.textContent = earlier = unit;

@@ -24,7 +24,8 @@ function select(article, number, from) {
   const mark = from?.matches("mark") ? from : openNoteOf(article)?.querySelector(".selected") ?? article.querySelector(".note .selected");
   if (mark) showWords(article, mark);
   const isSideBySide = getComputedStyle(article).display === "grid";
-  if (isSideBySide) article.querySelector(".timeline [data-item].selected")?.scrollIntoView({ block: "nearest" });
+  const listed = all(article, ".timeline [data-item].selected").at(-1);
+  if (isSideBySide && !from?.closest(".timeline")) listed?.scrollIntoView({ block: "nearest" });
   if (hadFocus) (panel.querySelector("[data-action=answer]") ?? mark ?? article).focus({ preventScroll: true });
 }
 
