@@ -58,7 +58,7 @@ def test_a_date_shows_its_anchor_and_rule(show, stay):
 def test_an_event_shows_its_reasons_and_links(show, stay):
     page = show(stay)
     event = next(event for event in stay.events if event.text == "extubated")
-    page.locator(".chart tr", has_text="extubated").locator("td").click()
+    page.locator(".chart tr", has_text="extubated").locator(".track").click()
     details = page.inner_text(".details")
     assert "She was extubated the next day." in details and '"the next day" is 31 Dec 2023.' in details
     page.locator(".details summary").click()
@@ -126,9 +126,16 @@ def test_a_guess_is_drawn_differently_and_the_marks_have_a_key(show, patient):
     fill = "shape => getComputedStyle(shape).backgroundColor"
     guess, fact = (lane(page, name).locator(".shape").evaluate(fill) for name in ("tomography", "biopsy"))
     assert guess == "rgb(255, 255, 255)" != fact
-    assert [page.locator(f".axis .{kind}:visible").count() for kind in ("admission", "discharge", "writing")] == [1, 1, 2]
+    assert [page.locator(f".axis .{kind}:visible").count() for kind in ("admission", "discharge", "writing")] == [
+        1,
+        1,
+        2,
+    ]
     assert all(words in page.inner_text(".key") for words in ("a guess", "admission", "discharge", "day of writing"))
-    left, mark = lane(page, "biopsy").locator(".shape").bounding_box(), page.locator(".axis .writing").last.bounding_box()
+    left, mark = (
+        lane(page, "biopsy").locator(".shape").bounding_box(),
+        page.locator(".axis .writing").last.bounding_box(),
+    )
     assert abs(left["x"] + left["width"] / 2 - mark["x"] - mark["width"] / 2) < 1
 
 
@@ -165,7 +172,7 @@ def test_a_reviewer_saves_corrections(show, patient, tmp_path):
     with page.expect_download() as download:
         page.click("[data-action=save]")
     download.value.save_as(tmp_path / "corrections.csv")
-    assert [(it.name, it.start, it.end) for it in read_corrections(tmp_path / "corrections.csv")["=p1"]] == [
+    assert [(it.name, it.date, it.end_date) for it in read_corrections(tmp_path / "corrections.csv")["=p1"]] == [
         ("biopsy", "2023-04-08", None),
         ("computed tomography", "2023-03-31", None),
         ("piperacillin-tazobactam", "2023-04-03", "2023-04-07"),

@@ -1,8 +1,10 @@
 """A note's or a patient's entries, arranged for a reader. The terminal and the page share it, and so agree."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from tr_engine.document import Document, Event, Time
@@ -15,6 +17,7 @@ from tr_engine.views.note_entries import entries_of
 
 Subject = Document | PatientTimeline
 KEY_DAYS = ("admission", "discharge", "writing")
+_START = attrgetter("start")
 
 
 class Said(NamedTuple):
@@ -82,6 +85,7 @@ class Chronology:
             self.title, origin = _patient_title(subject), subject.origin
         self.axes = Axes(entries, origin)
         self.rows = [Row(it, self.axes.extent(it)) for it in entries]
+        self._times = [sorted(note.times, key=_START) for note in self.notes]
         self._fold()
         happened = sorted((it for it in self.rows if it.entry.happened), key=_order)
         self.history = [it for it in happened if it.entry.historical]
@@ -146,9 +150,9 @@ class Chronology:
         entry = row.entry
         for citation in entry.mentions if entry.date or entry.day is not None else ():
             first, last = citation.sentence_start, citation.sentence_start + len(citation.sentence)
-            for time in self.notes[citation.note_number].times:
-                is_same = (time.value or "")[:10] == entry.date if entry.date else time.day == entry.day
-                if is_same and first <= time.start and time.end <= last:
+            times = self._times[citation.note_number]
+            for time in times[bisect_left(times, first, key=_START) : bisect_left(times, last, key=_START)]:
+                if (time.value or "")[:10] == entry.date if entry.date else time.day == entry.day:
                     return citation, time
         agreeing = (it for it in entry.mentions if it.status == entry.status)
         return (next(agreeing, entry.mentions[0]), None) if entry.mentions else None

@@ -7,6 +7,8 @@ const SPANS = { years: 3650, months: 240, days: 12 };
 const [FEWEST_DAYS, MOST_DAYS] = [4, 80000];
 const PIXELS_A_LABEL = { calendar: 33, yearless: 33, other: 44 };
 const windows = new WeakMap();
+// In pixels. To ask each chart as it is drawn would lay out a long page again and again.
+const widths = new WeakMap();
 
 const all = (root, selector) => [...root.querySelectorAll(selector)];
 const dateOf = (day) => new Date((day - DAY_OF_1970) * MILLISECONDS_A_DAY);
@@ -101,7 +103,7 @@ function draw(chart) {
   const ticks = chart.querySelector(".ticks");
   const labels = [];
   let earlier;
-  const most = Math.max(ticks.clientWidth, 200) / (PIXELS_A_LABEL[chart.dataset.axis] ?? PIXELS_A_LABEL.other);
+  const most = Math.max(widths.get(chart) ?? 0, 200) / (PIXELS_A_LABEL[chart.dataset.axis] ?? PIXELS_A_LABEL.other);
   for (const [day, words, unit] of ticksOf(chart.dataset.axis, first, span, most)) {
     const [label, above] = [document.createElement("span"), document.createElement("b")];
     if (unit !== earlier) {
@@ -120,7 +122,10 @@ function draw(chart) {
 function startChart(chart) {
   const axis = chart.querySelector(".axis");
   fitStory(chart);
-  new ResizeObserver(() => draw(chart)).observe(axis);
+  new ResizeObserver(([{ contentRect }]) => {
+    widths.set(chart, contentRect.width);
+    draw(chart);
+  }).observe(axis);
   chart.addEventListener("click", ({ target }) => target.dataset.zoom && zoom(chart, target.dataset.zoom));
   chart.addEventListener("pointermove", ({ target, buttons, movementX }) => {
     const { first, span } = windows.get(chart);

@@ -6,7 +6,7 @@ const FORMULA = /^[\t\r\n]|^\s*[=+\-@＝＋－＠]/;
 const answers = new Map();
 let hasUnsavedAnswers = false;
 
-const aboutOf = (article, number) => article.querySelector(`[hidden] > [data-about="${number}"]`);
+const aboutOf = (article, number) => article.lastElementChild.children[number];
 const asWritten = (about) => JSON.parse(about.dataset.correction);
 
 function isDate(text) {
