@@ -38,7 +38,7 @@ docs: install
 	$(BIN)/python -m tr_engine.workbench.reference docs/facts.md
 
 model: install
-	$(BIN)/tr-engine train corpus --licence Apache-2.0 -o models \
+	$(BIN)/tr-engine train corpus --licence Apache-2.0 --set labelling=uniform -o models \
 		--also $(DATA)/maccrobat --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.)"
 	$(BIN)/python labels/join.py $(DATA) build/labels
 	$(BIN)/tr-engine train corpus --licence Apache-2.0 --stage events -o models \

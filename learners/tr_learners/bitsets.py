@@ -5,6 +5,19 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+_BITS = [1 << place for place in range(2048)]
+_FROM_DIGITS = bytes.maketrans(b"01", b"\0\1")
+
+
+def bits(count: int) -> Iterable[int]:
+    """The set of each single place in turn, for at least `count` places."""
+    return _BITS if count <= len(_BITS) else (1 << place for place in range(count))
+
+
+def selectors(mask: int) -> bytes:
+    """A set as a 0 or a 1 for each place up to its highest, for `itertools.compress`."""
+    return bin(mask)[:1:-1].encode().translate(_FROM_DIGITS)
+
 
 def members(mask: int) -> Iterator[int]:
     """The places of the bits that are set, from the lowest."""

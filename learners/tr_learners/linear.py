@@ -83,26 +83,14 @@ class LinearModel:
             weights = self._rows.take(places.reshape(shape) * len(self.bias) + group_of, axis=0)
             scores += np.einsum("fi,fil->il", known.reshape(shape).astype(np.float32), weights)
             return scores
-        places, owners, starts = self._known(rows)
-        if len(owners):
-            weights = self._rows.take(places * len(self.bias) + group_of[owners], axis=0)
-            scores[owners[starts]] += np.add.reduceat(weights, starts)
-        return scores
-
-    def sums(self, rows: Rows) -> NDArray[np.float32]:
-        """What each row's features add to the score, by row, group and label. The bias is left out."""
-        sums = np.zeros((len(rows), *self.bias.shape), np.float32)
-        places, owners, starts = self._known(rows)
-        if len(owners):
-            sums[owners[starts]] = np.add.reduceat(self.weights.take(places, axis=0), starts)
-        return sums
-
-    def _known(self, rows: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
-        """The place and the row of each feature that has a weight, and where each row's run of them starts."""
         features, lengths = flatten(rows)
         places, known = self._places(features)
         owners = np.repeat(np.arange(len(rows)), lengths)[known]
-        return places[known], owners, np.flatnonzero(np.diff(owners, prepend=-1))
+        if len(owners):
+            weights = self._rows.take(places[known] * len(self.bias) + group_of[owners], axis=0)
+            starts = np.flatnonzero(np.diff(owners, prepend=-1))
+            scores[owners[starts]] += np.add.reduceat(weights, starts)
+        return scores
 
     def weights_of(self, row: Row, label: int, group: int = 0) -> list[float]:
         """What each feature of a row adds to one label's score."""

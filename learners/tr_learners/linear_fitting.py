@@ -1,6 +1,5 @@
 """Fitting one linear SVM for each label, over hashed features."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import chi2
 from sklearn.svm import LinearSVC
 
@@ -17,6 +15,8 @@ from tr_learners.linear import LinearModel, Rows, flatten
 _NEGLIGIBLE = 2e-4
 #: The score of a label that training never saw, or saw always.
 _CERTAIN = 3.0
+#: A fit stops when it has converged, as a rule within a hundred passes. scikit-learn warns if it reaches this many.
+_MOST_PASSES = 10_000
 
 
 @dataclass
@@ -103,10 +103,8 @@ def _fit_one(matrix: Any, target: NDArray[np.int8], importance: NDArray[np.float
     if not target.all():
         used = np.flatnonzero(target)
         matrix, target, importance = matrix[used], target[used], importance[used]
-    svm = LinearSVC(C=cost, dual=True, fit_intercept=False, tol=0.02, max_iter=300, random_state=0)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return svm.fit(matrix, target, sample_weight=importance).coef_[0]
+    svm = LinearSVC(C=cost, dual=True, fit_intercept=False, tol=0.02, max_iter=_MOST_PASSES, random_state=0)
+    return svm.fit(matrix, target, sample_weight=importance).coef_[0]
 
 
 def feature_matrix(rows: Rows, documents: NDArray[np.intp], min_documents: int) -> tuple[NDArray[np.uint32], Any]:

@@ -1,6 +1,7 @@
 """Deciding a batch: the first applicable rule that passes the gate, or else the SVM."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from math import exp
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from tr_engine.language.facts import Fact
 from tr_engine.language.rule import Rule
 from tr_learners.architectures import ARCHITECTURES
 from tr_learners.bitsets import mask_of, members
-from tr_learners.linear import LinearModel, Row, feature_hash, unpacked
+from tr_learners.linear import LinearModel, Packed, Row, feature_hash, unpacked
 from tr_learners.ranking import first_applicable
 
 #: For each instance, the labels that make sense for it.
@@ -45,6 +46,7 @@ def feature_facts(task: Task, design: Design) -> tuple[Fact, ...]:
         fact
         for fact in task.facts.concrete()
         if fact.feature
+        and (fact.inner or fact).name.partition("(")[0] not in design.left_out
         and (design.feature_groups is None or fact.group in design.feature_groups)
         and (fact.layer not in OPTIONAL_LAYERS or fact.layer in design.layers)
     )
@@ -60,8 +62,10 @@ class Cascade:
         self.svm = svm
         self.labels = part.labels
         architecture = ARCHITECTURES[part.design.architecture]
-        self.facts = feature_facts(task, part.design)
-        self._unmounted = tuple(fact for fact in self.facts if not fact.mount)
+        self.facts = tuple(
+            replace(fact, name=part.former_names[fact.name]) if fact.name in part.former_names else fact
+            for fact in feature_facts(task, part.design)
+        )
         self.feature_rules = [it.rule for it in standings] if architecture.rules_are_features else []
         # A site's `overrides` holds even where the model leaves every answer to its SVM.
         self._deciding = {
@@ -75,10 +79,11 @@ class Cascade:
         """The rules that go before the SVM, in their order."""
         return list(self._deciding)
 
-    def decide(self, batch: Batch, allowed: Allowed = None) -> list[Decision]:
-        """An answer for each instance."""
+    def decide(self, batch: Batch, allowed: Allowed = None, places: Sequence[int] | None = None) -> list[Decision]:
+        """An answer for each instance. With `places`, the SVM is asked only about the instances there."""
         ruled = self.ruled(batch, allowed)
-        if self.svm is not None and (left := [place for place, decision in enumerate(ruled) if decision is None]):
+        asked = range(len(batch)) if places is None else places
+        if self.svm is not None and (left := [place for place in asked if ruled[place] is None]):
             for place, row in zip(left, self.scores(batch, left).tolist(), strict=True):
                 scores = dict(zip(self.labels, row, strict=True))
                 if allowed is not None:
@@ -106,17 +111,15 @@ class Cascade:
         chosen = range(len(batch)) if places is None else places
         if self.svm is None:
             return np.zeros((len(chosen), len(self.labels)), np.float32)
-        rows = features.with_firings(features.fact_rows(batch, self._unmounted), self._firings(batch))
         groups = [self.task.group(batch.note, batch.instances[place]) for place in chosen]
-        scores = self.svm.scores([rows[place] for place in chosen], groups)
-        # The SVM is linear, so a part that many instances share is weighed once.
-        for parts, part_of in features.part_rows(batch, self.facts):
-            scores += self.svm.sums(parts)[[part_of[place] for place in chosen], groups]
-        return scores
+        return self.svm.scores(self._packed_rows(batch, chosen), groups)
 
     def rows(self, batch: Batch) -> list[Row]:
         """The hashed features of each instance."""
-        return list(map(unpacked, features.with_firings(features.fact_rows(batch, self.facts), self._firings(batch))))
+        return list(map(unpacked, self._packed_rows(batch, range(len(batch)))))
+
+    def _packed_rows(self, batch: Batch, places: Sequence[int]) -> list[Packed]:
+        return features.with_firings(features.rows_at(batch, self.facts, places), places, self._firings(batch))
 
     def evidence(self, batch: Batch, place: int, label: str) -> list[tuple[str, float]]:
         """What each feature of an instance adds to the SVM's score for a label, weightiest first."""

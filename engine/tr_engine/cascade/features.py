@@ -1,18 +1,21 @@
 """Facts and rule verdicts as the features of an SVM."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from tr_engine.cascade.firing import Firing
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Fact, Mount
+from tr_engine.language.rule import Rule
 from tr_learners.bitsets import members
 from tr_learners.linear import Packed, packed, unpacked
 
 _BUCKETS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 31, 51, 101)
 _REMEMBERED_VALUES = 5_000
+#: The share of a batch above which all of it is encoded, and kept for other tasks that have the same facts.
+_FEW = 0.7
 
 
 def names_of(fact: Fact, value: Any) -> list[str]:
@@ -58,22 +61,30 @@ _hashes_of = lru_cache(maxsize=4096)(_Hashes)
 
 
 def fact_rows(batch: Batch, facts: tuple[Fact, ...]) -> list[Packed]:
-    """The hashed features of each instance. The facts about a part, such as a mention, are encoded once a part."""
+    """The hashed features of each instance."""
     rows: list[Packed] | None = batch.memo.get(facts)
     if rows is None:
-        columns = [map(_hashes_of(fact).__getitem__, batch.column(fact)) for fact in facts if not fact.mount]
-        gathered = [map(parts.__getitem__, places) for parts, places in part_rows(batch, facts)]
-        rows = batch.memo[facts] = _joined([*columns, *gathered]) if facts else [b""] * len(batch)
+        rows = batch.memo[facts] = _encoded(batch, facts, None)
     return rows
 
 
-def part_rows(batch: Batch, facts: tuple[Fact, ...]) -> Iterator[tuple[list[Packed], list[int]]]:
-    """For each mount, the hashed features of its distinct parts, and which of them each instance has."""
+def rows_at(batch: Batch, facts: tuple[Fact, ...], places: Sequence[int]) -> list[Packed]:
+    """The hashed features of some instances. Where these are few, the facts of the others are not worked out."""
+    if facts in batch.memo or len(places) > _FEW * len(batch):
+        return list(map(fact_rows(batch, facts).__getitem__, places))
+    return _encoded(batch, facts, places)
+
+
+def _encoded(batch: Batch, facts: tuple[Fact, ...], places: Sequence[int] | None) -> list[Packed]:
+    """The rows at `places`, or all. The facts about a part, such as a mention, are encoded once a part."""
+    columns = [map(_hashes_of(it).__getitem__, batch.values(it, places)) for it in facts if not it.mount]
     for mount, mounted in _by_mount(facts).items():
-        part, places = batch.part(mount)
-        if mounted not in part.memo:
-            part.memo[mounted] = _joined(map(_hashes_of(it).__getitem__, part.column(it.inner or it)) for it in mounted)
-        yield part.memo[mounted], places
+        part, part_of = batch.part(mount)
+        owners = part_of if places is None else list(map(part_of.__getitem__, places))
+        needed = None if places is None else list(dict.fromkeys(owners))
+        rows = _joined(map(_hashes_of(it).__getitem__, part.values(it.inner or it, needed)) for it in mounted)
+        columns.append(map((rows if needed is None else dict(zip(needed, rows, strict=True))).__getitem__, owners))
+    return _joined(columns) if facts else [b""] * len(batch if places is None else places)
 
 
 @lru_cache(maxsize=256)
@@ -91,11 +102,17 @@ def _joined(columns: Iterable[Iterable[Packed]]) -> list[Packed]:
     return list(map(b"".join, zip(*columns, strict=True)))
 
 
-def with_firings(rows: list[Packed], firings: Iterable[Firing]) -> list[Packed]:
-    """The rows, with the verdicts of the rules added."""
-    rows = list(rows)
-    for firing in firings:
-        hashes = packed(names_of_firing(firing))
-        for place in members(firing.mask):
-            rows[place] += hashes
-    return rows
+def with_firings(rows: Sequence[Packed], places: Sequence[int], firings: Iterable[Firing]) -> list[Packed]:
+    """The rows of the instances at `places`, with the verdicts of the rules added."""
+    row_at, chosen = dict(zip(places, rows, strict=True)), sum(1 << place for place in places)
+    for rule, label, mask in firings:
+        if mask := mask & chosen:
+            hashes = _hashes_of_verdict(rule, label)
+            for place in members(mask):
+                row_at[place] += hashes
+    return list(row_at.values())
+
+
+@lru_cache(maxsize=4096)
+def _hashes_of_verdict(rule: Rule, label: str) -> Packed:
+    return packed(names_of_firing(Firing(rule, label, 0)))

@@ -58,6 +58,8 @@ class Design(Struct, frozen=True):
     #: The groups of facts that the SVM, and that the rules, may use. None is all of them.
     feature_groups: tuple[str, ...] | None = None
     rule_groups: tuple[str, ...] | None = None
+    #: Facts, named without `e1.`, `(e1, e2)` or the like, that the SVM does not get.
+    left_out: tuple[str, ...] = ()
     #: The optional layers of analysis that are in use.
     layers: tuple[str, ...] = ()
     #: The SVM's C. Of several, the best on a fifth of the documents is kept.
@@ -88,6 +90,8 @@ class Part(Struct):
     parser: str | None = None
     design: Design = Design()
     labels: list[str] = []
+    #: For each fact that was renamed after the SVM was fitted, the name that its features were hashed under.
+    former_names: dict[str, str] = {}
     measurements: dict[str, Measurement] = {}
     #: The features that plugins declared, without which the SVM would silently do worse.
     added_facts: list[str] = []
@@ -138,6 +142,8 @@ class Model:
         for name, home in sorted(homes.items()):
             model.parts[name] = _decoded(home / f"{name}{_PART}", Part)
             model._packed[name] = _bytes_of(home / f"{name}.npz")
+            if version == 1 and home == path:
+                model.parts[name].former_names = _former_names(name.partition(".")[0])
         return model
 
     def arrays(self, name: str) -> Arrays:
@@ -237,6 +243,12 @@ def _parts_that_last(path: Path, names: list[str]) -> list[str]:
         else:
             kept.append(name)
     return kept
+
+
+def _former_names(task: str) -> dict[str, str]:
+    from tr_engine.language.upgrading.retired import rows
+
+    return {row.new: row.old for row in rows() if row.kind == "fact" and row.new and task in row.blocks}
 
 
 def _parts_in(folder: Path) -> set[str]:

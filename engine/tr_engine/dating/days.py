@@ -42,7 +42,7 @@ class Days:
     """A note's network, read against its origin and its calendars."""
 
     def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+        self.outline = outline
         network = Network()
         #: The edges that contradict surer ones, by the node that they would have dated.
         self.left_out = {edge.target: edge for edge in edges_of(outline) if not network.add(edge)}
@@ -85,7 +85,7 @@ class Days:
             node = edge.source if edge.target == node else edge.target
 
     def _date(self, scale: Scale, days: int | None) -> str | None:
-        return None if days is None else self._outline.calendar.date_at(str(scale.reference), days)
+        return None if days is None else self.outline.calendar.date_at(str(scale.reference), days)
 
 
 def _is_planned(tie: Tie | None) -> bool:

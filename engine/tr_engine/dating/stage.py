@@ -9,7 +9,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
 from tr_engine.dating import decoding
 from tr_engine.dating.confidence import Calibration, Evidence, evidence_of, slack
-from tr_engine.dating.days import write_days
+from tr_engine.dating.days import Days, write_days
 from tr_engine.dating.gold import Gold, has_days
 from tr_engine.dating.tasks import CERTAINTY, DAY, ENDING, OFFSET, ORIGIN, TASKS, decide_steps, draft_of, weigh
 from tr_learners.decoder import fit_costs
@@ -29,7 +29,7 @@ class TimelineStage(Stage):
 
     def annotate(self, note: Note) -> None:
         weights = self.runtime.cascade(DAY).part.extra.get("calibration", {})
-        write_days(decide_steps(self.runtime, note), Calibration(weights))
+        note.derived(_written).append(write_days(decide_steps(self.runtime, note), Calibration(weights)))
 
     @classmethod
     def train(cls, training: "Training") -> None:
@@ -56,6 +56,15 @@ class TimelineStage(Stage):
             training.fit_to(task, known)
         _keep(runtime, extra)
         training.fit(ENDING)
+
+
+def days_of(note: Note) -> Days:
+    """The network of days from which this stage annotated a note."""
+    return note.derived(_written)[-1]
+
+
+def _written(_: Note) -> list[Days]:
+    return []
 
 
 def _keep(runtime: "Runtime", extra: dict[str, Any]) -> None:

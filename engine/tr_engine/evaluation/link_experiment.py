@@ -46,7 +46,7 @@ class LinkExperiment:
 
     def __init__(self, runtime: Runtime, split: Split, settings: LinkSettings, folds: int) -> None:
         self.runtime, self.settings = runtime.copy(), settings
-        self.relation, self.identification = RELATION.design, IDENTIFICATION.design
+        self.relation, self.identification = RELATION.design, replace(IDENTIFICATION.design, left_out=())
         training = Training(self.runtime, [split.train or split.test])
         if split.train:
             training.fit(SECTION_TIME)

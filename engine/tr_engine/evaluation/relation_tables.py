@@ -72,7 +72,7 @@ def _designs() -> Iterator[tuple[str, Design]]:
         if group not in OPTIONAL_LAYERS or is_available(group):
             groups += (group,)
             layers = tuple(sorted(OPTIONAL_LAYERS.intersection(groups)))
-            yield group, replace(RELATION.design, feature_groups=groups, rule_groups=groups, layers=layers)
+            yield group, replace(RELATION.design, feature_groups=groups, rule_groups=groups, left_out=(), layers=layers)
 
 
 def _setting_tables(title: str, results: _Results, pick: _Pick, notes: list[str]) -> list[Table]:

@@ -1,10 +1,11 @@
 """Instances that are judged together. Sets of them are bitsets, so a rule costs a few ANDs."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice, repeat
 from typing import Any, TypeVar
 
 from tr_engine.language.facts import Fact, Mount, Vocabulary
+from tr_learners.bitsets import bits, selectors
 
 Keys = Callable[[Any], Iterable[Hashable]]
 T = TypeVar("T")
@@ -30,7 +31,7 @@ class Batch:
         #: What has been worked out from the columns: the answers to tests, features, the swapped batch.
         self.memo: dict[Hashable, Any] = {}
         self._columns: dict[Fact, list[Any]] = {}
-        self._parts: dict[Mount, tuple[Batch, list[int]]] = {}
+        self._parts: dict[Mount, tuple[Batch, Sequence[int]]] = {}
 
     def __len__(self) -> int:
         return len(self.instances)
@@ -42,49 +43,66 @@ class Batch:
                 part, places = self.part(fact.mount)
                 column = list(map(part.column(fact.inner).__getitem__, places))
             else:
-                compute, note = fact.compute, self.note
-                column = [compute(note, instance) for instance in self.instances]
+                column = list(map(fact.compute, repeat(self.note), self.instances))
             self._columns[fact] = column
         return column
+
+    def values(self, fact: Fact, places: Sequence[int] | None) -> Iterable[Any]:
+        """The fact's value for the instances at `places`, or for all."""
+        if places is None:
+            return self.column(fact)
+        if (column := self._columns.get(fact)) is not None:
+            return map(column.__getitem__, places)
+        return map(fact.compute, repeat(self.note), map(self.instances.__getitem__, places))
 
     def beside(self, instances: Sequence[Any]) -> "Batch":
         """A batch of other instances that are made of the same parts."""
         return Batch(self.facts, self.note, instances)
 
     def meeting(self, fact: Fact, test: Callable[["Batch"], int]) -> int:
-        """The instances that meet a test of one fact."""
-        return test(self)
+        """The instances that meet a test of one fact. A test of a part is made once, on the batch of the parts."""
+        if not (fact.mount and fact.inner):
+            return test(self)
+        part, places = self.part(fact.mount)
+        met = part.meeting(fact.inner, test)
+        if not met or isinstance(places, range):
+            return met
+        holders: list[int] | None = self.memo.get(fact.mount)
+        if holders is None:
+            holders = self.memo[fact.mount] = [0] * len(part)
+            for place, bit in zip(places, bits(len(self)), strict=False):
+                holders[place] |= bit
+        return sum(compress(holders, selectors(met)))
 
-    def part(self, mount: Mount) -> tuple["Batch", list[int]]:
-        """The distinct parts under a mount, and which of them each instance has."""
+    def part(self, mount: Mount) -> tuple["Batch", Sequence[int]]:
+        """The distinct parts under a mount, and which of them each instance has: a range, if each has its own."""
         if mount not in self._parts:
             picked = list(map(mount.pick, self.instances))
             distinct = {id(item): item for item in picked}
             place = {key: index for index, key in enumerate(distinct)}
-            self._parts[mount] = (
-                Batch(mount.facts, self.note, list(distinct.values())),
-                [place[id(it)] for it in picked],
-            )
+            places = range(len(picked)) if len(distinct) == len(picked) else [place[id(it)] for it in picked]
+            self._parts[mount] = Batch(mount.facts, self.note, list(distinct.values())), places
         return self._parts[mount]
 
     def by_value(self, fact: Fact) -> dict[Any, int]:
         """The instances that have each value of the fact."""
         index: dict[Any, int] | None = self.memo.get(fact)
         if index is None:
-            index, bit = {}, 1
-            for value in self.column(fact):
-                index[value] = index.get(value, 0) | bit
-                bit <<= 1
-            self.memo[fact] = index
+            column = self.column(fact)
+            index = self.memo[fact] = dict.fromkeys(column, 0)
+            if len(index) == 1:
+                index[column[0]] = self.everyone
+            else:
+                for value, bit in zip(column, bits(len(column)), strict=False):
+                    index[value] |= bit
         return index
 
     def by_key(self, fact: Fact, keys: Keys) -> dict[Any, int]:
         """The instances under each key that `keys` finds in their value."""
         index: dict[Any, int] | None = self.memo.get((fact, keys))
         if index is None:
-            index = {}
+            index = self.memo[fact, keys] = {}
             for value, mask in self.by_value(fact).items():
                 for key in keys(value):
-                    index[key] = index.get(key, 0) | mask
-            self.memo[fact, keys] = index
+                    index[key] = index[key] | mask if key in index else mask
         return index

@@ -2,19 +2,23 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import compress
 
 from tr_engine.language import syntax
 from tr_engine.language.batch import Batch, Keys
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.tokens import split_words
 from tr_engine.language.words import WordList
-from tr_learners.bitsets import members
+from tr_learners.bitsets import bits, members
 
 Predicate = Callable[[Batch], int]
 Lists = Callable[[str], WordList | None]
 Words = tuple[str, ...]
 
 COMPARISONS = {"is": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+_REMEMBERED_VALUES = 500
 
 # How a run of words is indexed for each operator, and how a spelling of several words is then confirmed.
 _WORD_TESTS: dict[str, tuple[Keys, Callable[[Words, Words], bool]]] = {
@@ -29,7 +33,7 @@ def compile_condition(condition: syntax.Condition, facts: Vocabulary, lists: Lis
     if isinstance(condition, syntax.Test):
         fact = facts.find(condition.fact)
         assert fact is not None
-        return _remembered((fact, condition.written), lambda: _compile_test(condition, fact, lists))
+        return _remembered(fact, condition, lists)
     if isinstance(condition, syntax.Not):
         inner = compile_condition(condition.part, facts, lists)
         return lambda batch: batch.everyone & ~inner(batch)
@@ -74,16 +78,27 @@ def spellings_of(test: syntax.Test, fact: Fact, lists: Lists) -> list[str]:
     return [text.lower() for text in texts]
 
 
-def _remembered(key: tuple[Fact, str], build: Callable[[], Predicate]) -> Predicate:
-    """A test that is compiled on first use, and evaluated once a batch however many rules hold it."""
+def _remembered(fact: Fact, test: syntax.Test, lists: Lists) -> Predicate:
+    """A test that is compiled on first use, and evaluated once a batch however many rules or mounts hold it."""
+    innermost = fact
+    while innermost.inner:
+        innermost = innermost.inner
+    asked = test.written.removeprefix(fact.name.removesuffix(innermost.name))
+    key, inner_key = (fact, asked), (innermost, asked)
     compiled: list[Predicate] = []
+
+    def evaluate(batch: Batch) -> int:
+        mask: int | None = batch.memo.get(inner_key)
+        if mask is None:
+            if not compiled:
+                compiled.append(_compile_test(test, innermost, lists))
+            mask = batch.memo[inner_key] = compiled[0](batch)
+        return mask
 
     def holds(batch: Batch) -> int:
         mask: int | None = batch.memo.get(key)
         if mask is None:
-            if not compiled:
-                compiled.append(build())
-            mask = batch.memo[key] = batch.meeting(key[0], compiled[0])
+            mask = batch.memo[key] = batch.meeting(fact, evaluate)
         return mask
 
     return holds
@@ -92,7 +107,7 @@ def _remembered(key: tuple[Fact, str], build: Callable[[], Predicate]) -> Predic
 def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
     texts = spellings_of(test, fact, lists)
     if fact.kind == "flag":
-        return _where(fact, bool)
+        return lambda batch: sum(compress(bits(len(batch)), batch.column(fact)))
     absent = [() if fact.kind == "words" else None] if any(map(means_none, test.operands)) else []
     if fact.kind == "number":
         compare, bounds = COMPARISONS[test.operator], [float(text) for text in texts]
@@ -109,29 +124,23 @@ def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
         return _where(fact, lambda value: value is not None and has_affix(str(value).lower(), affixes))
     if fact.kind == "word":
         return _among(frozenset([*texts, *absent]), lambda batch: batch.by_key(fact, _one_word))
-    keys = _each_label if fact.kind == "labels" else _one_label
-    return _among(frozenset(texts), lambda batch: batch.by_key(fact, keys))
+    wanted = frozenset(texts)
+    if fact.kind == "labels":
+        return _where(fact, lambda values: not wanted.isdisjoint(map(str.lower, values or ["none"])))
+    return _where(fact, lambda value: str(value).lower() in wanted)
 
 
 def _one_word(value: object) -> Sequence[str | None]:
     return (None if value is None else str(value).lower(),)
 
 
-def _one_label(value: object) -> Sequence[str]:
-    return (str(value).lower(),)
-
-
-def _each_label(values: Sequence[str]) -> Sequence[str]:
-    return [value.lower() for value in values] or ["none"]
-
-
 def _where(fact: Fact, accepts: Callable[..., bool]) -> Predicate:
+    # The same few values come in every note.
+    accepts = lru_cache(_REMEMBERED_VALUES)(accepts)
+
     def where(batch: Batch) -> int:
-        accepted = 0
-        for value, mask in batch.by_value(fact).items():
-            if accepts(value):
-                accepted |= mask
-        return accepted
+        index = batch.by_value(fact)
+        return sum(compress(index.values(), map(accepts, index)))
 
     return where
 

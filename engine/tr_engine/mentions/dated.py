@@ -1,7 +1,8 @@
 """The dates under which the events of a note are told, and how two dates lie to each other."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.document import Time
 from tr_engine.times.partial_date import is_earlier
@@ -14,6 +15,35 @@ CALENDAR_ORDERS = ("before", "after", "equal", "within", "contains")
 #: A date is looked for among this many mentions on each side of an event.
 _REACH = 4
 _NO_YEAR = "XXXX-"
+
+
+class Day(NamedTuple):
+    """So many days after something. Two days can be compared if they share that `frame`."""
+
+    frame: Hashable
+    days: int
+
+
+@dataclass(slots=True)
+class Dating:
+    """What the timeline stage made of a mention. It is empty until that stage has run."""
+
+    likely: Day | None = None
+    sure: Day | None = None
+    #: The label that gave it its day, and the mention that the day is taken from.
+    source: str | None = None
+    taken_from: "End | None" = None
+    phase: str | None = None
+    #: The first mention of its course, if that is another.
+    course: "End | None" = None
+    #: Its likely last day, and the mention that it is taken from.
+    last: Day | None = None
+    ended_by: "End | None" = None
+
+
+def days_between(first: Day | None, second: Day | None) -> int | None:
+    """By how many days the second is later than the first, if they can be compared."""
+    return second.days - first.days if first and second and first.frame == second.frame else None
 
 
 def set_dates(ends: Sequence["End"]) -> None:

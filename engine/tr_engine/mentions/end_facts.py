@@ -9,7 +9,7 @@ from tr_engine.cascade import span_facts
 from tr_engine.document import Event
 from tr_engine.formats.labels import MODALITIES, POLARITIES, TIME_TYPES
 from tr_engine.language.facts import Vocabulary
-from tr_engine.mentions.ends import End
+from tr_engine.mentions.ends import End, traces
 
 END_FACTS = Vocabulary("mention", extends=[span_facts.SPAN_FACTS])
 
@@ -83,7 +83,7 @@ def preposition(note: Note, end: End) -> str | None:
 @END_FACTS.fact("governing_preposition", "word", group="baseline", layer="parse")
 def governing_preposition(note: Note, end: End) -> str | None:
     """The nearest preposition above it in the parse, which may be its own."""
-    return end.traces[0][0] if end.traces[0] else None
+    return next(iter(traces(note, end)[0]), None)
 
 
 @END_FACTS.fact("verb_tag", "label", group="baseline", layer="parse")

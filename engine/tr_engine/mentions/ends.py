@@ -8,16 +8,19 @@ from tr_engine.analysis.parse import ROOT
 from tr_engine.document import Event, Time
 from tr_engine.errors import InputError
 from tr_engine.mentions.classes import class_of, nature_of
-from tr_engine.mentions.dated import set_dates
+from tr_engine.mentions.dated import Dating, set_dates
 from tr_engine.support import limits
+
+_UNDATED = Dating()
 
 
 class End:
     """A mention, with what several facts need of it. `first` and `last` are tokens, and `word` is its head."""
 
     __slots__ = (
-        "conjunct", "first", "head", "index", "is_time", "kind", "last", "lemma", "marker", "mention", "nature",
-        "own_date", "peers", "place", "section_time", "sentence", "story_date", "tag", "traces", "verb", "word",
+        "concept", "conjunct", "dating", "first", "head", "index", "is_time", "kind", "last", "layout", "lemma",
+        "marker", "mention", "nature", "own_date", "peers", "place", "section_time", "sentence", "sort", "story_date",
+        "tag", "verb", "word",
     )  # fmt: skip
 
     def __init__(self, note: Note, mention: Time | Event, index: int) -> None:
@@ -39,7 +42,11 @@ class End:
         self.verb = parse.governing_verb(word)
         self.kind = (mention.type or "time").lower() if self.is_time else class_of(note, word)
         self.nature = "time" if self.is_time else nature_of(note, self.kind, mention.type, parse.pos[word])
-        self.traces = _traces(note, word)
+        #: The relation stage sets these: its days, its sort, the words of its concept, and its row, item and block.
+        self.dating = _UNDATED
+        self.sort: str | None = None
+        self.concept: frozenset[str] = frozenset()
+        self.layout: tuple[object, ...] = ()
         self.section_time: str | None = None
         #: The date or clock time in its clause, and that or else the last one before it.
         self.own_date: End | None = None
@@ -53,7 +60,13 @@ def ends_of(note: Note, mentions: Iterable[Time | Event]) -> list[End]:
     """The ends for mentions that are in text order. A note with no words has none."""
     if not len(note.parse):
         return []
-    ends = [End(note, mention, index) for index, mention in enumerate(mentions)]
+    return arranged([End(note, mention, index) for index, mention in enumerate(mentions)])
+
+
+def arranged(ends: list[End]) -> list[End]:
+    """Ends that are in text order, each with its place among these and the dates beside it."""
+    for index, end in enumerate(ends):
+        end.index = index
     for _, group in groupby(ends, key=lambda end: end.sentence):
         peers = list(group)
         if len(peers) > limits.MENTIONS_IN_SENTENCE:
@@ -64,9 +77,9 @@ def ends_of(note: Note, mentions: Iterable[Time | Event]) -> list[End]:
     return ends
 
 
-def _traces(note: Note, word: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The prepositions, and the tags of the verbs, on the way from a word to its root."""
-    parse, prepositions, verbs = note.parse, [], []
+def traces(note: Note, end: End) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The prepositions, and the tags of the verbs, on the way from an end to its root."""
+    parse, word, prepositions, verbs = note.parse, end.word, [], []
     while word != ROOT:
         if (case := parse.child(word, "case")) is not None:
             prepositions.append(parse.lower[case])

@@ -1,12 +1,13 @@
 """A labelled note as the stage will meet it, and its gold links in text order."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Document, Event
 from tr_engine.events.stage import EventStage
-from tr_engine.mentions.ends import End, ends_of
+from tr_engine.mentions.ends import End
 from tr_engine.times.stage import TimeStage
 
 if TYPE_CHECKING:
@@ -15,21 +16,25 @@ if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 
-def filled_ends(runtime: "Runtime", note: Note, marks: Collection["Place"] = ()) -> list[End]:
-    """A labelled note's ends, with what they lack filled in by the earlier stages. The note is not changed.
+def draft_of(runtime: "Runtime", note: Note, marks: Collection["Place"] = ()) -> Note:
+    """A labelled note with its mentions but none of their days, as the time and event stages would leave it.
 
     Any of `marks` that is no mention becomes an event without a type.
     """
-    document = note.document.copy()
-    known = {(mention.start, mention.end) for mention in document.mentions()}
-    document.events += [Event(f"at{a}", a, b, document.text[a:b]) for a, b in marks if (a, b) not in known]
-    document.layers |= {"times", "events"}
-    draft = note.with_document(document)
-    # With nothing to fill in, the cases do not depend on the time rules, and stay cached when those are edited.
-    if not all(time.type and time.value for time in document.times):
-        TimeStage(runtime).annotate(draft)
-    EventStage(runtime).annotate(draft)
-    return ends_of(note, document.mentions())
+    labelled = note.document
+    known = {(mention.start, mention.end) for mention in labelled.mentions()}
+    times = [replace(it, day=None, offset=None) for it in labelled.times]
+    events = [
+        Event(it.id, it.start, it.end, it.text, it.type, polarity=it.polarity, modality=it.modality)
+        for it in labelled.events
+    ]
+    events += [Event(f"at{a}", a, b, labelled.text[a:b]) for a, b in marks if (a, b) not in known]
+    draft = note.with_document(
+        replace(labelled, times=times, events=events, links=[], layers={"times", "events"}, origin=None)
+    )
+    for stage in (TimeStage, EventStage):
+        stage(runtime).annotate(draft)
+    return draft
 
 
 def gold_links(note: Note, ends: Collection[End]) -> dict[tuple[int, int], str]:

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Decision
-from tr_engine.cascade.model import Design
 from tr_engine.cascade.task import Cases, Place, Task
+from tr_engine.dating.stage import TimelineStage
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.rule import NONE, BlockKind, Rule
 from tr_engine.mentions.ends import End
 from tr_engine.relations.candidates import candidates
+from tr_engine.relations.days import dated_ends
+from tr_engine.relations.designs import IDENTIFICATION_DESIGN, RELATION_DESIGN
 from tr_engine.relations.facts import PAIR_FACTS
-from tr_engine.relations.gold import accepted, filled_ends, gold_links
+from tr_engine.relations.gold import accepted, draft_of, gold_links
 from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import GROUPS, Pair
 from tr_engine.relations.section_time import set_section_times
@@ -25,18 +27,15 @@ if TYPE_CHECKING:
 
 RELATED = "RELATED"
 
-#: The facts that generalise best, and those that give many features of little worth each.
-_TELLING = ("class", "classes", "nature", "natures", "type", "types", "pos", "polarity", "preposition", "path")
-_DIFFUSE = ("window", "tags_before", "tags_after", "governs")
-_OWN_COSTS = (*((name, 0.006) for name in _TELLING), *((name, 0.0002) for name in _DIFFUSE))
-
 _NEGATIVES_PER_LINK = 10
 _NEGATIVES_KEPT = 50
 
 
 def labelled_ends(runtime: "Runtime", note: Note, marks: Sequence[Place] = ()) -> list[End]:
     """The ends of a labelled note or an example, as the stage would see them."""
-    ends = filled_ends(runtime, note, marks)
+    draft = draft_of(runtime, note, marks)
+    TimelineStage(runtime).annotate(draft)
+    ends = dated_ends(draft)
     set_section_times(runtime, note, ends)
     return ends
 
@@ -89,9 +88,7 @@ class Relation(LinkTask):
     """Which relation holds in a pair that is known to be related."""
 
     name = "relation"
-    design = Design(
-        costs=(0.001, 0.003, 0.01), own_costs=(*_OWN_COSTS, ("rules", 0.001)), vote=0.8, habits=1.5, balance=0.1
-    )
+    design = RELATION_DESIGN
 
     def labels_in(self, pack: "Pack") -> Sequence[str]:
         return list(pack.settings.relations)
@@ -129,7 +126,7 @@ class Identification(LinkTask):
 
     name = "identification"
     labels = (RELATED, NONE)
-    design = Design(costs=(0.002,), own_costs=(*_OWN_COSTS, ("rules", 0.006)))
+    design = IDENTIFICATION_DESIGN
 
     def owns(self, rule: Rule) -> bool:
         return rule.label == NONE

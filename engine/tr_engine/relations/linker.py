@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -44,6 +45,14 @@ class Linker:
         """The linker in a runtime's model."""
         return runtime.built("linker", lambda: cls(runtime.cascade(RELATION), Identifier.of(runtime)))
 
+    @cached_property
+    def needs_section_times(self) -> bool:
+        """Whether its rules or SVMs ask how an event lies to the time of its section."""
+        cascades = (self.relation, self.identifier.cascade)
+        rules = {rule for it in cascades for rule in (*it.deciding, *it.feature_rules)}
+        facts = {fact for it in (*cascades, *rules) for fact in it.facts}
+        return any("section_time" in fact.name for fact in facts)
+
     def classify(self, note: Note, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Decision]]:
         """The relation of each pair. Pairs must be in text order."""
         for chunk in chunks(pairs):
@@ -57,13 +66,15 @@ class Linker:
 
     def proposals(self, batch: Batch, thresholds: Sequence[float] = _LOWEST) -> list[Proposal]:
         """The candidates whose score reaches their group's threshold. By default, all that any threshold would keep."""
-        assert isinstance(batch, PairBatch)
         bars = np.array([thresholds[pair.group] for pair in batch.instances])
         margins = self.identifier.margins(batch)
         places = np.flatnonzero(margins + _worth(1.0) >= bars).tolist()
+        decisions = self.relation.decide(batch, places=places)
         proposed = [
-            Proposal(batch.instances[place], decision, float(margins[place]) + _worth(decision.confidence))
-            for place, decision in zip(places, self.relation.decide(batch.selection(places)), strict=True)
+            Proposal(
+                batch.instances[place], decisions[place], margins.item(place) + _worth(decisions[place].confidence)
+            )
+            for place in places
         ]
         return [it for it in proposed if it.decision.label and it.score >= thresholds[it.pair.group]]
 

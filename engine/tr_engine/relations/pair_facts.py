@@ -6,7 +6,7 @@ from tr_engine.analysis.constituents import constituents
 from tr_engine.analysis.note import Note
 from tr_engine.language.facts import Vocabulary
 from tr_engine.mentions import end_facts
-from tr_engine.mentions.ends import End
+from tr_engine.mentions.ends import End, traces
 from tr_engine.relations.pairs import Pair
 from tr_engine.relations.section_time import SECTION_LABELS
 
@@ -133,13 +133,13 @@ def attributes(note: Note, pair: Pair) -> str:
 @PAIR_FACTS.fact("preposition_trace", "label", group="pairwise", layer="parse")
 def preposition_trace(note: Note, pair: Pair) -> str:
     """The prepositions on the way from each to its root, as in "of with / on"."""
-    return " ".join((*pair.e1.traces[0], "/", *pair.e2.traces[0]))
+    return " ".join((*traces(note, pair.e1)[0], "/", *traces(note, pair.e2)[0]))
 
 
 @PAIR_FACTS.fact("verb_trace", "label", group="pairwise", layer="parse")
 def verb_trace(note: Note, pair: Pair) -> str:
     """The tags of the verbs on the way from each to its root, as in "VBD / VBG VBD"."""
-    return " ".join((*pair.e1.traces[1], "/", *pair.e2.traces[1]))
+    return " ".join((*traces(note, pair.e1)[1], "/", *traces(note, pair.e2)[1]))
 
 
 def _dependency(note: Note, governor: End, dependent: End) -> str | None:

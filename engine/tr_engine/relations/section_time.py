@@ -9,13 +9,13 @@ from tr_engine.cascade import span_facts
 from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.model import Design
 from tr_engine.cascade.task import Cases, Place, Task
-from tr_engine.document import DOCUMENT_TIMES, Event
+from tr_engine.document import DOCUMENT_TIMES
 from tr_engine.language.batch import chunks
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.words import engine_words
 from tr_engine.mentions.end_facts import END_FACTS
-from tr_engine.mentions.ends import End
-from tr_engine.relations.gold import filled_ends
+from tr_engine.mentions.ends import End, ends_of
+from tr_engine.relations.gold import draft_of
 from tr_engine.times.key_days import KeyDay, key_days
 from tr_engine.times.partial_date import is_earlier
 
@@ -40,14 +40,14 @@ TIMING_FACTS = Vocabulary("section_time")
 TIMING_FACTS.mount("e", END_FACTS, attrgetter("end"))
 
 
-@TIMING_FACTS.fact("clock", "label", values=DOCUMENT_TIMES, uses=[SECTION_CLOCK])
-def clock(note: Note, timing: Timing) -> str:
+@TIMING_FACTS.fact("against", "label", values=DOCUMENT_TIMES, uses=[SECTION_CLOCK])
+def against(note: Note, timing: Timing) -> str:
     """The time that the event is held against: ADMISSION, DISCHARGE, or DCT for the day of writing."""
     return timing.clock
 
 
-@TIMING_FACTS.fact("setting", "label", uses=[SECTION_CLOCK])
-def setting(note: Note, timing: Timing) -> str:
+@TIMING_FACTS.fact("against_section", "label", uses=[SECTION_CLOCK])
+def against_section(note: Note, timing: Timing) -> str:
     """The clock and the section together, as in "ADMISSION history"."""
     return f"{timing.clock} {note.section_at(timing.end.first).name}"
 
@@ -99,6 +99,10 @@ def by_days(day: str | None, other: str | None) -> str | None:
     return "OVERLAP" if day[:_DAY] == other[:_DAY] else "BEFORE" if is_earlier(day, other) else "AFTER"
 
 
+def _labelled_ends(runtime: "Runtime", note: Note, marks: Sequence[Place] = ()) -> list[End]:
+    return ends_of(note, draft_of(runtime, note, marks).document.mentions())
+
+
 class SectionTime(Task):
     """BEFORE, OVERLAP or AFTER, for an event and a time of the document."""
 
@@ -111,7 +115,7 @@ class SectionTime(Task):
     design = Design(feature_groups=("", "extended"), costs=(0.01,), unproven=True)
 
     def instances(self, runtime: "Runtime", note: Note) -> Sequence[Timing]:
-        return timings(note, filled_ends(runtime, note))
+        return timings(note, _labelled_ends(runtime, note))
 
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         known = list(self._labelled(runtime, note)) if note.document.events else []
@@ -119,12 +123,13 @@ class SectionTime(Task):
 
     def _labelled(self, runtime: "Runtime", note: Note) -> Iterator[tuple[Timing, str]]:
         linked, days = linked_clocks(note), clock_days(note)
-        for end in filled_ends(runtime, note):
-            if isinstance(event := end.mention, Event):
+        events = {event.id: event for event in note.document.events}
+        for end in _labelled_ends(runtime, note):
+            if event := events.get(end.mention.id):
                 for name in DOCUMENT_TIMES:
                     label = linked.get((event.id, name)) or by_days(event.date, days.get(name))
                     if name == "DCT" and not label:
-                        stated = str(event.extra.get("docTimeRel")).upper()
+                        stated = str(event.extra.get("doc_time_rel") or event.extra.get("docTimeRel")).upper()
                         label = "OVERLAP" if "OVERLAP" in stated else stated
                     if label in SECTION_LABELS:
                         yield Timing(end, name), label
@@ -133,7 +138,7 @@ class SectionTime(Task):
         return [(instance.end.mention.start, instance.end.mention.end)]
 
     def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Timing]:
-        return timings(note, filled_ends(runtime, note, marks))
+        return timings(note, _labelled_ends(runtime, note, marks))
 
 
 SECTION_TIME = SectionTime()

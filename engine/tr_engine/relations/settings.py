@@ -10,6 +10,7 @@ CHOICES = {
     "identifier": ("flat", "tree", "composite"),
     "threshold": ("micro", "macro"),
     "candidates": ("wide", "paper"),
+    "labelling": ("varied", "uniform"),
 }
 
 
@@ -20,6 +21,8 @@ class LinkSettings:
     identifier: str = "flat"
     threshold: str = "micro"
     candidates: str = "wide"
+    #: Where labelling is `varied`, as people's is, each document's own habits are set aside in fitting.
+    labelling: str = "varied"
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
 from tr_engine.document import Link
-from tr_engine.mentions.ends import ends_of
 from tr_engine.relations.consistency import agreeing
+from tr_engine.relations.days import dated_ends
 from tr_engine.relations.given import classify_given, fill
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
 from tr_engine.relations.linker import Linker
@@ -31,16 +31,18 @@ class RelationStage(Stage):
         is_given = document.has("links")
         if is_given and all(link.type for link in document.links):
             return
-        ends = ends_of(note, document.mentions())
-        section_times = set_section_times(runtime, note, ends)
+        ends = dated_ends(note)
+        linker, part = Linker.of(runtime), runtime.part(SECTION_TIME)
+        writes_links = not is_given and part is not None and part.extra.get("writes_links")
+        section_times = set_section_times(runtime, note, ends) if writes_links or linker.needs_section_times else []
         if is_given:
             classify_given(runtime, note, ends)
             return
         links = [
             fill(note, Link(pair.e1.mention.id, pair.e2.mention.id), decision)
-            for pair, decision in Linker.of(runtime).find(note, ends)
+            for pair, decision in linker.find(note, ends)
         ]
-        if runtime.cascade(SECTION_TIME).part.extra.get("writes_links"):
+        if writes_links:
             links += [fill(note, Link(it.end.mention.id, it.clock), decision) for it, decision in section_times]
         document.links = agreeing(document, [link for link in links if link.type], note.pack.settings.relations)
         document.layers.add("links")
