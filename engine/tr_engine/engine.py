@@ -107,14 +107,14 @@ class Engine:
 
         `date` is the day on which the note was written, used where the document has none.
         """
-        return self._annotate_once(self._prepare(note, date))
+        return self._annotate_once(self.prepare(note, date))
 
     def pipe(self, notes: Iterable[str | Document], date: Day = None) -> Iterator[Document]:
         """Annotate a stream of notes in order, holding one at a time."""
         if hasattr(notes, "columns") or isinstance(notes, Mapping):  # these would give their keys as notes
             raise InputError('pipe takes the notes themselves; pass one column, as in table["text"], or the values()')
         for number, note in enumerate([notes] if isinstance(notes, str | Document) else notes, start=1):
-            yield self._annotate_once(self._prepare(note, date, f"note{number}"))
+            yield self._annotate_once(self.prepare(note, date, f"note{number}"))
 
     def timeline(
         self, notes: "NotesLike", *, patient: str | None = None, corrections: str | Path | None = None
@@ -134,7 +134,7 @@ class Engine:
         """The timeline of one patient's chart, with its items pinned."""
         from tr_engine.patients.merging import merge
 
-        notes = [self._prepare(it, None).document for it in chart.notes]
+        notes = [self.prepare(it, None).document for it in chart.notes]
         with rarely_collected():
             return merge(self.runtime, replace(chart, notes=notes))
 
@@ -219,7 +219,8 @@ class Engine:
     def __reduce__(self) -> tuple[type["Engine"], tuple[Any, ...]]:
         return Engine, (self.runtime, self.only, self.section_links)
 
-    def _prepare(self, note: str | Document, date: Day, name: str = "note") -> Note:
+    def prepare(self, note: str | Document, date: Day = None, name: str = "note") -> Note:
+        """A checked copy of a note, for `annotate_notes`."""
         if not isinstance(note, str | Document):
             raise InputError(f"{name}: a note is a string or a Document, not {type(note).__name__}")
         document = Document(name, note) if isinstance(note, str) else note.copy()

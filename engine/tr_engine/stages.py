@@ -13,7 +13,12 @@ from tr_engine.times.stage import TimeStage
 STAGES: list[type[Stage]] = [TimeStage, EventStage, TimelineStage, RelationStage, PatientStage]
 
 
+def stage_number(task: BaseTask) -> int:
+    """The place of the task's stage. Those of a developer's own come after all the stages."""
+    return next((number for number, stage in enumerate(STAGES) if task in stage.tasks), len(STAGES))
+
+
 def last_stage(tasks: Iterable[BaseTask]) -> str | None:
     """The stage at which the engine can stop, so that a question about times needs no parser."""
-    numbers = [next((n for n, stage in enumerate(STAGES) if task in stage.tasks), len(STAGES) - 1) for task in tasks]
+    numbers = [min(stage_number(task), len(STAGES) - 1) for task in tasks]
     return STAGES[max(numbers)].name if numbers else None

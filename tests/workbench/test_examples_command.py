@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -60,7 +61,7 @@ def test_todos_never_fail_and_those_that_pass_are_listed(cli, write_pack):
     assert 'finds "ml"' in cli("test", folder, "--todo").out
 
 
-def test_a_span_that_another_rule_takes_is_a_warning(cli, write_pack):
+def test_a_span_that_another_rule_takes_fails_unless_the_answer_is_the_same(cli, write_pack):
     rules = r"""
     dose bare -> COUNT
       match Digits
@@ -76,11 +77,76 @@ def test_a_span_that_another_rule_takes_is_a_warning(cli, write_pack):
       match "ward" Digits
     """
     result = cli("test", write_pack(rules))
-    assert [line.partition("warning: ")[2] for line in result.out.splitlines() if "warning" in line] == [
-        'bare passes, but in a real run "4" is blocked by rule ward (my.tr:11), which matches "ward 4"',
-        'bare passes, but in a real run "5" is outranked by rule weighed (my.tr:9), whose "5 mg" is longer',
-    ]
-    assert (result.status, result.out.splitlines()[-1]) == (0, "4 passed, 0 failed")
+    blocked, outranked = (line for line in result.out.splitlines() if ": error: bare: in a real run it " in line)
+    assert 'blocked by rule ward (my.tr:11), which matches "ward 4"; add `, overrides ward` to its header' in blocked
+    assert 'outranked by rule weighed (my.tr:9), whose "5 mg" is longer; add `, overrides weighed`' in outranked
+    assert "warning: same: the answer is right, but the example proves nothing" in result.out
+    assert (result.status, result.out.splitlines()[-1]) == (1, "2 passed, 2 failed")
+
+
+@pytest.fixture
+def site_test(cli, write_pack):
+    return lambda rules, *more: cli("test", write_pack(rules, "format: 2\nextends: shipped"), *(more or ["--own"]))
+
+
+@pytest.mark.parametrize(
+    ("header", "rest"),
+    [
+        ("polarity r -> POS", 'when e.left(1) is "denies"\n yes She denies [fever].'),
+        ("direction r -> before", 'when t.text is "tomorrow"\n yes Seen [tomorrow]. -> 2024-03-13, written=2024-03-14'),
+        ("day r -> writing", 'when text is "ct"\n yes A [CT] was done on 3/4/2019. -> 2019-03-09, written=2019-03-09'),
+        ("link r -> NONE", 'when between is "on"\n yes She was [intubated] on [3/4].'),
+        ("time r -> DURATION", 'match "two days" -> amount=2, unit=day\n yes She fell [two days] later.'),
+    ],
+)
+def test_a_rule_that_loses_its_example_fails_and_the_mend_that_is_named_works(site_test, header, rest):
+    result = site_test(f"{header}\n {rest}")
+    assert (result.status, "outranked by rule" in result.out) == (1, True), result.out
+    mend = re.search(r"add `(, overrides \w+)` to its header", result.out)[1]
+    assert site_test(f"{header}{mend}\n {rest}").out == "1 passed, 0 failed\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        (
+            'polarity r -> NEG\n when e.text is "table"\n yes The [table] is oak.',
+            'no time or event is found at "table"',
+        ),
+        ("ending r -> time_after\n when dates is after\n yes A [CT](TEST) ran until 3/4/2019.", "one_day_types"),
+        ("direction r -> after\n when t.amount > 0\n yes Seen [3/4/2019].", '"3/4/2019" is absolute DATE'),
+        ('day r -> heading, always\n when text is "ct"\n yes A [CT] was done.', "the note offers it no heading"),
+        ('event r -> TEST\n match "monday"\n yes Seen on [Monday].', "no event overlaps a time"),
+        ('polarity r -> NEG\n when e.text has "fever"\n no She has mild fever.\n', "and should not"),
+        (
+            'polarity r -> NEG, always\n when e.left(1) is "sans"\n yes Sans [fever]. -> colour=red',
+            "no answer is called",
+        ),
+    ],
+)
+def test_a_rule_that_users_would_never_see_decide_fails_with_the_cause(site_test, rule, cause):
+    result = site_test(rule)
+    assert (result.status, cause in result.out) == (1, True), result.out
+
+
+def test_a_mention_that_only_the_example_supplies_is_a_warning(site_test):
+    rule = 'polarity r -> NEG\n when e.left(1) is "sans"\n yes It is sans [table](PROBLEM).'
+    assert 'warning: r: it passes only since the example supplies "table"' in (result := site_test(rule)).out
+    assert (result.status, site_test(rule, "--own", "--strict").status) == (0, 1)
+
+
+def test_a_site_hears_of_the_shipped_examples_that_it_changes_and_still_passes(site_test):
+    result = site_test("polarity r -> POS, overrides all\n when e.cue has absent\n", "--file", "events/polarity")
+    assert "your rule r (my.tr:1) gives this shipped example another answer" in result.out
+    assert result.status == 0
+
+
+def test_an_untouched_copy_passes_as_quietly_as_the_shipped_pack(cli, tmp_path):
+    cli("init", "--copy", tmp_path / "copy")
+    copy, shipped = (cli("test", *pack, "--file", "links/order") for pack in ([tmp_path / "copy"], []))
+    assert (copy.status, copy.out) == (0, shipped.out)
+    assert "warning" not in copy.out
+    assert "warning" in cli("test", "--file", "links/order", "--all").out
 
 
 def test_filters_and_a_filter_that_finds_nothing(cli, write_pack):

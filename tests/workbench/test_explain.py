@@ -1,4 +1,5 @@
 import json
+import re
 from uuid import uuid4
 
 import pytest
@@ -50,6 +51,32 @@ def test_a_span_gets_the_decisions_of_the_real_run(cli, engine):
     assert "    t.direction is after\n" in out
 
 
+def test_the_facts_shown_are_those_that_the_real_run_met(cli, engine):
+    text = "Date: 3/14/2024\nHere for a recheck after her visit on Friday."
+    out = cli("explain", text, "--at", "Friday").out
+    assert set(re.findall(r"^ +anchor (?:is )?(\w+)", out, re.M)) == {engine.annotate(text).times[-1].anchor}
+
+
+@pytest.mark.parametrize(("text", "cue"), [("She denies any [fever].", "denies"), ("A possible [stroke].", "possible")])
+def test_it_opens_with_the_cue_word(cli, text, cue):
+    assert re.search(rf'because .*"{cue}', "\n".join(cli("explain", text).out.splitlines()[:4]))
+
+
+def test_an_answer_that_a_constraint_changed_says_so(cli, write_pack):
+    rule = 'day r -> time_after, always\n when text is "biopsy"\n'
+    pack = write_pack(rule, "format: 2\nextends: shipped")
+    out = cli("explain", "She had a [biopsy] on 3/9/2024.", "--date", "2024-03-01", "--rules", pack).out
+    assert re.search(r"constraint not_after_writing gave \w+ in place of time_after: What has happened", out)
+
+
+def test_a_missed_span_names_the_nearest_list_and_what_it_advises_works(cli, write_pack):
+    out = cli("explain", "Take it for [two fortnihgt].", "--task", "time").out
+    advice = re.search(r"the nearest list is \w+, with .fortnight.; try `(.*)`", out)[1]
+    assert 'reads "two", then needs' in out
+    pack = write_pack(advice, "format: 2\nextends: shipped")
+    assert "is DURATION P4W" in cli("explain", "Take it for [two fortnihgt].", "--task", "time", "--rules", pack).out
+
+
 def test_a_named_rule_that_applies_is_said_to(cli, write_pack):
     pack = write_pack("""
         time this_day -> DATE
@@ -66,7 +93,9 @@ def test_the_facts_of_a_pair_can_be_pasted_into_a_rule(cli, write_pack):
     out = cli("explain", sentence, "--task", "relation").out
     facts = out.partition("  facts:\n")[2].splitlines()
     assert len(facts) > 50
-    rule = "link pasted -> BEFORE\n" + "".join(f"  when {fact}\n" for fact in facts) + f"  yes {sentence}\n"
+    rule = (
+        "link pasted -> BEFORE, overrides all\n" + "".join(f"  when {fact}\n" for fact in facts) + f"  yes {sentence}\n"
+    )
     folder = write_pack("") / "rules"
     cli("init", "--copy", folder)
     (folder / "pasted.tr").write_text(rule, encoding="utf-8")

@@ -104,6 +104,10 @@ class Task(BaseTask):
     informs = False
     #: What its decoder keeps to, if it has one.
     constraints: Sequence[Constraint] = ()
+    #: What its rules are asked about, for a linguist whose rule was not.
+    asked_of = "the instances that the task lists"
+    #: Whether a stage asks it as each note is annotated. If not, `test` and `explain` ask it through `answers`.
+    in_annotate = True
 
     @abstractmethod
     def instances(self, runtime: "Runtime", note: "Note") -> Sequence[Any]:
@@ -158,8 +162,15 @@ class Task(BaseTask):
         return max(scores, key=scores.__getitem__)
 
     def decide(self, runtime: "Runtime", batch: Batch) -> Sequence["Decision"]:
-        """The answers as its stage gives them, for `explain`. Override it where the stage adds to the cascade."""
+        """The cascade's answers."""
         return runtime.cascade(self).decide(batch, self.allowed(runtime, batch.instances))
+
+    def final(self, runtime: "Runtime", batch: Batch) -> "Decision | None":
+        """The answer that a finished run gave the batch's one instance, or None if it made no use of any.
+
+        Override it where the stage adds to the cascade.
+        """
+        return self.decide(runtime, batch)[0]
 
     def changes(self, runtime: "Runtime", note: "Note") -> list[Change]:
         """The answers that `constraints` change when the note is decoded, judged against its gold if it has any."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 
 from tr_engine import formats
@@ -16,6 +17,7 @@ from tr_engine.formats.inline import MarkupError
 from tr_engine.language.tokens import plain
 from tr_engine.pack import Pack
 from tr_engine.stages import last_stage
+from tr_engine.support.display import for_terminal
 from tr_engine.workbench.explaining import explain
 from tr_engine.workbench.selection import Selection
 
@@ -32,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--id", help="the document to explain, in a file that holds several")
     parser.add_argument("--rule", metavar="NAME", help="say only what became of this rule")
     parser.add_argument("--task", action="append", default=[], metavar="NAME", help="explain this task only")
+    parser.add_argument("--want", metavar="ANSWER", help="draft a rule that gives this label, value or KEY=VALUE")
     options.add_date_option(parser)
     options.add_engine_options(parser)
     options.add_input_options(parser)
@@ -47,7 +50,13 @@ def run(arguments: Namespace) -> int:
     for number, words in enumerate(arguments.at, start=1):
         marks.append(_place(document.text, words, marks[-1][1] if marks else 0, number))
     engine = options.load_engine(arguments, only=last_stage([*tasks, *map(task_of, rules)]), pack=pack)
-    print(explain(engine, document, marks, rules=rules, tasks=tasks))
+    if arguments.want:
+        from tr_engine.workbench.drafting import draft
+
+        print(for_terminal(draft(engine, document, marks, arguments.want, tasks)), end="")
+    else:
+        # On a terminal, a hundred facts would push the answer off the screen.
+        print(for_terminal(explain(engine, document, marks, rules=rules, tasks=tasks, facts=not sys.stdout.isatty())))
     return 0
 
 

@@ -92,8 +92,9 @@ class DatingTask(Task):
     def instances(self, runtime: "Runtime", note: Note) -> Sequence[Step]:
         return self.steps(decide_steps(runtime, draft_of(runtime, note)))
 
-    def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
-        return [self.chosen(step) for step in batch.instances]
+    def final(self, runtime: "Runtime", batch: Batch) -> Decision | None:
+        (step,) = batch.instances
+        return self.chosen(step) if step in self.steps(step.outline) else None
 
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         if not has_days(note.document):
@@ -155,6 +156,7 @@ class OriginTask(DatingTask):
     """
 
     name = "origin"
+    asked_of = "the start of the note, and the words of the list Encounter"
     labels = (ADMISSION, PRESENTATION, WRITING, NONE)
     facts = ORIGIN_FACTS
     groups = ("words", "start")
@@ -190,6 +192,7 @@ class OffsetTask(DatingTask):
     """From which event or landmark is a relative time or a duration counted?"""
 
     name = "offset"
+    asked_of = "relative times and durations"
     labels = (
         *("previous", "story", "time_before", "last_time", "origin", WRITING),
         *("landmark", "named_event", "operation", "treatment", NONE),
@@ -215,6 +218,7 @@ class DayTask(DatingTask):
     """From which source does an event take the day on which it happened or began?"""
 
     name = "day"
+    asked_of = "events that happened or are planned"
     labels = (
         *(it for it in SOURCES if it not in ("stop_time", "course", "switch", "verb", *OffsetTask.labels[7:10])),
         NONE,
@@ -241,6 +245,7 @@ class CertaintyTask(DatingTask):
     """Does the text fix an event on the day of its source, only bound it there, or leave that day a guess?"""
 
     name = "certainty"
+    asked_of = "events that happened or are planned, once `day` has given them a source"
     labels = CERTAINTIES
     facts = CERTAINTY_FACTS
     groups = DayTask.groups
@@ -293,6 +298,7 @@ class EndingTask(DatingTask):
     """From which source does an event take its last day? It is asked of all but the `one_day_types` of pack.yaml."""
 
     name = "ending"
+    asked_of = "events that happened, unless pack.yaml has their type among `one_day_types`"
     labels = (*_TIME_SOURCES, "discharge", WRITING, "stop_time", "course", "switch", "verb", NONE)
     facts = ENDING_FACTS
     groups = DayTask.groups

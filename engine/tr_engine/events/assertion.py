@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.model import Design
 from tr_engine.cascade.task import Cases, Place, Task
 from tr_engine.document import Event
@@ -11,6 +12,7 @@ from tr_engine.events.facts import EVENT_FACTS, Placed, placed_events
 from tr_engine.events.history import HISTORY_FACTS
 from tr_engine.events.tagger import teaches
 from tr_engine.formats.labels import MODALITIES, POLARITIES
+from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Vocabulary
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ class AssertionTask(Task):
 
     facts = _FACTS
     needs_parser = True
+    asked_of = "events"
 
     def __init__(self, name: str, labels: Sequence[str], usual: str, design: Design) -> None:
         self.name = name
@@ -48,6 +51,10 @@ class AssertionTask(Task):
     def value(self, label: str) -> object:
         """What the event's field holds for a label."""
         return label
+
+    def final(self, runtime: "Runtime", batch: Batch) -> Decision:
+        (decision,) = self.decide(runtime, batch)
+        return decision._replace(label=decision.label or self.usual)
 
     def places(self, instance: Placed) -> Sequence[Place]:
         return [(instance.event.start, instance.event.end)]

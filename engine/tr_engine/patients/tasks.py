@@ -21,7 +21,7 @@ from tr_engine.patients.history import HAPPENED
 from tr_engine.patients.occurrences import DIFFERENT, PAIR_FACTS, SAME, Gathering, Occurrence, Pair, waves
 from tr_engine.patients.pages import Moment
 from tr_engine.patients.reading import Record
-from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOME_FACTS, OUTCOMES, TRUST, WITNESS_FACTS, witness_of
+from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOME_FACTS, OUTCOMES, TRUST, WITNESS_FACTS
 
 if TYPE_CHECKING:
     from tr_engine.corpora import Corpus
@@ -32,6 +32,7 @@ class ChartTask(Task):
     """A choice about a patient's notes. Its `note` is their chart, and its labels come from the chart's items."""
 
     needs_parser = True
+    in_annotate = False
     informs = True
     design = Design(costs=(0.05,), unproven=True)
 
@@ -75,6 +76,7 @@ class ClaimTask(ChartTask):
     """What does this time tell of this mention's entry?"""
 
     name = "claim"
+    asked_of = "each event with the times near it, and with its note's day"
     labels = claims.LABELS
     facts = claims.CLAIM_FACTS
     groups = ("sentence", "elsewhere")
@@ -97,6 +99,7 @@ class OccurrenceTask(ChartTask):
     """Is this mention of the same occurrence as that entry?"""
 
     name = "occurrence"
+    asked_of = "an event and each earlier entry with a like name"
     labels = (SAME, DIFFERENT)
     facts = PAIR_FACTS
 
@@ -109,6 +112,7 @@ class OutcomeTask(ChartTask):
     """Taking its mentions together, did an entry happen?"""
 
     name = "outcome"
+    asked_of = "entries, by their last mention"
     labels = OUTCOMES
     facts = OUTCOME_FACTS
 
@@ -124,6 +128,7 @@ class CountedTask(ChartTask):
     """From what, anywhere in the record, is this time counted?"""
 
     name = "counted"
+    asked_of = "times that count from something which another note may date"
     labels = counting.LABELS
     facts = counting.COUNT_FACTS
 
@@ -138,6 +143,7 @@ class WitnessTask(ClaimTask):
     """How far is a claim trusted?"""
 
     name = "witness"
+    asked_of = "the claims that `claim` rules have kept"
     labels = TRUST
     facts = WITNESS_FACTS
     #: The margin by which its SVM must favour a claim for that to fix a day.

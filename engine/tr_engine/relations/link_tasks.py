@@ -46,6 +46,7 @@ class LinkTask(Task):
     facts = PAIR_FACTS
     groups = GROUPS
     reversible = True
+    asked_of = "candidate pairs: near mentions in a sentence, and the main ones of sentences up to two apart"
     needs_parser = True
 
     @property
@@ -99,6 +100,9 @@ class Relation(LinkTask):
     def owns(self, rule: Rule) -> bool:
         return rule.label != NONE
 
+    def final(self, runtime: "Runtime", batch: Batch) -> Decision | None:
+        return super().final(runtime, batch) if _is_linked(batch) else None
+
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         return self.cases_among(note, labelled_ends(runtime, note)) if note.document.links else []
 
@@ -134,15 +138,11 @@ class Identification(LinkTask):
     def verdict(self, label: str) -> str:
         return NONE if label == NONE else RELATED
 
-    def decide(self, runtime: "Runtime", batch: Batch) -> Sequence[Decision]:
-        from tr_engine.relations.linker import Linker
-
-        linker = Linker.of(runtime)
-        related = {it.pair for it in linker.proposals(batch, linker.identifier.thresholds)}
-        return [
-            it._replace(label=RELATED if pair in related else NONE) if it.label else it
-            for pair, it in zip(batch.instances, super().decide(runtime, batch), strict=True)
-        ]
+    def final(self, runtime: "Runtime", batch: Batch) -> Decision:
+        (decision,), label = self.decide(runtime, batch), RELATED if _is_linked(batch) else NONE
+        if decision.rule and decision.label != label:
+            return Decision(label, 1.0, "the check that links agree with the dates and with surer links")
+        return decision._replace(label=label)
 
     def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
         if not (note.document.links and note.document.links_complete):
@@ -161,6 +161,12 @@ class Identification(LinkTask):
             )
             for pairs in chunks(_pruned(candidates(note, ends, scheme), links))
         ]
+
+
+def _is_linked(batch: Batch) -> bool:
+    """Whether the note has a link between the batch's one pair."""
+    (pair,) = batch.instances
+    return any({it.from_id, it.to_id} == {pair.e1.mention.id, pair.e2.mention.id} for it in batch.note.document.links)
 
 
 def _pruned(pairs: Iterable[Pair], links: Mapping[tuple[int, int], str]) -> list[Pair]:

@@ -107,6 +107,7 @@ class SectionTime(Task):
     """BEFORE, OVERLAP or AFTER, for an event and a time of the document."""
 
     name = "section_time"
+    asked_of = "events"
     labels = SECTION_LABELS
     facts = TIMING_FACTS
     needs_parser = True

@@ -64,6 +64,7 @@ class _Decision(Task):
     per_profile = True
     informs = True
     design = _DESIGN
+    asked_of = "relative and incomplete dates and clock times"
 
     def labelled(self, runtime: "Runtime", note: Note) -> list[Expression]:
         """The relative and incomplete times of a note that have gold values, each dated by its value."""
@@ -98,6 +99,11 @@ class _Decision(Task):
         left = [time for time, decision in zip(batch.instances, ruled, strict=True) if decision is None]
         rest = iter(cascade.decide(batch.beside(left), [self.sensible(runtime, it) for it in left]) if left else ())
         return [decision or next(rest) for decision in ruled]
+
+    def final(self, runtime: "Runtime", batch: Batch) -> Decision:
+        (time,), (decision,) = batch.instances, self.decide(runtime, batch)
+        label, source = getattr(time, self.name), getattr(time.time, f"{self.name}_source") or decision.source
+        return decision._replace(label=label) if source == decision.source else Decision(label, 1.0, source)
 
     def runners_up(
         self, runtime: "Runtime", note: Note, times: Sequence[Expression], decided: Sequence[Decision]

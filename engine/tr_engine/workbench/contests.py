@@ -32,7 +32,8 @@ class Contest:
         """The blocker or the match that a match loses to."""
         if span.label == NONE or span in self.winners:
             return None
-        return next(it for it in [*self.blockers, *self.winners] if it.first < span.last and span.first < it.last)
+        stronger = [*(it for it in self.blockers if not span.rule.outranks(it.rule)), *self.winners]
+        return next(it for it in stronger if it.first < span.last and span.first < it.last)
 
     def loss(self, span: Span) -> str | None:
         """Why a match does not stand, if it does not."""
@@ -41,7 +42,9 @@ class Contest:
         text = text_of(self.note, taker.start, taker.end)
         if taker.label == NONE:
             return f"blocked by {taker.rule.source}, which matches {text}"
-        if taker.last - taker.first > span.last - span.first:
+        if taker.rule.outranks(span.rule):
+            reason = "overrides it"
+        elif taker.last - taker.first > span.last - span.first:
             reason = "is longer"
         elif taker.first < span.first:
             reason = "begins earlier"

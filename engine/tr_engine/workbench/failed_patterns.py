@@ -34,7 +34,7 @@ def failed_match(rule: Rule, note: Note, place: Place | None) -> str | None:
     matches = SpanFinder([rule]).matches(note)
     exact = [span for span in matches if place in (None, (span.start, span.end))]
     if not exact:
-        return _furthest(rule, note, place)
+        return furthest(rule, note, place)[1]
     faults = [_refusal(span, note) for span in sorted(exact, key=lambda it: it.start - it.end)]
     return faults[0] if all(faults) else None
 
@@ -44,30 +44,32 @@ def _refusal(span: Span, note: Note) -> str | None:
     return fault and f"the pattern matches {text_of(note, span.start, span.end)}; {fault}"
 
 
-def _furthest(rule: Rule, note: Note, place: Place | None) -> str:
+def furthest(rule: Rule, note: Note, place: Place | None) -> tuple[int, str]:
+    """How many tokens of the place the rule's best pattern reads, and what stops it there."""
     tracer, tokens = _Tracer(note), note.tokens
     first, last = tokens.covering(*place) if place else (0, len(tokens))
     if first == last:
-        return "there is no text here to match"
+        return 0, "there is no text here to match"
     if place and (tokens.starts[first] < place[0] or tokens.ends[last - 1] > place[1]):
         whole = text_of(note, tokens.starts[first], tokens.ends[last - 1])
-        return f"the brackets cut through a token; a span is whole tokens, as in {whole}"
+        return 0, f"the brackets cut through a token; a span is whole tokens, as in {whole}"
     tries = []
     for match in rule.block.matches:
         has_context = any(isinstance(node, syntax.Marked) for node in syntax.walk(match.pattern))
         starts = range(first, max(-1, first - _CONTEXT_TOKENS * has_context - 1), -1) if place else range(last)
         tries += [(match, start, *tracer.follow(match.pattern, start)) for start in starts]
     match, start, at, stop = max(tries, key=lambda it: it[2] - it[1])
-    line = f"line {rule.file.line_of(match.at)}"
+    line, count = f"line {rule.file.line_of(match.at)}", min(at, last) - first
     read = quoted(" ".join(tokens.written(start, at).split()))
     if stop is None:
-        return f"{line} matches {read}" + (f", which does not mark {text_of(note, *place)}" if place else "")
+        return count, f"{line} matches {read}" + (f", which does not mark {text_of(note, *place)}" if place else "")
     found = quoted(tokens.written(at, at + 1)) if at < tracer.limit(start) else "the end of the line"
     if isinstance(stop.wanted, syntax.Glue):
         found = f"a space before {found}"
     wanted = f"`{show_pattern(stop.wanted)}`" + (f" (in phrase {stop.phrase})" if stop.phrase else "")
     progress = f"reads {read}, then needs" if at > start else "must begin with"
-    return f"{line} {progress} {wanted}, but finds {found}" if place or at > start else f"{line} finds no {wanted}"
+    fault = f"{progress} {wanted}, but finds {found}" if place or at > start else f"finds no {wanted}"
+    return count, f"{line} {fault}"
 
 
 class _Tracer:

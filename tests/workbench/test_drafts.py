@@ -1,0 +1,57 @@
+"""`explain --want`: each draft, saved in a site's pack, passes its tests and makes `annotate` give the answer."""
+
+import pytest
+
+from tr_engine import Engine
+from tr_engine.cascade.examples import marked_document
+from tr_engine.workbench.answers import answers_at
+
+STAY = "Admitted on 3/4/2020. Colectomy on 3/6/2020. "
+
+
+@pytest.mark.parametrize(
+    ("text", "want", "key", "value"),
+    [
+        (r"Date: 3/14/2024\nWe will see her [Friday].", "2024-03-08", "value", "2024-03-08"),
+        (STAY + "Drain out on [knife day 2].", "2020-03-08", "value", "2020-03-08"),
+        ("Take it for [a brace of sleeps].", "P2D", "value", "P2D"),
+        ("Seen [today] at the gate.", "NONE", "type", None),
+        ("She had a [zorb] today.", "TEST", "type", "TEST"),
+        ("She had a [fever] today.", "NONE", "type", None),
+        ("She denies any [fever].", "POS", "polarity", "POS"),
+        ("She had a [biopsy].", "planned", "modality", "PLANNED"),
+        ("She has a [fever].", "historical=true", "historical", "true"),
+        (STAY + "The next day she had a [seizure].", "2020-03-04", "date", "2020-03-04"),
+        (STAY + "She got [heparin]. Home on 3/9/2020.", "end_date=2020-03-09", "end_date", "2020-03-09"),
+        ("She had a [fever] and a [rash].", "BEFORE", "type", "BEFORE"),
+        ("She was [intubated] on [3/4].", "NONE", "type", None),
+        ("She has [gout].", "concept=podagra of kings", "concept", "podagra of kings"),
+    ],
+)
+def test_a_draft_gives_the_answer(cli, write_pack, text, want, key, value):
+    result = cli("explain", text, "--want", want)
+    assert result.status == 0, result.err
+    pack = write_pack(result.out, "format: 2\nextends: shipped")
+    document, marks = marked_document(text)
+    assert answers_at(Engine.load(pack).annotate(document), marks).get(key) == value
+    assert cli("test", pack, "--own").out == f"{result.out.count('  yes  ')} passed, 0 failed\n"
+    assert key == "concept" or "\n  yes  " in result.out
+
+
+@pytest.mark.parametrize(
+    ("text", "want", "message"),
+    [
+        ("She has a fever.", "NEG", "put it in [brackets]"),
+        ("She has a [fever].", "NEGG", "did you mean NEG?"),
+        ("She has a [fever].", "dat=2020-01-01", "did you mean date?"),
+        ("The [table] is oak.", "NEG", 'no time or event is found at "table"'),
+        ("She had a [fever] on 3/4/2020.", "1999-01-01", "mend the time or landmark"),
+    ],
+)
+def test_a_wish_that_cannot_be_met_says_why(cli, text, want, message):
+    result = cli("explain", text, "--want", want)
+    assert (result.status, result.out, message in result.err) == (1, "", True), result.err
+
+
+def test_an_answer_that_is_there_needs_no_rule(cli):
+    assert cli("explain", "She denies [fever].", "--want", "NEG").out == "# The answer is NEG already.\n"
