@@ -130,7 +130,7 @@ def test_a_rule_that_users_would_never_see_decide_fails_with_the_cause(site_test
 
 
 def test_a_mention_that_only_the_example_supplies_is_a_warning(site_test):
-    rule = 'polarity r -> NEG\n when e.left(1) is "sans"\n yes It is sans [table](PROBLEM).'
+    rule = 'polarity r -> NEG\n when e.left(1) is "oak"\n yes An oak [table](PROBLEM).'
     assert 'warning: r: it passes only since the example supplies "table"' in (result := site_test(rule)).out
     assert (result.status, site_test(rule, "--own", "--strict").status) == (0, 1)
 

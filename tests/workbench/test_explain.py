@@ -27,6 +27,7 @@ mood short -> GOOD
   yes Fine.
 mood bare -> GOOD
   when opener is "so"
+  yes No.
 mood wired -> BAD
   when pulse
 profile news
@@ -94,12 +95,14 @@ def test_the_facts_of_a_pair_can_be_pasted_into_a_rule(cli, write_pack):
     facts = out.partition("  facts:\n")[2].splitlines()
     assert len(facts) > 50
     rule = (
-        "link pasted -> BEFORE, overrides all\n" + "".join(f"  when {fact}\n" for fact in facts) + f"  yes {sentence}\n"
+        "link all_pasted -> BEFORE, overrides all\n"
+        + "".join(f"  when {fact}\n" for fact in facts)
+        + f"  yes {sentence}\n"
     )
     folder = write_pack("") / "rules"
     cli("init", "--copy", folder)
     (folder / "pasted.tr").write_text(rule, encoding="utf-8")
-    assert cli("test", folder, "--rule", "pasted").out == "1 passed, 0 failed\n"
+    assert cli("test", folder, "--rule", "all_pasted").out == "1 passed, 0 failed\n"
 
 
 def test_the_svm_shows_its_weightiest_features(cli, write_pack):

@@ -35,6 +35,8 @@ class Fate(NamedTuple):
     taker: Rule | None = None
     agrees: bool = False
     is_gated: bool = False
+    #: It applies, and something else gave the answer.
+    is_lost: bool = False
 
     def __str__(self) -> str:
         return f"{self.words}; {self.mend}" if self.mend else self.words
@@ -86,7 +88,7 @@ def fate_in(runtime: Runtime, rule: Rule, question: Question) -> Fate:
         return Fate(f"{gives}, and decides", decides=True)
     if label not in question.allowed:
         offered = ", ".join(it for it in task.labels_in(runtime.pack) if it in question.allowed)
-        return Fate(f"{gives}, but the note offers it no {label}", mend=f"give one of {offered}")
+        return Fate(f"{gives}, but the note offers it no {label}", mend=f"give one of {offered}", is_lost=True)
     taker = question.ruled.rule if question.ruled and question.ruled.rule is not rule else None
     is_gated = rule not in cascade.deciding
     if is_gated:
@@ -96,7 +98,7 @@ def fate_in(runtime: Runtime, rule: Rule, question: Question) -> Fate:
     else:
         cause = f"is overruled: {_gives(answer)}"
     mend = _overriding(rule, taker) or "mend the answers that it clashes with"
-    return Fate(f"{gives}, but {cause}", False, mend, taker, answer.label == label, is_gated)
+    return Fate(f"{gives}, but {cause}", False, mend, taker, answer.label == label, is_gated, is_lost=True)
 
 
 def _gives(answer: Decision) -> str:

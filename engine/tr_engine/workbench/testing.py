@@ -1,7 +1,7 @@
 """Trying an example as users would meet it, and saying in the rule file what went wrong."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,18 +11,18 @@ from tr_engine.cascade.firing import fire
 from tr_engine.cascade.registry import all_tasks, task_of
 from tr_engine.cascade.span_task import SpanTask
 from tr_engine.cascade.task import Place, Task
-from tr_engine.document import Document, Event, Time
+from tr_engine.document import Document
 from tr_engine.errors import InputError, did_you_mean
-from tr_engine.formats.ids import fill_ids
 from tr_engine.language.rule import Rule
 from tr_engine.language.source import WARNING, Mistake
 from tr_engine.language.syntax import Example
-from tr_engine.workbench.answers import KEYS, answers_at, is_same, mention_at
-from tr_engine.workbench.contests import Contest, overlaps
+from tr_engine.workbench.answers import KEYS, answers_at, is_same
+from tr_engine.workbench.contests import Contest
 from tr_engine.workbench.failed_conditions import failed_condition
 from tr_engine.workbench.failed_patterns import failed_match, text_of
 from tr_engine.workbench.fates import Fate, choice_fate, span_fate
 from tr_engine.workbench.runs import Run, Runner, is_about, is_asked_apart
+from tr_engine.workbench.supplied import bare, missed, supplied
 from tr_learners.bitsets import members
 
 _DECIDES = Fate("decides", decides=True)
@@ -60,6 +60,8 @@ def try_example(runner: Runner, rule: Rule, example: Example, *, is_own: bool = 
     except InputError as error:
         return said("failed", str(error), "error")
     real = f"in a real run it {fate}"
+    if is_own and fate.is_lost and not fate.agrees:
+        fault = None  # whatever else is wrong follows from that
     if example.kind == "todo":
         if fault or (is_own and not (fate.decides or fate.agrees)):
             return said("todo", fault or real, "todo")
@@ -148,10 +150,6 @@ class _Trial:
             return Fate(f"applies, but {fault}", mend=mend)
         return fate
 
-    def _bare(self) -> Note:
-        """The example's text, as a user would give it."""
-        return self._sharing_parse(Document(self.given.id, self.given.text, self.given.date))
-
     def _sharing_parse(self, document: Document) -> Note:
         return self.note.with_document(document) if self.note.is_parsed else self.runner.corpus_notes([document])[0]
 
@@ -164,36 +162,14 @@ class _Trial:
 
         if is_asked_apart(self.task):
             return self.runner.run(self.given, tasks, wanted)
-        run = self.runner.run(self._bare(), tasks, wanted)
-        found = run.note.document
-        missed = [it for it in self.given.mentions() if not _is_found(it, found)]
-        if not missed or not self.task.needs_parser:
+        run = self.runner.run(self._sharing_parse(bare(self.given)), tasks, wanted)
+        if not (lacking := missed(self.given, found := run.note.document)):
             return run
         self.caveat = (
-            f"it passes only since the example supplies {text_of(run.note, missed[0].start, missed[0].end)}, "
+            f"it passes only since the example supplies {text_of(run.note, lacking[0].start, lacking[0].end)}, "
             "which `annotate` does not find as marked; `tr-engine explain --want` drafts a rule for that"
         )
-        return self.runner.run(self._sharing_parse(_supplied(self.given, found)), tasks, wanted)
-
-
-def _is_found(given: Time | Event, document: Document) -> bool:
-    found = mention_at(document, (given.start, given.end))
-    stated = ("type", "value", "polarity", "modality", "historical")
-    return found is not None and all(getattr(given, it, None) in (None, getattr(found, it, None)) for it in stated)
-
-
-def _supplied(given: Document, found: Document) -> Document:
-    """The given mentions, and the spans of the others that were found."""
-    document, places = given.copy(), [(it.start, it.end) for it in given.mentions()]
-    for it in found.mentions():
-        if not any(overlaps((it.start, it.end), place) for place in places):
-            if isinstance(it, Event):
-                document.events.append(Event("", it.start, it.end, it.text, it.type))
-            elif given.times:
-                document.times.append(Time("", it.start, it.end, it.text, it.type))
-    document = replace(document, events=sorted(document.events, key=lambda it: it.start))
-    fill_ids(document)
-    return document
+        return self.runner.run(self._sharing_parse(supplied(self.given, found)), tasks, wanted)
 
 
 def _unwritten(answers: Mapping[str, str], label: str, expected: Mapping[str, str]) -> str | None:

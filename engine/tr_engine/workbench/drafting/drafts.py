@@ -25,7 +25,7 @@ from tr_engine.workbench.answers import answers_at, mention_at
 from tr_engine.workbench.drafting.choices import choice_block, plans
 from tr_engine.workbench.drafting.spans import readings, span_block
 from tr_engine.workbench.drafting.wishes import Block, Wish
-from tr_engine.workbench.explaining.report import listened_to
+from tr_engine.workbench.explaining.report import as_met, listened_to
 from tr_engine.workbench.failed_patterns import text_of
 from tr_engine.workbench.fates import MENTIONS, unasked
 from tr_engine.workbench.quoting import new_name, quotations
@@ -42,7 +42,7 @@ def draft(engine: Engine, document: Document, marks: Sequence[Place], want: str,
     if not 1 <= len(marks) <= 2:
         raise TrEngineError("--want needs one span or a pair; put it in [brackets], or use --at")
     runner, heard = Runner.of(engine.runtime), listened_to(engine, tasks)
-    source = engine.prepare(document)
+    source = runner.note(as_met(engine, document))
     if any(first >= last for first, last in (source.tokens.covering(*mark) for mark in marks)):
         raise TrEngineError("--want needs words to be about, and these brackets hold none")
     wish = Wish.read(want, sorted(marks), tasks or heard, runner.pack)

@@ -18,6 +18,7 @@ from tr_engine.workbench.explaining.subject import Subject
 from tr_engine.workbench.explaining.summary import Summary
 from tr_engine.workbench.fates import MENTIONS
 from tr_engine.workbench.runs import Places, Runner, is_about, is_asked_apart
+from tr_engine.workbench.supplied import bare, missed, supplied
 
 #: With no marks, the grounds of each answer are given only for a text as short as this.
 _SHORT_TEXT = 300
@@ -44,7 +45,7 @@ def explain(
             return is_about(places, marks) or (not rules and any(is_about(places, [mark]) for mark in marks))
         return bool(rules) or (len(places) == 1 and len(document.text) <= _SHORT_TEXT)
 
-    runner, document = Runner.of(engine.runtime), engine.prepare(document).document
+    runner, document = Runner.of(engine.runtime), as_met(engine, document)
     subject = Subject(runner, document, runner.run(document, heard, wanted), marks, bool(named))
     if rules:
         return "\n".join(line for rule in rules for line in _about_rule(subject, rule))
@@ -69,6 +70,15 @@ def explain(
     elif batches:
         lines.append("\n--task NAME lists the facts that its rules can test, and --want ANSWER drafts a rule.")
     return "\n".join(lines).strip("\n") or "nothing is asked about these places"
+
+
+def as_met(engine: Engine, document: Document) -> Document:
+    """The document as `test` would run it: its mentions are supplied only if the engine would miss one."""
+    document = engine.prepare(document).document
+    if not document.mentions():
+        return document
+    found = engine.annotate(bare(document))
+    return supplied(document, found) if missed(document, found) else bare(document)
 
 
 def listened_to(engine: Engine, named: Sequence[BaseTask]) -> list[BaseTask]:

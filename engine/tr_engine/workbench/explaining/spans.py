@@ -64,7 +64,8 @@ def _nearest_list(subject: Subject, rules: list[Rule], mark: Place) -> tuple[str
     for word in (it for it in (whole, *filter(str.isalpha, tokens.lower[first:last])) if it not in listed):
         for spelling in get_close_matches(word, listed, 1, _LIKENESS):
             name, value = listed[spelling]
-            key = "" if value == spelling else f"{value if str(value).isalnum() else quoted(str(value))} = "
+            is_map = definitions[name].entries[0].value is not None
+            key = f"{value if str(value).isalnum() else quoted(str(value))} = " * is_map
             return (
                 name,
                 f"the nearest list is {name}, with {quoted(spelling)}; try `words {name} += {key}{quoted(word)}`",
