@@ -24,6 +24,7 @@ BEFORE, AFTER, HEADING, EARLIER, NEXT, WRITING, NOTE, NOTE_END = SOURCES = (
 _TIMES_BEFORE, _TIMES_AFTER = 2, 3
 _SENTENCES_BACK = 3
 _FAR = 60
+_STEPS = {cues.BREAK: 4, cues.TIME: 4, cues.JOIN: 2, cues.COMMA: 1, cues.CLOSE: 3, **dict.fromkeys(cues.RIVALS, 1)}
 
 
 @dataclass(slots=True, eq=False)
@@ -35,8 +36,9 @@ class Claim:
     source: str
     #: The marks between the two, in the order of the text.
     path: tuple[str, ...] = ()
-    #: The mention has a day in its own sentence.
-    is_timed: bool = False
+    #: How many other days the mention has in its sentence, and whether this is the nearest of them all.
+    others: int = 0
+    is_nearest: bool = False
     decision: Decision = UNDECIDED
     #: How far it is trusted, once it is known to be a claim.
     witness: Decision = UNDECIDED
@@ -61,8 +63,7 @@ class Claim:
         if self.decision.label == SINCE:
             gap = moment.gap
             return (written - gap.likely,) * 2 if written and gap and gap.lo == gap.hi else None  # type: ignore[return-value]
-        # A count that its note could not anchor was often counted from the day of writing.
-        return None if moment.is_counted and moment.days and written and moment.days[0] > written else moment.days
+        return moment.days
 
 
 def candidates(record: Record) -> Iterator[Claim]:
@@ -80,7 +81,9 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
         if moment.sentence == sentence and abs(moment.first - mention.first) < _FAR:
             source = BEFORE if moment.first <= mention.first else AFTER
             found.append(_claim(mention, moment, source))
-    is_timed = any(it.moment.is_point for it in found)
+    timely = [it for it in found if it.moment.is_point]
+    if timely:
+        min(timely, key=_distance).is_nearest = True
     heading = page.note.layout.block_date(mention.first)
     if heading and (place := bisect_left(moments, heading.last, key=first_token)):
         moment = moments[place - 1]
@@ -101,13 +104,18 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
         if all(it.moment.period != period for it in found) if period else day is not None and not page.day:
             found.append(Claim(mention, Moment(page, day=day).give(period), source))
     for claim in found:
-        claim.is_timed = is_timed
+        claim.others = len(timely) - (claim in timely)
     return found
 
 
 def _claim(mention: Mention, moment: Moment, source: str) -> Claim:
     first, last = (moment.last, mention.first) if moment.first <= mention.first else (mention.last, moment.first)
-    return Claim(mention, moment, source, mention.page.between(max(first, last - _FAR), last))
+    return Claim(mention, moment, source, cues.without_asides(mention.page.between(max(first, last - _FAR), last)))
+
+
+def _distance(claim: Claim) -> tuple[int, bool]:
+    """How far a time is from its mention, by the marks between them. Of two as near, that after it is the nearer."""
+    return sum(_STEPS.get(it, 0) for it in claim.path) + 2 * (claim.moment.named is claim.mention), claim.source == BEFORE
 
 
 CLAIM_FACTS = Vocabulary("claim")
@@ -167,8 +175,14 @@ def tokens_apart(_: Any, it: Claim) -> int | None:
 
 @fact("flag")
 def timed(_: Any, it: Claim) -> bool:
-    """The mention has a day in its own sentence."""
-    return it.is_timed
+    """The mention has some other day in its own sentence."""
+    return it.others > 0
+
+
+@fact("flag")
+def nearest(_: Any, it: Claim) -> bool:
+    """Of the days in its sentence, this has the fewest breaks and mentions between it and the mention."""
+    return it.is_nearest
 
 
 @fact("flag")
@@ -200,7 +214,7 @@ def claim_patterns(_: Any, it: Claim) -> tuple[str, ...]:
     """The facts above in pairs and threes, for the SVM, which cannot combine them by itself."""
     mention, moment, source = it.mention, it.moment, it.source
     sort, told, gave = mention.name.sort, told_as(_, it), note_gave(_, it)
-    kind = source if moment.is_point else "length"
+    kind = f"{source} {it.is_nearest}" if moment.is_point else "length"
     if source in (BEFORE, AFTER, NEXT):
         way = " ".join(it.path) if len(it.path) < 4 else "far"
         return (
@@ -210,7 +224,7 @@ def claim_patterns(_: Any, it: Claim) -> tuple[str, ...]:
             f"{kind} {gave}",
             f"{kind} {mention.seen} {sort}",
         )
-    news = f"{source} {mention.seen} {it.is_timed}"
+    news = f"{source} {mention.seen} {it.others > 0}"
     section, page = mention.page.note.section_at(mention.first).name, mention.page
     opens = page.number == 0 or (page.wait or 0) > 7
     return (

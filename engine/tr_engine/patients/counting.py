@@ -1,8 +1,9 @@
 """What a time such as "POD 3" may be counted from, anywhere in the record."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from tr_engine.dating.lengths import SAME_DAY, Gap
@@ -10,23 +11,27 @@ from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.rule import NONE
 from tr_engine.language.words import engine_words
 from tr_engine.patients import cues
-from tr_engine.patients.claims import SINCE
-from tr_engine.patients.facts import MOMENT_FACTS, declare
+from tr_engine.patients.claims import END, SINCE, START
+from tr_engine.patients.facts import MOMENT_FACTS, declare, worded
 from tr_engine.patients.history import HAPPENED
 from tr_engine.patients.names import ONE_DAY, SORTS
 from tr_engine.patients.occurrences import Occurrence
-from tr_engine.patients.pages import Days, Mention, Moment
-from tr_engine.patients.reading import Record
+from tr_engine.patients.pages import Days, Mention, Moment, Page
+from tr_engine.patients.reading import Record, first_token
 
 MEANT = engine_words("LandmarkEntry", "The sorts and the values of `Kin` that a landmark may be, under its kind.")
 
-VALUE, PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, TODAY = ANCHORS = (
-    *("value", "previous", "story", "named", "named_end", "told", "landmark", "today"),
+VALUE, PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, TODAY = ANCHORS = (
+    *("value", "previous", "story", "named", "named_end", "told", "landmark", "opening", "today"),
 )
 LABELS = (*ANCHORS, NONE)
 _SENTENCES_BACK = 4
 _MENTIONS_BACK = 40
 _LOOKED_AT = 8
+#: A note that follows so many days with none may open a stay, unless it is of one of these kinds.
+_PAUSE = 21
+_NO_OPENINGS = ("progress", "summary", "visit", "report")
+_DAY_AND_PLACE = itemgetter(0, 1)
 
 
 class Anchor(NamedTuple):
@@ -45,7 +50,7 @@ class Anchor(NamedTuple):
             days = self.node.days
         else:
             ended = self.node.known.ended
-            stop = ended and ended.claims.get("END")
+            stop = ended and ended.claims.get(END)
             days = (stop.days if stop else None) if self.is_end else self.node.known.days
         return days and (days[0] + self.gap.likely, days[1] + self.gap.likely)
 
@@ -57,81 +62,89 @@ def _kinds(mention: Mention) -> Iterator[object]:
 
 
 class Landmarks:
-    """The occurrences that happened, by their sort and kin, in order of date."""
+    """The occurrences that happened and seem to have a day, by their sort and kin, in order of date."""
 
     def __init__(self, record: Record, occurrences: Sequence[Occurrence]) -> None:
+        self._pack = record.pack
         self._meant: dict[str, list[object]] = defaultdict(list)
         for spelling, kind in record.pack.words(MEANT).entries:
             self._meant[str(kind)].append(spelling)
         self._dated: dict[object, list[tuple[int, int, Occurrence]]] = defaultdict(list)
-        for number, occurrence in enumerate(occurrences):
-            known = occurrence.known
-            is_day = known.days and known.days[0] == known.days[1]
-            # One with no day of its own is placed where it is first told of, unless it is old history.
-            day = (
-                known.days[0]
-                if known.days and is_day
-                else None
-                if known.first.event.historical or known.days
-                else known.by
-            )
-            if day and occurrence.status == HAPPENED:
-                for kind in {kind for mention in occurrence.mentions for kind in _kinds(mention)}:
-                    self._dated[kind].append((day, number, occurrence))
-        for dated in self._dated.values():
-            dated.sort(key=lambda it: it[:2])
+        self._opening: Page | None = None
+        for occurrence in occurrences:
+            self._file(occurrence)
 
-    def offer(self, moment: Moment) -> None:
-        """List what a time may be counted from."""
-        page, gap, anchors, time = moment.page, moment.gap or SAME_DAY, moment.anchors, moment.time
-        if moment.period or moment.day is not None:
+    def _file(self, occurrence: Occurrence) -> None:
+        days = occurrence.known.days
+        if days and days[0] == days[1] and occurrence.status == HAPPENED:
+            for kind in {kind for mention in occurrence.mentions for kind in _kinds(mention)}:
+                insort(self._dated[kind], (days[0], occurrence.mentions[0].place[0], occurrence), key=_DAY_AND_PLACE)
+
+    def offer(self, page: Page) -> list[Moment]:
+        """The counted times of the next page, each with what it may be counted from."""
+        if page.wait is None or page.wait > _PAUSE:
+            is_begun = any(it.expression and it.expression.reading.is_count for it in page.moments)
+            self._opening = None if is_begun or page.title in _NO_OPENINGS else page
+        counted = [it for it in page.moments if it.is_counted]
+        for moment in counted:
+            self._offer(moment)
+        return counted
+
+    def settle(self, page: Page) -> None:
+        """Take in the days that a page's times now seem to have, for the pages after it."""
+        for stretch in sorted([*page.mentions, *(it for it in page.moments if it.is_counted)], key=lambda it: it.sentence * 2 + isinstance(it, Mention)):
+            if isinstance(stretch, Moment):
+                stretch.days = stretch.anchor and stretch.anchor.days
+            elif (claim := stretch.claims.get(START)) and claim.days and stretch.status == HAPPENED:
+                occurrence = stretch.occurrence
+                if not occurrence.known.days:
+                    occurrence.known = occurrence.known._replace(days=claim.days)
+                    self._file(occurrence)
+
+    def _offer(self, moment: Moment) -> None:
+        page, gap, anchors, kinds = moment.page, moment.gap or SAME_DAY, moment.anchors, self._kinds(moment)
+        if moment.days or (not page.day and (moment.period or moment.day is not None)):
             anchors[VALUE] = Anchor(moment)
-        earlier = moment.follows
-        while earlier and time and earlier.sentence == moment.sentence and earlier.range == "opens":
-            earlier = earlier.follows
-        if earlier and moment.sentence - earlier.sentence <= _SENTENCES_BACK:
-            anchors[PREVIOUS] = Anchor(earlier, gap)
-        if named := moment.named:
-            anchors[NAMED] = Anchor(named.occurrence, gap, False, named)
-            if named.occurrence.known.first.name.sort not in ONE_DAY or named.phase == cues.STOP:
-                anchors[NAMED_END] = Anchor(named.occurrence, gap, True, named)
-        at = bisect_left(page.mentions, moment.first, key=lambda it: it.first)
+        is_clock = worded(None, moment) == "clock"
+        at = bisect_left(page.mentions, moment.first, key=first_token)
         near = page.mentions[max(0, at - _MENTIONS_BACK) : at + 2]
-        own = {
-            it.occurrence
-            for it in near
-            if any(claim.moment is moment for label, claim in it.claims.items() if label != SINCE)
-        }
-        before = [
-            it
-            for it in reversed(near)
-            if it.first < moment.first and it.status == HAPPENED and it.occurrence not in own
-        ]
-        story = next((it for it in before if it.event.type in ("TEST", "TREATMENT")), None)
-        if story and moment.sentence - story.sentence <= 1:
-            anchors[STORY] = Anchor(story.occurrence, gap, story.phase == cues.STOP, story)
-        kinds = self._kinds(moment)
-        if told := next((it for it in before if not kinds.isdisjoint(_kinds(it))), None):
+        # What a time dates cannot be what it is counted from.
+        own = {it.occurrence for it in near if START in it.claims and it.claims[START].moment is moment}
+        before = [it for it in near[::-1] if it.first < moment.first and it.status == HAPPENED and it.occurrence not in own]
+        if (named := moment.named) and named.occurrence not in own and (moment.is_linked or moment.since == "treatment" or not kinds or SINCE in named.claims):
+            anchors[NAMED] = Anchor(named.occurrence, gap, False, named)
+            if named.name.sort not in ONE_DAY:
+                anchors[NAMED_END] = Anchor(named.occurrence, gap, True, named)
+        if not kinds and not moment.is_linked:
+            if (earlier := moment.follows) and moment.sentence - earlier.sentence <= _SENTENCES_BACK:
+                anchors[PREVIOUS] = Anchor(earlier, gap)
+            story = next((it for it in before if it.event.type in ("TEST", "TREATMENT")), None)
+            if story and moment.sentence - story.sentence <= 1 and not is_clock:
+                anchors[STORY] = Anchor(story.occurrence, gap, story.phase == cues.STOP, story)
+        meant = [it for it in before if not kinds.isdisjoint(_kinds(it))]
+        if told := min(meant, key=lambda it: (SINCE not in it.claims, it.name.general is not None and not it.occurrence.known.is_dated), default=None):
             anchors[TOLD] = Anchor(told.occurrence, gap, False, told)
         if page.day and (latest := self._latest(kinds, page.day, gap, own)):
             anchors[LANDMARK] = Anchor(latest, gap)
-        if moment.expression and moment.expression.reading.is_count:
+        if "admission" in kinds and self._opening:
+            anchors[OPENING] = Anchor(self._opening.writing, gap)
+        if is_clock or (moment.expression and moment.expression.reading.is_count):
             anchors[TODAY] = Anchor(page.writing)
 
     def _kinds(self, moment: Moment) -> set[object]:
-        which = moment.expression.reading.which if moment.expression else None
-        if moment.since == "cycle" and which and which.isdecimal():
-            return {("cycle", int(which))}
+        page = moment.page
+        last = min(moment.last + 3 * moment.is_linked, len(page.marks))
+        if cycle := cues.cycle_in(page, self._pack, moment.first, last):
+            return {("cycle", cycle)}
         return set(self._meant.get(moment.since or "", ()))
 
     def _latest(self, kinds: set[object], written: int, gap: Gap, own: set[Occurrence]) -> Occurrence | None:
         """The last occurrence of these kinds from which the time would not lie after its note."""
         found = []
         for dated in (self._dated.get(kind, []) for kind in kinds):
-            at = bisect_right(dated, written, key=lambda it: it[0])
-            fits = (it for it in dated[max(0, at - _LOOKED_AT) : at] if it[2] not in own)
-            found += [it for it in fits if not it[2].known.days or it[0] + gap.likely <= written + 1]
-        return max(found, key=lambda it: it[:2])[2] if found else None
+            at = bisect_right(dated, written - max(gap.likely, 0), key=itemgetter(0))
+            found += [it for it in dated[max(0, at - _LOOKED_AT) : at] if it[2] not in own]
+        return max(found, key=_DAY_AND_PLACE)[2] if found else None
 
 
 COUNT_FACTS = Vocabulary("counted time", extends=[MOMENT_FACTS])
@@ -155,7 +168,7 @@ def _gives(label: str) -> Fact:
     return Fact(f"by_{label}", "label", description, compute, values=_GIVES, uses=[MEANT])
 
 
-for _label in (PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK):
+for _label in (PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING):
     COUNT_FACTS.add(_gives(_label))
 
 

@@ -2,6 +2,7 @@
 
 from tr_engine.language.words import engine_words
 from tr_engine.pack import Pack
+from tr_engine.patients.names import ONE_DAY
 from tr_engine.patients.pages import Mention, Page
 
 CUE = engine_words("RecordCue", "Words that tell how a mention stands to the times near it, by kind.")
@@ -16,7 +17,8 @@ PHASES = (START, STOP, "until", "since", "done", "found", "onset", "ongoing", CH
 #: The marks of what is no cue.
 PROBLEM, TEST, TREATMENT, TIME, LENGTH = "problem", "test", "treatment", "time", "length"
 RIVALS = (PROBLEM, TEST, TREATMENT)
-COMMA, JOIN, BREAK, REASON = "comma", "join", "break", "reason"
+COMMA, JOIN, BREAK, REASON, OPEN, CLOSE, AGAIN = "comma", "join", "break", "reason", "open", "close", "again"
+TOWARD = "toward"
 
 _REACH = 14
 _NEAR = 4
@@ -38,30 +40,61 @@ def mark(page: Page, pack: Pack) -> None:
     for moment in page.moments:
         if moment.time:
             marks[moment.first : moment.last] = [None] * (moment.last - moment.first)
+        before = page.between(max(page.note.sentences[moment.sentence][0], moment.first - _REACH), moment.first)
+        moment.is_aside = OPEN in without_asides(before)
         marks[moment.first] = marks[moment.first] or (TIME if moment.is_point else LENGTH)
+    inner, ordinals = pack.words(INNER_CUE), pack.words(ORDINAL)
     for mention in page.mentions:
-        kind = str(mention.event.type).lower()
-        if kind in RIVALS:
-            marks[mention.first : mention.last] = [kind, *[None] * (mention.last - mention.first - 1)]
-    inner, ordinals, cycles = pack.words(INNER_CUE), pack.words(ORDINAL), pack.words(CYCLE)
+        first, last, kind = mention.first, mention.last, str(mention.event.type).lower()
+        # An event's span may take in its cue, as "Repeat CT" and "Discontinue heparin" do.
+        opener = marks[first] if last - first > 1 and marks[first] in (START, STOP, AGAIN) else None
+        mention.is_repeat = AGAIN in (opener, *marks[max(0, first - 2) : first])
+        within = next(filter(None, map(inner.get, words[first:last])), None)
+        mention.phase = str(within) if within else None if opener == AGAIN else opener
+        # The tagger takes some cues for events, such as "liberated".
+        if kind in RIVALS and not (last - first == 1 and marks[first] in _TELLING and not within):
+            marks[first:last] = [kind, *[None] * (last - first - 1)]
     for mention in page.mentions:
         start, stop = page.note.sentences[mention.sentence]
         first, last = mention.first, mention.last
-        mention.lead = _cue(mention, range(first - 1, max(start, first - _REACH) - 1, -1))
-        mention.trail = _cue(mention, range(last, min(stop, last + _REACH)))
-        within = next(filter(None, map(inner.get, words[first:last])), None)
-        decisive = mention.trail if mention.trail in (START, STOP) and mention.lead not in (START, STOP) else None
-        mention.phase = str(within) if within else decisive or mention.lead or mention.trail
-        mention.around = page.between(max(start, first - 2 * _REACH), min(stop, last + 2 * _REACH))
         ordinal = next(filter(None, map(ordinals.get, words[max(start, first - 2) : first + 1])), None)
         mention.ordinal = int(ordinal) if ordinal else None
-        for at in range(max(start, first - _NEAR), min(stop, last + _CYCLE_REACH)):
-            if words[at] in cycles:
-                after = [it for it in words[at + 1 : min(stop, at + 3)] if it != "#"][:1]
-                number = after[0] if after and after[0].isdecimal() and len(after[0]) < 3 else None
-                if number := number or (at > start and ordinals.get(words[at - 1])):
-                    mention.cycle = int(number)
-                    break
+        mention.cycle = cycle_in(page, pack, max(start, first - _NEAR), min(stop, last + _CYCLE_REACH))
+        mention.lead = _cue(mention, range(first - 1, max(start, first - _REACH) - 1, -1))
+        mention.trail = _cue(mention, range(last, min(stop, last + _REACH)))
+        decisive = mention.trail if mention.trail in (START, STOP) and mention.lead not in (START, STOP) else None
+        mention.phase = mention.phase or decisive or mention.lead or mention.trail
+        if mention.ordinal == -1 and mention.name.sort not in ONE_DAY and not mention.name.is_problem:
+            mention.phase = STOP
+        mention.phase = mention.phase or _left_unsaid(mention)
+        mention.around = page.between(max(start, first - 2 * _REACH), min(stop, last + 2 * _REACH))
+
+
+def _left_unsaid(mention: Mention) -> str | None:
+    """In "the drain was removed on 3/4 and the catheter on 3/5" the second clause borrows the cue of the first."""
+    page, other = mention.page, mention.follows
+    if other and other.sentence == mention.sentence and other.event.type == mention.event.type:
+        way = page.between(other.last, mention.first)
+        if TIME in way and way[-1] in (JOIN, COMMA) and page.between(mention.last, mention.last + _NEAR)[:1] == (TIME,):
+            return other.phase
+    return None
+
+
+def cycle_in(page: Page, pack: Pack, first: int, last: int) -> int | None:
+    """The number of the first cycle of treatment that some tokens name."""
+    words, cycles = page.note.tokens.lower, pack.words(CYCLE)
+    for at in (it for it in range(first, last) if words[it] in cycles):
+        after = next((it for it in words[at + 1 : at + 3] if it != "#"), "")
+        if number := after if after.isdecimal() and len(after) < 3 else at and pack.words(ORDINAL).get(words[at - 1]):
+            return int(number)
+    return None
+
+
+def without_asides(marks: tuple[str, ...]) -> tuple[str, ...]:
+    """Some marks, without those that lie in a pair of brackets."""
+    while OPEN in marks and CLOSE in marks[(first := marks.index(OPEN)) :]:
+        marks = marks[:first] + marks[marks.index(CLOSE, first) + 1 :]
+    return marks
 
 
 def told_by(page: Page, token: int, is_after: bool) -> str | None:
@@ -75,10 +108,11 @@ def told_by(page: Page, token: int, is_after: bool) -> str | None:
 def _cue(mention: Mention, tokens: range) -> str | None:
     """The first cue that is reached across nothing but times and the other items of a list."""
     marks, own, is_after = mention.page.marks, str(mention.event.type).lower(), tokens.step > 0
-    joiner = None
+    joiner, depth = None, 0
+    inward, outward = (OPEN, CLOSE) if is_after else (CLOSE, OPEN)
     for token in tokens:
         kind = marks[token]
-        if kind is None:
+        if kind is None or (depth := depth + (kind == inward) - (kind == outward)) > 0:
             continue
         if kind in _TELLING:
             # In "heparin and started warfarin" the cue is that of what follows it.
@@ -86,6 +120,8 @@ def _cue(mention: Mention, tokens: range) -> str | None:
             return None if joiner and is_anothers else told_by(mention.page, token, is_after)
         if kind in (COMMA, JOIN):
             joiner = kind
+        elif kind == TOWARD and token == mention.first - 1 and SWAP in marks[max(0, token - _REACH) : token]:
+            return START  # "switched from heparin to apixaban"
         elif kind == own and (joiner or abs(token - tokens.start) < _NEAR):
             joiner = None
         elif kind == BREAK or (not is_after and kind in (REASON, *RIVALS)) or (kind in RIVALS and kind != PROBLEM):

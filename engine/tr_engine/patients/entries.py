@@ -329,8 +329,7 @@ def _reason(ground: Claim | Moment | Mention | Occurrence, verb: str | None = No
     note = ground.page.note.document.id
     if isinstance(ground, Mention):
         return f"Note {note} {'has' if ground.status == HAPPENED else 'plans'} {_words(ground)} already."
-    anchor = ground.anchors.get(counting.LANDMARK) if ground.choice.label == counting.TODAY else None
-    node = (anchor or ground.anchor or counting.Anchor(ground)).node
+    node = ground.anchor.node if ground.anchor else ground
     if isinstance(node, Occurrence):
         source = f'{"the end of " * bool(ground.anchor and ground.anchor.is_end)}"{node.known.names[0].concept}"'
     else:

@@ -132,6 +132,12 @@ def copied(_: Any, it: Mention) -> bool:
     return it.original is not None
 
 
+@fact("flag")
+def repeated(_: Any, it: Mention) -> bool:
+    """It is said to be a further one, as in "repeat CT"."""
+    return it.is_repeat
+
+
 @fact("number", feature=False)
 def ordinal(_: Any, it: Mention) -> int | None:
     """Which of its kind it is, as in "the second CT". The last is -1."""
@@ -184,8 +190,20 @@ def in_range(_: Any, it: Moment) -> str | None:
 
 @fact("number", feature=lambda days: [] if days is None else ["later" if days < 0 else str(min(days, 3))])
 def days_old(_: Any, it: Moment) -> int | None:
-    """The days from its value by its own note to the day of writing."""
+    """The days from the day that it seems to be to the day of writing."""
     return it.page.day - it.days[0] if it.days and it.page.day else None
+
+
+@fact("flag")
+def leads_on(_: Any, it: Moment) -> bool:
+    """Its words lead on to what it is counted from, as "two days after" does."""
+    return it.is_linked
+
+
+@fact("flag")
+def bracketed(_: Any, it: Moment) -> bool:
+    """It stands in brackets."""
+    return it.is_aside
 
 
 @fact("flag", feature=False)

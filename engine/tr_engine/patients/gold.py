@@ -21,6 +21,10 @@ Answer = tuple[Collection[str], Collection[str]]
 _NO = (NONE,), (NONE,)
 
 
+def _own_days(moment: Moment) -> Days | None:
+    return (moment.period.first, moment.period.last) if moment.period else None
+
+
 class Gold:
     """A chart's items, laid on its mentions: by their marks, or by name where a table gives no more than that."""
 
@@ -58,6 +62,8 @@ class Gold:
     def occurrence(self, pair: Pair) -> Answer | None:
         """A marked mention belongs with those of its item, and with no others."""
         own, other = self._item(pair.mention), self._item(pair.known.first) or self._item(pair.known.last)
+        if "negated" in (pair.mention.status, pair.known.status) and own is other:
+            return None
         if own and other:
             label = SAME if own is other else DIFFERENT
         elif (own or other) and self._marked and pair.mention.status == HAPPENED == pair.known.status:
@@ -78,7 +84,7 @@ class Gold:
     def _given_by(self, moment: Moment, anchor: counting.Anchor) -> Days | None:
         node = anchor.node
         if isinstance(node, Moment):
-            days = node.days if node is moment else self._value(node)
+            days = _own_days(node) if node is moment else self._value(node)
         elif item := (anchor.mention and self._item(anchor.mention)) or self.item_of(node):
             days = self._days(item.end_date if anchor.is_end else item.date)
         else:

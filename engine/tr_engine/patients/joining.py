@@ -1,6 +1,9 @@
 """The notes' claims and counts as one network of days, in which the most trusted go first."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import count
 from math import inf
 from typing import NamedTuple
 
@@ -42,22 +45,60 @@ class Joined:
         self.rejected: list[Claim] = []
         self._placed: set[Moment] = set()
         real = [it for it in occurrences if it.status == HAPPENED]
-        claims = [
-            claim for it in real for mention in it.mentions for claim in mention.claims.values() if _is_open(claim)
-        ]
-        claims.sort(key=lambda it: (TRUST.index(it.witness.label or GUESS), -it.decision.confidence))
-        weak = next((at for at, it in enumerate(claims) if it.witness.label in (FALLBACK, GUESS, None)), len(claims))
-        for link in (*self._pins(real), *self._counts()):
+        self._dated: set[Node] = set()
+        #: The claims that wait for a node's day, and the times that are counted from it.
+        self._waiting: dict[Node, list[Claim]] = defaultdict(list)
+        self._counted: dict[Node, list[Node]] = defaultdict(list)
+        self._ready: list[tuple[int, bool, int, float, int, Claim]] = []
+        self._order = count()
+        for link in self._counts():
             self._add(link)
-        for claim in claims[:weak]:
-            self._claim(claim)
+            self._counted[link.edge.source].append(link.edge.target)
+        for claim in (it for each in real for mention in each.mentions for it in mention.claims.values()):
+            if _is_open(claim):
+                self._await(claim)
+        for link in self._pins(real):
+            self._add(link)
+            self._reach(link.edge.target)
+        for node in (*CALENDARS, *(it.writing for it in record.pages), *map(origin_of, record.pages)):
+            self._reach(node)
+        self._take(TRUST.index(FALLBACK))
         for link in self._bounds(real):
             self._add(link)
-        for claim in claims[weak:]:
-            self._claim(claim)
+        self._take(TRUST.index(GUESS))
         for link in self._afterthoughts(real):
-            self._add(link)
+            if self._add(link) and link.edge.lo == link.edge.hi:
+                self._reach(link.edge.source)
+        self._take(len(TRUST))
         self.calendars = [Scale(self.network, it) for it in CALENDARS if it in self.network]
+
+    def _await(self, claim: Claim) -> None:
+        """A claim waits until its time has a day. Else a doubtful one could date that time, and all that counts from it."""
+        label, occurrence = claim.decision.label, claim.mention.occurrence
+        if label == LASTS:
+            self._waiting[occurrence].append(claim)
+            self._waiting[occurrence.end].append(claim)
+        else:
+            self._waiting[DATED if label == SINCE or _keeps_value(claim.moment) else claim.moment].append(claim)
+
+    def _reach(self, node: Node) -> None:
+        pending = [node]
+        for node in pending:
+            if node not in self._dated:
+                self._dated.add(node)
+                pending += self._counted.get(node, ())
+                for claim in self._waiting.pop(node, ()):
+                    decision = claim.decision
+                    rank = decision.rule is None, claim.mention.page.number, -decision.confidence
+                    heappush(self._ready, (TRUST.index(claim.witness.label or GUESS), *rank, next(self._order), claim))
+
+    def _take(self, trust: int) -> None:
+        """Add the claims that are ready and come before this place in TRUST, the earliest written of equals first."""
+        while self._ready and self._ready[0][0] < trust:
+            claim = heappop(self._ready)[-1]
+            if (edge := self._claim(claim)) and claim.witness.label not in (GUESS, None):
+                self._reach(edge.target)
+                self._reach(edge.source)
 
     def _add(self, link: Link) -> bool:
         if is_kept := self.network.add(link.edge):
@@ -90,7 +131,7 @@ class Joined:
             elif moment.day is not None:
                 yield Link(Edge.exact(origin_of(moment.page), moment, moment.day))
 
-    def _claim(self, claim: Claim) -> None:
+    def _claim(self, claim: Claim) -> Edge | None:
         moment, label, occurrence = claim.moment, claim.decision.label, claim.mention.occurrence
         source: Node = moment
         target = occurrence.end if label in (END, LASTS) else occurrence
@@ -101,7 +142,7 @@ class Joined:
                 (moment, gap.back()) if label == SINCE else (occurrence, gap.plus(-1 if gap.lo else 0))
             )
         elif label in (SINCE, LASTS):
-            return
+            return None
         if source is moment and moment.period and _keeps_value(moment):
             # Straight to the calendar: a month is no one day that two entries could share.
             source, first, last = moment.period
@@ -112,8 +153,11 @@ class Joined:
         if claim.witness.label in (GUESS, None):
             lo, hi, spread = -inf, inf, spread + 1
         confidence = claim.decision.confidence * (claim.witness.confidence or 0.5)
-        if not self._add(Link(Edge(source, target, lo, hi, likely, spread, max(confidence, 0.01)), claim)):
-            self.rejected.append(claim)
+        edge = Edge(source, target, lo, hi, likely, spread, max(confidence, 0.01))
+        if self._add(Link(edge, claim)):
+            return edge
+        self.rejected.append(claim)
+        return None
 
     def _bounds(self, occurrences: Sequence[Occurrence]) -> Iterator[Link]:
         """It began by the first note in which it has happened, and before it ended."""
@@ -127,10 +171,6 @@ class Joined:
 
     def _afterthoughts(self, occurrences: Sequence[Occurrence]) -> Iterator[Link]:
         """What is kept only where nothing else disagrees."""
-        for moment in self.record.moments:
-            if moment.choice.label == counting.TODAY and counting.LANDMARK in moment.anchors:
-                node, gap, *_ = moment.anchors[counting.LANDMARK]
-                yield Link(Edge(node, moment, *gap, moment.choice.confidence), moment)
         for occurrence in occurrences:
             first, by = occurrence.mentions[0], occurrence.known.by
             if first.status == PLANNED and first.name.sort in ONE_DAY and by and (day := first.page.day) and day < by:

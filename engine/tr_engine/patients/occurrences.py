@@ -9,7 +9,7 @@ from tr_engine.cascade.cascade import UNDECIDED, Decision
 from tr_engine.chart import Item
 from tr_engine.language.facts import Vocabulary
 from tr_engine.patients import cues
-from tr_engine.patients.claims import END, START
+from tr_engine.patients.claims import END, SINCE, START
 from tr_engine.patients.facts import MENTION_FACTS, declare
 from tr_engine.patients.history import HAPPENED, STATUSES
 from tr_engine.patients.names import LIKENESSES, OPERATION, PROCEDURE, SORTS, Name, likeness
@@ -59,7 +59,7 @@ class Known(NamedTuple):
             self.by or (mention.page.day if happened else None),
             self.ordinal or mention.ordinal,
             self.cycle or mention.cycle,
-            self.is_dated or (happened and START in mention.claims),
+            self.is_dated or (happened and (START in mention.claims or SINCE in mention.claims)),
         )
 
 

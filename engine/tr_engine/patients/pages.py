@@ -71,13 +71,17 @@ class Moment(Stretch):
 
     time: Time | None = None
     expression: Expression | None = None
-    #: Its value by its own note, and that value's days if it has a year.
+    #: Its value by its own note, and the days that it seems to have.
     period: Period | None = None
     days: Days | None = None
     #: Its days from its note's origin, where it has no value.
     day: int | None = None
     #: It says when, as against how long.
     is_point: bool = True
+    #: Its words lead on to what it is counted from, as "two days after" does.
+    is_linked: bool = False
+    #: It stands in brackets.
+    is_aside: bool = False
     #: It is counted from something that another note may date.
     is_counted: bool = False
     #: The kind of landmark that its words name, and the mention that it is counted from.
@@ -117,6 +121,8 @@ class Mention(Stretch):
     phase: str | None = None
     #: The marks of its clause.
     around: tuple[str, ...] = ()
+    #: It is said to be a further one.
+    is_repeat: bool = False
     #: Which of its kind it is, as in "second CT" and "cycle 2"; -1 is the last.
     ordinal: int | None = None
     cycle: int | None = None

@@ -14,7 +14,7 @@ from tr_engine.document import EVENT_DATES, Event
 from tr_engine.language.words import engine_words
 from tr_engine.patients import cues
 from tr_engine.patients.history import HAPPENED
-from tr_engine.patients.names import OPERATION, names_of
+from tr_engine.patients.names import ONE_DAY, OPERATION, names_of
 from tr_engine.patients.pages import Mention, Moment, Page
 from tr_engine.runtime import Runtime
 from tr_engine.times.expression import Expression
@@ -27,15 +27,18 @@ TITLE = engine_words("NoteTitle", "Words near the top of a note that show its ki
 LABEL = engine_words("LandmarkLabel", "Titles and labels that stand for an event, under its concept.")
 TIED_DAY = engine_words("TiedDay", "Words that put a mention on the day of something else, under what that is.")
 OFFSET_LINK = engine_words("OffsetLink", "Words that lead from a length or a count to what it is counted from.")
+NO_ANCHOR = engine_words("NoAnchor", "Words after an `OffsetLink` that name nothing to count from.")
+HEADED = engine_words("CountedLandmark", "The landmarks of which a count at the head of a line is a mention.")
 RANGE = engine_words("DayRange", "What stands between the first and the last day of a course.")
 FROM_ONE = engine_words("DayOneLandmark", "The landmarks whose own day is day 1, unless some note counts a day 0.")
-LISTS = (TITLE, LABEL, TIED_DAY, OFFSET_LINK, RANGE, FROM_ONE, *cues.LISTS)
+LISTS = (TITLE, LABEL, TIED_DAY, OFFSET_LINK, NO_ANCHOR, HEADED, RANGE, FROM_ONE, *cues.LISTS)
 
 #: The `since` of words that point to the time before them, and to the mention after them.
 PREVIOUS, NAMED = "previous", "event"
 _BARE_COUNT = "current"
+_OWN_COUNTS = (_BARE_COUNT, "treatment")
 _TITLE_TOKENS = 14
-_NAMING_REACH = 5
+_NAMING_REACH = 6
 #: A mention is a copy if this many tokens on either side are, and they are at least that many words.
 _COPY_REACH, _COPY_WORDS = 5, 4
 
@@ -82,7 +85,10 @@ class Record:
                 earlier.range, later.range = "opens", "closes"
         cues.mark(page, self.pack)
         for moment in page.moments:
-            moment.named = _named_by(moment) if moment.is_counted else None
+            if moment.follows and moment.follows.is_aside and not moment.is_aside:
+                moment.follows = moment.follows.follows or moment.follows
+        for moment in page.moments:
+            moment.named = _named_by(moment, page.marks) if moment.is_counted else None
 
     def _moment(self, page: Page, expression: Expression) -> Moment:
         time, reading, note = expression.time, expression.reading, page.note
@@ -95,8 +101,19 @@ class Record:
             expression.reading = reading = replace(reading, direction=str(links[-1][1]), since=NAMED)
             expression.time, moment.is_point, moment.last = replace(time, type="DATE"), True, links[-1][0]
         moment.since = reading.since
+        moment.is_linked = self._leads_on(moment)
         moment.is_counted = moment.is_point and not reading.names_calendar and reading.since != NOW
+        # A count that its note could not anchor was often counted from the day of writing.
+        if moment.is_counted and moment.days and page.day and moment.days[0] >= page.day and reading.unit and reading.since:
+            moment.days = None
         return moment
+
+    def _leads_on(self, moment: Moment) -> bool:
+        """Whether a time names what it is counted from: "two days after the biopsy", but not "the day after"."""
+        words = moment.page.note.tokens.lower
+        stop = moment.page.note.sentences[moment.sentence][1]
+        links = self.pack.words(OFFSET_LINK).find(words, moment.first + 2, min(stop, moment.last + 1))
+        return any(last < stop and words[last][0].isalnum() and words[last] not in self.pack.words(NO_ANCHOR) for _, last, _ in links)
 
     def _mention(self, page: Page, event: Event) -> Mention | None:
         first, last = page.note.tokens.covering(event.start, event.end)
@@ -115,6 +132,11 @@ class Record:
         for moment in (it for it in page.moments if it.is_counted and it.last - it.first > 2):
             tails = [last for _, last, _ in links.find(tokens.lower, moment.first + 1, moment.last)]
             found += [(tails[0], moment.last, None)] if tails and tails[0] < moment.last else ()
+        # A count that opens a line, such as "POD 3", may be all that a note says of its landmark.
+        for moment in page.moments:
+            is_count = moment.expression and moment.expression.reading.is_count and moment.since in self.pack.words(HEADED)
+            if is_count and moment.first == page.note.sentences[moment.sentence][0] and not _named_by(moment, ()):
+                found.append((moment.first, moment.last, moment.since))
         for first, last, label in found:
             before = bisect_left(page.mentions, last, key=first_token)
             covering = page.mentions[before - 1] if before and page.mentions[before - 1].last > first else None
@@ -136,7 +158,7 @@ class Record:
                 continue
             if since != cues.SWITCH or sentence not in dated:
                 kind = NAMED if since == cues.SWITCH else str(since)
-                yield Moment(page, first, last, sentence, is_counted=True, since=kind, gap=SAME_DAY)
+                yield Moment(page, first, last, sentence, is_counted=True, is_linked=kind == NAMED, since=kind, gap=SAME_DAY)
 
     def _measure_gaps(self) -> None:
         counts = [it.expression.reading for it in self.moments if it.expression and it.expression.reading.is_count]
@@ -190,7 +212,7 @@ def _gap(moment: Moment, expression: Expression, from_one: set[str]) -> Gap | No
     return offset_of(expression)
 
 
-def _named_by(moment: Moment) -> Mention | None:
+def _named_by(moment: Moment, marks: Sequence[str | None]) -> Mention | None:
     """The mention in or just after a time. For a count, as in "Merrem day 2", one just before it comes first."""
     page, mentions = moment.page, moment.page.mentions
     at = bisect_left(mentions, moment.first, key=first_token)
@@ -201,9 +223,11 @@ def _named_by(moment: Moment) -> Mention | None:
         return after
     if after and (
         after.first >= moment.last + _NAMING_REACH
-        or {cues.COMMA, cues.JOIN, cues.BREAK} & {*page.between(moment.last, after.first)}
+        or {cues.COMMA, cues.JOIN, cues.BREAK} & {*marks[moment.last : after.first]}
     ):
         after = None
     if before and moment.first - before.last <= (0 if after else 2) and before.event.type == "TREATMENT":
-        return before
-    return after
+        return before if moment.since in _OWN_COUNTS else after
+    # "POD 2 colectomy" names its operation, but "on POD 2 heparin was begun" does not.
+    is_own = after and (after.name.sort in ONE_DAY[:2] and is_count and moment.since != "admission" or moment.since in _OWN_COUNTS)
+    return after if moment.is_linked or is_own else None

@@ -4,10 +4,13 @@ from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
-from tr_engine.patients.tasks import TASKS
+from tr_engine.chart import Chart
+from tr_engine.patients.tasks import CLAIM, COUNTED, OCCURRENCE, OUTCOME, TASKS, WITNESS
 
 if TYPE_CHECKING:
     from tr_engine.cascade.training import Training
+
+_FOLDS = 4
 
 
 class PatientStage(Stage):
@@ -21,4 +24,14 @@ class PatientStage(Stage):
     def train(cls, training: "Training") -> None:
         for corpus in training.corpora:
             training.corpus_of |= dict.fromkeys(training.runtime.corpus_notes(corpus.charts), corpus)
-        super().train(training)
+        charts = [it for it in training.notes if isinstance(it.document, Chart)]
+        claims, witnessed = training.cases(CLAIM), []
+        for task in (CLAIM, OCCURRENCE, OUTCOME, COUNTED):
+            training.fit_to(task, claims if task is CLAIM else training.cases(task))
+        # The claims' SVM is nearly always right about the charts that it has seen, so trust is learnt on others.
+        for fold in range(_FOLDS if len(charts) >= _FOLDS else 0):
+            unseen = charts[fold::_FOLDS]
+            training.fit_to(CLAIM, [it for it in claims if it.batch.note not in unseen])
+            witnessed += (it for chart in unseen for it in WITNESS.cases(training.runtime, chart))
+        training.fit_to(CLAIM, claims)
+        training.fit_to(WITNESS, witnessed or training.cases(WITNESS))

@@ -47,6 +47,9 @@ class ChartTask(Task):
         chart = note.document
         if not (isinstance(chart, Chart) and chart.items):
             return []
+        return self._cases(runtime, note, chart)
+
+    def _cases(self, runtime: "Runtime", note: Note, chart: Chart) -> list[Cases]:
         merge = Merge(runtime, note, _notes(runtime, note, chart), chart, asks=self, learns=True)
         known = [(it, answer) for it in merge.asked if (answer := getattr(merge.gold, self.name)(it))]
         return [
@@ -185,11 +188,10 @@ class Merge:
         for occurrence, decision in self._decide(OUTCOME, self.occurrences):
             occurrence.outcome = decision
         landmarks = counting.Landmarks(self.record, self.occurrences)
-        counted = [it for it in self.record.moments if it.is_counted]
-        for moment in counted:
-            landmarks.offer(moment)
-        for moment, decision in self._decide(COUNTED, counted):
-            moment.choice = decision
+        for page in self.record.pages:
+            for moment, decision in self._decide(COUNTED, landmarks.offer(page)):
+                moment.choice = decision
+            landmarks.settle(page)
         self._weigh()
 
     def _decide(self, task: Task, instances: Sequence[Any]) -> list[tuple[Any, Decision]]:
