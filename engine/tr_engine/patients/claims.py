@@ -78,7 +78,7 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
     moments, event, sentence = page.moments, mention.event, mention.sentence
     at, found = bisect_left(moments, mention.first + 1, key=first_token), []
     for moment in moments[max(0, at - _TIMES_BEFORE) : at + _TIMES_AFTER]:
-        if moment.sentence == sentence and abs(moment.first - mention.first) < _FAR:
+        if moment.sentence == sentence and (moment.is_point or (moment.gap and moment.gap.lo)) and abs(moment.first - mention.first) < _FAR:
             source = BEFORE if moment.first <= mention.first else AFTER
             found.append(_claim(mention, moment, source))
     timely = [it for it in found if it.moment.is_point]
@@ -101,11 +101,15 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
     found.append(Claim(mention, page.writing, WRITING))
     for source, date, day in ((NOTE, event.date, event.day), (NOTE_END, event.end_date, event.end_day)):
         period = record.calendar.period(date) if date else None
-        if all(it.moment.period != period for it in found) if period else day is not None and not page.day:
+        if all(it.moment.period != period and not _gave(it.moment, date) for it in found) if period else day is not None and not page.day:
             found.append(Claim(mention, Moment(page, day=day).give(period), source))
     for claim in found:
         claim.others = len(timely) - (claim in timely)
     return found
+
+
+def _gave(moment: Moment, date: str | None) -> bool:
+    return moment.time is not None and (moment.time.value or "")[:10] == date
 
 
 def _claim(mention: Mention, moment: Moment, source: str) -> Claim:

@@ -21,8 +21,8 @@ from tr_engine.patients.reading import Record, first_token
 
 MEANT = engine_words("LandmarkEntry", "The sorts and the values of `Kin` that a landmark may be, under its kind.")
 
-VALUE, PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, TODAY = ANCHORS = (
-    *("value", "previous", "story", "named", "named_end", "told", "landmark", "opening", "today"),
+VALUE, PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, VISIT, TODAY = ANCHORS = (
+    *("value", "previous", "story", "named", "named_end", "told", "landmark", "opening", "visit", "today"),
 )
 LABELS = (*ANCHORS, NONE)
 _SENTENCES_BACK = 4
@@ -65,7 +65,7 @@ class Landmarks:
     """The occurrences that happened and seem to have a day, by their sort and kin, in order of date."""
 
     def __init__(self, record: Record, occurrences: Sequence[Occurrence]) -> None:
-        self._pack = record.pack
+        self._pack, self._pages = record.pack, record.pages
         self._meant: dict[str, list[object]] = defaultdict(list)
         for spelling, kind in record.pack.words(MEANT).entries:
             self._meant[str(kind)].append(spelling)
@@ -128,8 +128,18 @@ class Landmarks:
             anchors[LANDMARK] = Anchor(latest, gap)
         if "admission" in kinds and self._opening:
             anchors[OPENING] = Anchor(self._opening.writing, gap)
+        if moment.is_linked and (visit := self._visit(moment, near, gap)):
+            anchors[VISIT] = Anchor(visit.writing, gap)
         if is_clock or (moment.expression and moment.expression.reading.is_count):
             anchors[TODAY] = Anchor(page.writing)
+
+    def _visit(self, moment: Moment, near: Sequence[Mention], gap: Gap) -> Page | None:
+        """The note that first had what the time goes on to name, or else the last from which it would lie in the past."""
+        page = moment.page
+        earlier = [it for it in self._pages[max(0, page.number - _LOOKED_AT) : page.number] if it.day and page.day and it.day + max(gap.likely, 1) <= page.day]
+        named = (it for it in near if it.sentence == moment.sentence and it.first > moment.first and it.event.type != "OCCURRENCE")
+        firsts = (next((m.page for m in it.occurrence.mentions if m.status == HAPPENED), None) for it in named)
+        return next((it for it in firsts if it in earlier), earlier[-1] if earlier else None)
 
     def _kinds(self, moment: Moment) -> set[object]:
         page = moment.page
@@ -168,7 +178,7 @@ def _gives(label: str) -> Fact:
     return Fact(f"by_{label}", "label", description, compute, values=_GIVES, uses=[MEANT])
 
 
-for _label in (PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING):
+for _label in (PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, VISIT):
     COUNT_FACTS.add(_gives(_label))
 
 
@@ -212,6 +222,13 @@ def told_is_latest(_: Any, it: Moment) -> bool:
 def claimed_as(_: Any, it: Moment) -> tuple[str, ...]:
     """The labels of the claims that rest on it."""
     return it.claimed
+
+
+@fact("number")
+def landmark_age(_: Any, it: Moment) -> int | None:
+    """The days from the record's `landmark` to the day of writing."""
+    latest = it.anchors.get(LANDMARK)
+    return it.page.day - latest.days[0] + latest.gap.likely if latest and latest.days and it.page.day else None
 
 
 @fact("flag")

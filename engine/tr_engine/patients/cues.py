@@ -1,5 +1,7 @@
 """The words around a mention that say whether it begins, goes on or stops there."""
 
+from itertools import pairwise
+
 from tr_engine.language.words import engine_words
 from tr_engine.pack import Pack
 from tr_engine.patients.names import ONE_DAY
@@ -35,8 +37,14 @@ def mark(page: Page, pack: Pack) -> None:
     """Fill in a page's marks, and what they tell of each mention."""
     words = page.note.tokens.lower
     page.marks = marks = [None] * len(words)
-    for first, _, kind in pack.words(CUE).find(words, 0, len(words)):
+    spans = set()
+    for first, last, kind in pack.words(CUE).find(words, 0, len(words)):
         marks[first] = None if kind == "none" else str(kind)
+        spans.add((first, last) if kind in _TELLING else None)
+    # The tagger takes some cues for events, such as "first dose".
+    page.mentions = [it for it in page.mentions if (it.first, it.last) not in spans or it.name.kin or it.name.is_problem]
+    for mention, following in pairwise(page.mentions):
+        following.follows = mention
     for moment in page.moments:
         if moment.time:
             marks[moment.first : moment.last] = [None] * (moment.last - moment.first)
@@ -51,8 +59,7 @@ def mark(page: Page, pack: Pack) -> None:
         mention.is_repeat = AGAIN in (opener, *marks[max(0, first - 2) : first])
         within = next(filter(None, map(inner.get, words[first:last])), None)
         mention.phase = str(within) if within else None if opener == AGAIN else opener
-        # The tagger takes some cues for events, such as "liberated".
-        if kind in RIVALS and not (last - first == 1 and marks[first] in _TELLING and not within):
+        if kind in RIVALS:
             marks[first:last] = [kind, *[None] * (last - first - 1)]
     for mention in page.mentions:
         start, stop = page.note.sentences[mention.sentence]
@@ -105,10 +112,18 @@ def told_by(page: Page, token: int, is_after: bool) -> str | None:
     return (START if is_after else STOP) if kind == SWAP else kind if kind in _TELLING else None
 
 
+def _ends_item(mention: Mention, comma: int) -> bool:
+    """Whether a comma directly follows one of the last few mentions, as in a list."""
+    other = mention.follows
+    while other and other.first > comma:
+        other = other.follows
+    return other is not None and other.last == comma
+
+
 def _cue(mention: Mention, tokens: range) -> str | None:
     """The first cue that is reached across nothing but times and the other items of a list."""
     marks, own, is_after = mention.page.marks, str(mention.event.type).lower(), tokens.step > 0
-    joiner, depth = None, 0
+    joiner, depth, is_timed = None, 0, False
     inward, outward = (OPEN, CLOSE) if is_after else (CLOSE, OPEN)
     for token in tokens:
         kind = marks[token]
@@ -119,7 +134,14 @@ def _cue(mention: Mention, tokens: range) -> str | None:
             is_anothers = joiner == JOIN or not is_after or own in marks[token + 1 : token + _NEAR]
             return None if joiner and is_anothers else told_by(mention.page, token, is_after)
         if kind in (COMMA, JOIN):
+            if is_timed or (kind == COMMA and not is_after and not _ends_item(mention, token)):
+                return None
             joiner = kind
+        elif kind == TIME:
+            # A list does not run on past a time, as in "heparin on 3/4, stopped on 3/9".
+            if joiner and not is_after:
+                return None
+            is_timed = is_after
         elif kind == TOWARD and token == mention.first - 1 and SWAP in marks[max(0, token - _REACH) : token]:
             return START  # "switched from heparin to apixaban"
         elif kind == own and (joiner or abs(token - tokens.start) < _NEAR):

@@ -48,7 +48,8 @@ class Known(NamedTuple):
         days = self.days
         if happened and mention.days and (not days or mention.days[1] - mention.days[0] < days[1] - days[0]):
             days = mention.days
-        is_stop = happened and not mention.original and (END in mention.claims or mention.phase == cues.STOP)
+        end = mention.claims.get(END)
+        is_stop = not mention.original and (end.decision.rule is not None if end else happened and mention.phase == cues.STOP)
         return Known(
             self.first,
             mention,
@@ -238,6 +239,19 @@ def dates_are(_: Any, it: Pair) -> str:
     if own and by and own[0] > by:
         return "later"
     return "own" if START in it.mention.claims else "entrys" if it.known.is_dated else "neither"
+
+
+@fact("label", values=("same", "differ", "after"))
+def ends_are(_: Any, it: Pair) -> str | None:
+    """The two seem to end on the `same` day or `differ`, or the mention begins `after` the entry has ended."""
+    ended, own = it.known.ended, it.mention.claims.get(END)
+    if ended is None:
+        return None
+    stop = ended.claims[END].days if END in ended.claims else None
+    if own and own.days and stop:
+        return "same" if own.days[0] - _NEAR_DAYS <= stop[1] and stop[0] - _NEAR_DAYS <= own.days[1] else "differ"
+    last = stop[1] if stop else ended.page.day
+    return "after" if it.mention.days and last and it.mention.days[0] > last else None
 
 
 @fact("flag")

@@ -13,6 +13,7 @@ from tr_engine.dating.lengths import SAME_DAY, Gap, length_of, offset_of
 from tr_engine.document import EVENT_DATES, Event
 from tr_engine.language.words import engine_words
 from tr_engine.patients import cues
+from tr_engine.patients.day_order import reorder_days
 from tr_engine.patients.history import HAPPENED
 from tr_engine.patients.names import ONE_DAY, OPERATION, names_of
 from tr_engine.patients.pages import Mention, Moment, Page
@@ -64,6 +65,8 @@ class Record:
             later.wait = later.day - earlier.day if later.day and earlier.day else None
         self.mentions = [it for page in self.pages for it in page.mentions]
         self.moments = [it for page in self.pages for it in page.moments]
+        if runtime.options.day_first is None:
+            reorder_days(self.moments, self.calendar)
         self._measure_gaps()
         self._look_back()
 
@@ -76,8 +79,6 @@ class Record:
         page.mentions = sorted(filter(None, (self._mention(page, it) for it in named)), key=first_token)
         page.mentions = sorted([*page.mentions, *self._unmarked(page)], key=first_token)
         page.moments = sorted([*page.moments, *self._tied_days(page)], key=first_token)
-        for mention, following in pairwise(page.mentions):
-            following.follows = mention
         for earlier, later in pairwise(it for it in page.moments if it.is_point):
             later.follows = earlier
             joiner = " ".join(words[earlier.last : min(later.first, earlier.last + 3)])
@@ -156,7 +157,9 @@ class Record:
             before, sentence = bisect_left(moments, last, key=first_token), note.sentence_of[first]
             if since == "none" or (before and moments[before - 1].last > first):
                 continue
-            if since != cues.SWITCH or sentence not in dated:
+            # "In the ED on 3/4" needs no other day.
+            is_dated = any(it.is_point and it.first - last <= 1 for it in moments[before : before + 1])
+            if (since != cues.SWITCH or sentence not in dated) and not is_dated:
                 kind = NAMED if since == cues.SWITCH else str(since)
                 yield Moment(page, first, last, sentence, is_counted=True, is_linked=kind == NAMED, since=kind, gap=SAME_DAY)
 
