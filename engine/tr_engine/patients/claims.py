@@ -13,7 +13,7 @@ from tr_engine.patients.facts import MENTION_FACTS, MOMENT_FACTS, declare
 from tr_engine.patients.history import HAPPENED, PLANNED
 from tr_engine.patients.names import ONE_DAY
 from tr_engine.patients.pages import Days, Mention, Moment, Page
-from tr_engine.patients.reading import Record, first_token
+from tr_engine.patients.reading import OWN_COUNTS, Record, first_token
 
 START, END, SINCE, LASTS, ONGOING = "START", "END", "SINCE", "LASTS", "ONGOING"
 LABELS = (START, END, SINCE, LASTS, ONGOING, NONE)
@@ -44,13 +44,21 @@ class Claim:
     witness: Decision = UNDECIDED
 
     @property
+    def is_counted_from(self) -> bool:
+        """Whether the time names this mention, or a list that it is in."""
+        named, mention = self.moment.named, self.mention
+        if named is None or named is mention or self.source != BEFORE or self.moment.since not in OWN_COUNTS:
+            return named is mention
+        return named is mention.follows and mention.page.between(named.last, mention.first) == (cues.JOIN,)
+
+    @property
     def allowed(self) -> Collection[str]:
         """The labels that make sense for it."""
         moment, lasts = self.moment, self.mention.name.sort not in ONE_DAY
         if not moment.is_point:
             return (SINCE, LASTS, NONE) if lasts else (SINCE, NONE)
         labels = [END] if self.source == NOTE_END else [START]
-        if moment.named is self.mention:
+        if self.is_counted_from:
             labels = [SINCE]
         elif lasts and self.source not in (NOTE, NOTE_END):
             labels += [END, ONGOING] if self.source == WRITING else [END]
@@ -78,7 +86,11 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
     moments, event, sentence = page.moments, mention.event, mention.sentence
     at, found = bisect_left(moments, mention.first + 1, key=first_token), []
     for moment in moments[max(0, at - _TIMES_BEFORE) : at + _TIMES_AFTER]:
-        if moment.sentence == sentence and (moment.is_point or (moment.gap and moment.gap.lo)) and abs(moment.first - mention.first) < _FAR:
+        if (
+            moment.sentence == sentence
+            and (moment.is_point or (moment.gap and moment.gap.lo))
+            and abs(moment.first - mention.first) < _FAR
+        ):
             source = BEFORE if moment.first <= mention.first else AFTER
             found.append(_claim(mention, moment, source))
     timely = [it for it in found if it.moment.is_point]
@@ -101,7 +113,11 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
     found.append(Claim(mention, page.writing, WRITING))
     for source, date, day in ((NOTE, event.date, event.day), (NOTE_END, event.end_date, event.end_day)):
         period = record.calendar.period(date) if date else None
-        if all(it.moment.period != period and not _gave(it.moment, date) for it in found) if period else day is not None and not page.day:
+        if (
+            all(it.moment.period != period and not _gave(it.moment, date) for it in found)
+            if period
+            else day is not None and not page.day
+        ):
             found.append(Claim(mention, Moment(page, day=day).give(period), source))
     for claim in found:
         claim.others = len(timely) - (claim in timely)
@@ -119,7 +135,9 @@ def _claim(mention: Mention, moment: Moment, source: str) -> Claim:
 
 def _distance(claim: Claim) -> tuple[int, bool]:
     """How far a time is from its mention, by the marks between them. Of two as near, that after it is the nearer."""
-    return sum(_STEPS.get(it, 0) for it in claim.path) + 2 * (claim.moment.named is claim.mention), claim.source == BEFORE
+    return sum(_STEPS.get(it, 0) for it in claim.path) + 2 * (
+        claim.moment.named is claim.mention
+    ), claim.source == BEFORE
 
 
 CLAIM_FACTS = Vocabulary("claim")
@@ -192,7 +210,7 @@ def nearest(_: Any, it: Claim) -> bool:
 @fact("flag")
 def counts_it(_: Any, it: Claim) -> bool:
     """The time is counted from this mention, as in "day 4 of vancomycin"."""
-    return it.moment.named is it.mention
+    return it.is_counted_from
 
 
 @fact("label", values=("date", "end", "likely", "other"))

@@ -20,6 +20,7 @@ from tr_engine.patients.pages import Days, Mention, Moment, Page
 from tr_engine.patients.reading import Record, first_token
 
 MEANT = engine_words("LandmarkEntry", "The sorts and the values of `Kin` that a landmark may be, under its kind.")
+A_VISIT = engine_words("AVisit", "Words by which a time is counted from an earlier visit, call or note.")
 
 VALUE, PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, VISIT, TODAY = ANCHORS = (
     *("value", "previous", "story", "named", "named_end", "told", "landmark", "opening", "visit", "today"),
@@ -28,6 +29,7 @@ LABELS = (*ANCHORS, NONE)
 _SENTENCES_BACK = 4
 _MENTIONS_BACK = 40
 _LOOKED_AT = 8
+_VISIT_REACH = 4
 #: A note that follows so many days with none may open a stay, unless it is of one of these kinds.
 _PAUSE = 21
 _NO_OPENINGS = ("progress", "summary", "visit", "report")
@@ -92,7 +94,10 @@ class Landmarks:
 
     def settle(self, page: Page) -> None:
         """Take in the days that a page's times now seem to have, for the pages after it."""
-        for stretch in sorted([*page.mentions, *(it for it in page.moments if it.is_counted)], key=lambda it: it.sentence * 2 + isinstance(it, Mention)):
+        for stretch in sorted(
+            [*page.mentions, *(it for it in page.moments if it.is_counted)],
+            key=lambda it: it.sentence * 2 + isinstance(it, Mention),
+        ):
             if isinstance(stretch, Moment):
                 stretch.days = stretch.anchor and stretch.anchor.days
             elif (claim := stretch.claims.get(START)) and claim.days and stretch.status == HAPPENED:
@@ -110,8 +115,14 @@ class Landmarks:
         near = page.mentions[max(0, at - _MENTIONS_BACK) : at + 2]
         # What a time dates cannot be what it is counted from.
         own = {it.occurrence for it in near if START in it.claims and it.claims[START].moment is moment}
-        before = [it for it in near[::-1] if it.first < moment.first and it.status == HAPPENED and it.occurrence not in own]
-        if (named := moment.named) and named.occurrence not in own and (moment.is_linked or moment.since == "treatment" or not kinds or SINCE in named.claims):
+        before = [
+            it for it in near[::-1] if it.first < moment.first and it.status == HAPPENED and it.occurrence not in own
+        ]
+        if (
+            (named := moment.named)
+            and named.occurrence not in own
+            and (moment.is_linked or moment.since == "treatment" or not kinds or SINCE in named.claims)
+        ):
             anchors[NAMED] = Anchor(named.occurrence, gap, False, named)
             if named.name.sort not in ONE_DAY:
                 anchors[NAMED_END] = Anchor(named.occurrence, gap, True, named)
@@ -122,13 +133,25 @@ class Landmarks:
             if story and moment.sentence - story.sentence <= 1 and not is_clock:
                 anchors[STORY] = Anchor(story.occurrence, gap, story.phase == cues.STOP, story)
         meant = [it for it in before if not kinds.isdisjoint(_kinds(it))]
-        if told := min(meant, key=lambda it: (SINCE not in it.claims, it.name.general is not None and not it.occurrence.known.is_dated), default=None):
+        if told := min(
+            meant,
+            key=lambda it: (SINCE not in it.claims, it.name.general is not None and not it.occurrence.known.is_dated),
+            default=None,
+        ):
             anchors[TOLD] = Anchor(told.occurrence, gap, False, told)
         if page.day and (latest := self._latest(kinds, page.day, gap, own)):
             anchors[LANDMARK] = Anchor(latest, gap)
         if "admission" in kinds and self._opening:
             anchors[OPENING] = Anchor(self._opening.writing, gap)
-        if moment.is_linked and (visit := self._visit(moment, near, gap)):
+        words = page.note.tokens.lower[
+            moment.first : min(moment.last + _VISIT_REACH, page.note.sentences[moment.sentence][1])
+        ]
+        if (
+            moment.is_linked
+            and moment.time
+            and any(map(self._pack.words(A_VISIT).get, words))
+            and (visit := self._visit(moment, near, gap))
+        ):
             anchors[VISIT] = Anchor(visit.writing, gap)
         if is_clock or (moment.expression and moment.expression.reading.is_count):
             anchors[TODAY] = Anchor(page.writing)
@@ -136,8 +159,16 @@ class Landmarks:
     def _visit(self, moment: Moment, near: Sequence[Mention], gap: Gap) -> Page | None:
         """The note that first had what the time goes on to name, or else the last from which it would lie in the past."""
         page = moment.page
-        earlier = [it for it in self._pages[max(0, page.number - _LOOKED_AT) : page.number] if it.day and page.day and it.day + max(gap.likely, 1) <= page.day]
-        named = (it for it in near if it.sentence == moment.sentence and it.first > moment.first and it.event.type != "OCCURRENCE")
+        earlier = [
+            it
+            for it in self._pages[max(0, page.number - _LOOKED_AT) : page.number]
+            if it.day and page.day and it.day + max(gap.likely, 1) <= page.day
+        ]
+        named = (
+            it
+            for it in near
+            if it.sentence == moment.sentence and it.first > moment.first and it.event.type != "OCCURRENCE"
+        )
         firsts = (next((m.page for m in it.occurrence.mentions if m.status == HAPPENED), None) for it in named)
         return next((it for it in firsts if it in earlier), earlier[-1] if earlier else None)
 
@@ -175,7 +206,7 @@ def _gives(label: str) -> Fact:
         f"What `{label}` would give: a past day that `agrees` with the note's own value or `differs`, one that `dates` a "
         "time with no value, `today`, the `future`, or nothing yet (`undated`)."
     )
-    return Fact(f"by_{label}", "label", description, compute, values=_GIVES, uses=[MEANT])
+    return Fact(f"by_{label}", "label", description, compute, values=_GIVES, uses=[MEANT, A_VISIT])
 
 
 for _label in (PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, VISIT):
@@ -191,16 +222,7 @@ def named_sort(_: Any, it: Moment) -> str | None:
 @fact("label", values=cues.PHASES)
 def named_stage(_: Any, it: Moment) -> str | None:
     """What that mention's own words, or those on the way to it, tell of it: `stop` in "after finishing radiation"."""
-    if it.named is None:
-        return None
-    way = it.page.between(it.last, it.named.first)
-    return (
-        cues.STOP
-        if cues.STOP in way or (it.named.first < it.last and it.named.phase == cues.STOP)
-        else None
-        if it.since != "course_end"
-        else cues.STOP
-    )
+    return cues.STOP if it.since == "course_end" else it.named and it.named.phase
 
 
 @fact("number")

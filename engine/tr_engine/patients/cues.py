@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from tr_engine.language.words import engine_words
 from tr_engine.pack import Pack
-from tr_engine.patients.names import ONE_DAY
+from tr_engine.patients.names import DRUG, ONE_DAY
 from tr_engine.patients.pages import Mention, Page
 
 CUE = engine_words("RecordCue", "Words that tell how a mention stands to the times near it, by kind.")
@@ -22,6 +22,8 @@ RIVALS = (PROBLEM, TEST, TREATMENT)
 COMMA, JOIN, BREAK, REASON, OPEN, CLOSE, AGAIN = "comma", "join", "break", "reason", "open", "close", "again"
 TOWARD = "toward"
 
+#: "Her first Humira" is a start, and "her last dialysis" a stop.
+_ENDS = {1: START, -1: STOP}
 _REACH = 14
 _NEAR = 4
 _CYCLE_REACH = 6
@@ -37,12 +39,20 @@ def mark(page: Page, pack: Pack) -> None:
     """Fill in a page's marks, and what they tell of each mention."""
     words = page.note.tokens.lower
     page.marks = marks = [None] * len(words)
-    spans = set()
+    phrases = {}
     for first, last, kind in pack.words(CUE).find(words, 0, len(words)):
         marks[first] = None if kind == "none" else str(kind)
-        spans.add((first, last) if kind in _TELLING else None)
+        phrases[last] = first if kind in _TELLING else None
     # The tagger takes some cues for events, such as "first dose".
-    page.mentions = [it for it in page.mentions if (it.first, it.last) not in spans or it.name.kin or it.name.is_problem]
+    page.mentions = [
+        it
+        for it in page.mentions
+        if phrases.get(it.last) not in (it.first, it.first - 1, it.first + 1)
+        or it.name.kin
+        or it.name.is_problem
+        or it.name.sort == DRUG
+    ]
+    page.links = {it.first for it in page.moments if it.is_linked}
     for mention, following in pairwise(page.mentions):
         following.follows = mention
     for moment in page.moments:
@@ -71,8 +81,12 @@ def mark(page: Page, pack: Pack) -> None:
         mention.trail = _cue(mention, range(last, min(stop, last + _REACH)))
         decisive = mention.trail if mention.trail in (START, STOP) and mention.lead not in (START, STOP) else None
         mention.phase = mention.phase or decisive or mention.lead or mention.trail
-        if mention.ordinal == -1 and mention.name.sort not in ONE_DAY and not mention.name.is_problem:
-            mention.phase = STOP
+        if (
+            mention.ordinal in _ENDS
+            and mention.name.sort not in ONE_DAY
+            and not (mention.name.is_problem or mention.cycle)
+        ):
+            mention.phase = mention.phase if mention.phase in _ENDS.values() else _ENDS[mention.ordinal]
         mention.phase = mention.phase or _left_unsaid(mention)
         mention.around = page.between(max(start, first - 2 * _REACH), min(stop, last + 2 * _REACH))
 
@@ -139,7 +153,7 @@ def _cue(mention: Mention, tokens: range) -> str | None:
             joiner = kind
         elif kind == TIME:
             # A list does not run on past a time, as in "heparin on 3/4, stopped on 3/9".
-            if joiner and not is_after:
+            if not is_after and (joiner or token in mention.page.links):
                 return None
             is_timed = is_after
         elif kind == TOWARD and token == mention.first - 1 and SWAP in marks[max(0, token - _REACH) : token]:

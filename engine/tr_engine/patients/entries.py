@@ -17,7 +17,7 @@ from tr_engine.patients.joining import Ground, Joined, origin_of
 from tr_engine.patients.names import DEVICE, DRUG, ONE_DAY, OPERATION, PROCEDURE
 from tr_engine.patients.occurrences import Occurrence
 from tr_engine.patients.pages import Mention, Moment, Stretch
-from tr_engine.patients.weighing import witness_of
+from tr_engine.patients.weighing import FALLBACK, FIRST_HAND, REPORTED, witness_of
 
 _KINDS = {OPERATION: PROCEDURE, PROCEDURE: PROCEDURE, DRUG: DRUG, DEVICE: DEVICE}
 #: A citation shows this many characters of its sentence on either side.
@@ -27,6 +27,11 @@ _WIDEST_GUESS = 7
 #: The confidence of a day that nothing gives, and what a conflict leaves of an entry's.
 _UNDATED, _DISPUTED = 0.6, 0.3
 _VERBS = {START: "dates it", END: "ends it", SINCE: "shows how long it had lasted", LASTS: "gives its length"}
+_WHY_KEPT = {
+    FIRST_HAND: "The one that is kept was recorded at the time",
+    REPORTED: "Neither was recorded at the time, and the one that is kept is stated more plainly or earlier",
+    FALLBACK: "Neither is firm, and the one that is kept was written first",
+}
 _WORDED = (BEFORE, AFTER, HEADING, NEXT)
 
 
@@ -339,8 +344,7 @@ def _reason(ground: Claim | Moment | Mention | Occurrence, verb: str | None = No
 
 def _why_kept(ground: Ground) -> str:
     if isinstance(ground, Claim):
-        trust = str(ground.witness.label).lower().replace("_", " ")
-        return f"The one that is kept is {trust}, and the other is trusted no more than that ({ground.witness.source})."
+        return f"{_WHY_KEPT.get(str(ground.witness.label), _WHY_KEPT[FALLBACK])} ({ground.witness.source})."
     return _reason(ground) if ground else "It does not fit the entry's other days."
 
 

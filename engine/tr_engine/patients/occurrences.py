@@ -49,7 +49,9 @@ class Known(NamedTuple):
         if happened and mention.days and (not days or mention.days[1] - mention.days[0] < days[1] - days[0]):
             days = mention.days
         end = mention.claims.get(END)
-        is_stop = not mention.original and (end.decision.rule is not None if end else happened and mention.phase == cues.STOP)
+        is_stop = not mention.original and (
+            end.decision.rule is not None if end else happened and mention.phase == cues.STOP
+        )
         return Known(
             self.first,
             mention,

@@ -38,6 +38,8 @@ class Page:
     moments: list["Moment"] = field(default_factory=list)
     #: For each token, the kind of cue, mention or time that begins there.
     marks: list[str | None] = field(default_factory=list)
+    #: The first tokens of the times that lead on to a mention.
+    links: set[int] = field(default_factory=set)
 
     @property
     def day(self) -> int | None:

@@ -37,7 +37,7 @@ LISTS = (TITLE, LABEL, TIED_DAY, OFFSET_LINK, NO_ANCHOR, HEADED, RANGE, FROM_ONE
 #: The `since` of words that point to the time before them, and to the mention after them.
 PREVIOUS, NAMED = "previous", "event"
 _BARE_COUNT = "current"
-_OWN_COUNTS = (_BARE_COUNT, "treatment")
+OWN_COUNTS = (_BARE_COUNT, "treatment")
 _TITLE_TOKENS = 14
 _NAMING_REACH = 6
 #: A mention is a copy if this many tokens on either side are, and they are at least that many words.
@@ -105,7 +105,14 @@ class Record:
         moment.is_linked = self._leads_on(moment)
         moment.is_counted = moment.is_point and not reading.names_calendar and reading.since != NOW
         # A count that its note could not anchor was often counted from the day of writing.
-        if moment.is_counted and moment.days and page.day and moment.days[0] >= page.day and reading.unit and reading.since:
+        if (
+            moment.is_counted
+            and moment.days
+            and page.day
+            and moment.days[0] >= page.day
+            and reading.unit
+            and reading.since
+        ):
             moment.days = None
         return moment
 
@@ -114,7 +121,10 @@ class Record:
         words = moment.page.note.tokens.lower
         stop = moment.page.note.sentences[moment.sentence][1]
         links = self.pack.words(OFFSET_LINK).find(words, moment.first + 2, min(stop, moment.last + 1))
-        return any(last < stop and words[last][0].isalnum() and words[last] not in self.pack.words(NO_ANCHOR) for _, last, _ in links)
+        return any(
+            last < stop and words[last][0].isalnum() and words[last] not in self.pack.words(NO_ANCHOR)
+            for _, last, _ in links
+        )
 
     def _mention(self, page: Page, event: Event) -> Mention | None:
         first, last = page.note.tokens.covering(event.start, event.end)
@@ -135,7 +145,9 @@ class Record:
             found += [(tails[0], moment.last, None)] if tails and tails[0] < moment.last else ()
         # A count that opens a line, such as "POD 3", may be all that a note says of its landmark.
         for moment in page.moments:
-            is_count = moment.expression and moment.expression.reading.is_count and moment.since in self.pack.words(HEADED)
+            is_count = (
+                moment.expression and moment.expression.reading.is_count and moment.since in self.pack.words(HEADED)
+            )
             if is_count and moment.first == page.note.sentences[moment.sentence][0] and not _named_by(moment, ()):
                 found.append((moment.first, moment.last, moment.since))
         for first, last, label in found:
@@ -159,9 +171,17 @@ class Record:
                 continue
             # "In the ED on 3/4" needs no other day.
             is_dated = any(it.is_point and it.first - last <= 1 for it in moments[before : before + 1])
-            if (since != cues.SWITCH or sentence not in dated) and not is_dated:
+            at = bisect_left(page.mentions, last, key=first_token)
+            names = any(it.first - last <= 2 and it.sentence == sentence for it in page.mentions[at : at + 1])
+            if (
+                not is_dated
+                and (names or since not in (NAMED, cues.SWITCH))
+                and (since != cues.SWITCH or sentence not in dated)
+            ):
                 kind = NAMED if since == cues.SWITCH else str(since)
-                yield Moment(page, first, last, sentence, is_counted=True, is_linked=kind == NAMED, since=kind, gap=SAME_DAY)
+                yield Moment(
+                    page, first, last, sentence, is_counted=True, is_linked=kind == NAMED, since=kind, gap=SAME_DAY
+                )
 
     def _measure_gaps(self) -> None:
         counts = [it.expression.reading for it in self.moments if it.expression and it.expression.reading.is_count]
@@ -230,7 +250,9 @@ def _named_by(moment: Moment, marks: Sequence[str | None]) -> Mention | None:
     ):
         after = None
     if before and moment.first - before.last <= (0 if after else 2) and before.event.type == "TREATMENT":
-        return before if moment.since in _OWN_COUNTS else after
+        return before if moment.since in OWN_COUNTS else after
     # "POD 2 colectomy" names its operation, but "on POD 2 heparin was begun" does not.
-    is_own = after and (after.name.sort in ONE_DAY[:2] and is_count and moment.since != "admission" or moment.since in _OWN_COUNTS)
+    is_own = after and (
+        after.name.sort in ONE_DAY[:2] and is_count and moment.since != "admission" or moment.since in OWN_COUNTS
+    )
     return after if moment.is_linked or is_own else None
