@@ -79,7 +79,7 @@ class Chronology:
     def __init__(self, subject: Subject) -> None:
         if isinstance(subject, Document):
             self.patient, self.notes, entries = None, [subject], entries_of(subject)
-            self.title, origin = _note_title(subject), subject.origin and subject.origin.date
+            self.title, origin = _note_title(subject), subject.origin.date if subject.origin else None
         else:
             self.patient, self.notes, entries = subject, subject.notes, subject.entries
             self.title, origin = _patient_title(subject), subject.origin
@@ -117,7 +117,7 @@ class Chronology:
             yield "admission", self.axes.number(stay.admission), None
             yield "discharge", self.axes.number(stay.discharge), None
         for number, note in enumerate(self.notes):
-            yield "writing", self.axes.number(note.date and note.date.isoformat()), number
+            yield "writing", self.axes.number(note.date.isoformat() if note.date else None), number
         if self.patient:
             return
         (note,) = self.notes
@@ -178,7 +178,7 @@ def _frequencies(note: Document) -> dict[str, list[str]]:
 
 def _note_title(note: Document) -> tuple[str, str]:
     name = f"{note.id} ({note.extra['file']})" if note.extra.get("file") else note.id
-    facts = (note.patient and f"patient {note.patient}", note.date and f"written {note.date}")
+    facts = (note.patient and f"patient {note.patient}", f"written {note.date}" if note.date else None)
     return name, ", ".join(filter(None, facts))
 
 

@@ -12,7 +12,7 @@ _COLUMNS = (
     *("patient", "concept", "type", "status", "date", "end_date", "reviewed", "when", "confidence", "sentences"),
     *("conflicts", "reasons", "likely_date", "earliest", "latest", "planned_end", "last_seen", "day", "end_day"),
     *("likely_day", "earliest_day", "latest_day", "offset", "date_confidence", "date_kind", "historical", "kind"),
-    *("codes", "mentions", "entry", "as_written"),
+    *("other_concepts", "codes", "mentions", "entry", "as_written"),
 )
 # A spreadsheet's cell holds 32,767 characters.
 _MOST_SENTENCES = 20
@@ -37,6 +37,7 @@ def _row(patient: str, entry: Entry) -> list[object]:
         "conflicts": " | ".join(map(wording.disagreement, entry.conflicts)),
         "reasons": " | ".join(wording.reasons(entry.reasons)),
         "offset": wording.counted_from(entry.offset),
+        "other_concepts": " | ".join(entry.other_concepts),
         "mentions": len(entry.mentions),
         **review_cells(entry),
     }

@@ -35,8 +35,8 @@ def _entry(note: Document, events: list[Event]) -> Entry:
     return Entry(first.id, one_line(first.text), status=first.status, mentions=mentions, **known)
 
 
-def citation_of(note: Document, event: Event, note_number: int = 0) -> Citation:
+def citation_of(note: Document, event: Event) -> Citation:
     """An event's words, in their sentence."""
     first, last = sentence_around(note.text, event.start, event.end)
-    place = note.id, event.start, event.end, event.text, note_number
+    place = note.id, event.start, event.end, event.text
     return Citation(*place, sentence=note.text[first:last], sentence_start=first, id=event.id, status=event.status)

@@ -44,11 +44,11 @@ def shapes_of(row: Row) -> Iterator[Shape]:
     assert extent
     start = extent.start
     if start is None:
-        is_bounded = extent.earliest is not None and extent.latest is not None
+        start = extent.likely
         if extent.earliest is not None and extent.latest is not None:
             yield Shape("range", extent.earliest, extent.latest)
-        if not is_bounded or wording.when(row.entry).startswith(wording.GUESS):
-            start = extent.likely
+            # The middle of "in 2015" is no guess worth drawing.
+            start = start if wording.when(row.entry).startswith(wording.GUESS) else None
     # It had surely begun by the last day on which it can have.
     begun = extent.latest if extent.start is None else start
     if (last := extent.last_seen if extent.end is None else extent.end) is not None:
