@@ -43,13 +43,18 @@ def note_nlp(*timelines):
 
 
 def test_the_table_gives_a_course_its_notes_and_its_conflict(patient, written):
-    text = " ".join(written("table", patient, width=140).split())
+    text = " ".join(written("table", patient, width=140).replace("=", "").split())
     assert text.startswith("Patient p1, 2 notes, 2023-04-03 to 2023-04-08 Past history in 2015 hip replacement")
     assert "~2023-03-31 computed tomography 101: A CT found an abscess." in text
     assert "2023-04-02 piperacillin-tazobactam (until 2023-04-07) 101: Zosyn was started on 4/2." in text
     assert "cancelled drainage" in text.partition("Not known to have happened")[2]
     assert "2023-04-02 (note 101) is kept, and 2023-04-03 (note 102) is not" in text
     assert "102: Zosyn, begun on 4/3" in text.partition("Conflicts")[2]
+
+
+def test_what_a_later_note_calls_history_keeps_its_place(patient, written):
+    patient.entries[3].historical = True
+    assert "2023-04-02 abscess" in " ".join(written("table", patient).partition("Timeline")[2].split())
 
 
 def test_csv_is_least_sure_first_and_keeps_a_guess_out_of_date(patient, written):
@@ -173,6 +178,13 @@ def test_note_nlp_has_the_sites_concept_ids_and_resumes(cli, notes, tmp_path):
     assert {row["note_id"] for row in rows} == {"1", "2", "3"}
     assert {row["lexical_variant"] for row in rows if row["note_nlp_concept_id"] == "77"} == {"Vancomycin"}
     assert not list(tmp_path.glob(".*"))
+
+
+def test_an_edited_csv_corrects_the_next_run(cli, notes):
+    edited = notes.with_name("edited.csv")
+    edited.write_text(cli("timeline", notes, "--format", "csv").out.replace(",2023-04-28,", ",2023-04-27,", 1))
+    rows = table(cli("timeline", notes, "--format", "csv", "--corrections", edited).out)
+    assert [(it["concept"], it["date"]) for it in rows if it["reviewed"]] == [("colectomy", "2023-04-27")]
 
 
 def test_parquet_needs_a_file(cli, notes):

@@ -35,6 +35,7 @@ class Row:
     extent: Extent | None
     events: list[Said] = field(default_factory=list)
     verbs: list[Said] = field(default_factory=list)
+    is_history: bool = False
     #: How often a treatment is given, in words.
     frequencies: list[str] = field(default_factory=list)
 
@@ -85,19 +86,26 @@ class Chronology:
             self.title, origin = _patient_title(subject), subject.origin
         self.axes = Axes(entries, origin)
         self.rows = [Row(it, self.axes.extent(it)) for it in entries]
+        for row in self.rows:
+            row.is_history = bool(row.entry.historical) and not self._lies_in_record(row.extent)
         self._times = [sorted(note.times, key=_START) for note in self.notes]
         self._fold()
         happened = sorted((it for it in self.rows if it.entry.happened), key=_order)
-        self.history = [it for it in happened if it.entry.historical]
-        self.undated = [it for it in happened if not (it.entry.historical or it.extent)]
+        self.history = [it for it in happened if it.is_history]
+        self.undated = [it for it in happened if not (it.is_history or it.extent)]
         #: The rest of what happened, by axis. The main one is first.
         self.timelines: dict[str, list[Row]] = {}
         for row in sorted(happened, key=lambda it: bool(it.extent and it.extent.axis != self.axes.main)):
-            if row.extent and not row.entry.historical:
+            if row.extent and not row.is_history:
                 self.timelines.setdefault(row.extent.axis, []).append(row)
         ranks = {status: rank for rank, status in enumerate(STATUSES)}
         apart = (it for it in self.rows if not it.entry.happened)
         self.apart = sorted(apart, key=lambda it: (ranks.get(it.entry.status, len(ranks)), it.entry.status))
+
+    def _lies_in_record(self, extent: Extent | None) -> bool:
+        """What a patient's later note calls history is part of their story, if it came after the record began."""
+        axis, zero = self.axes.zero
+        return bool(self.patient and extent and extent.axis == axis and (extent.place or 0) >= zero)
 
     def heading(self, axis: str) -> str:
         """What a timeline is called, and what it counts from."""

@@ -38,13 +38,15 @@ def writer(shape: Shape) -> StreamWriter:
 def _render(shape: Shape, subject: Subject) -> str:
     chronology, sheet = Chronology(subject), TextSheet(max(shape.width, _NARROWEST), shape.bold)
     sheet.heading(", ".join(filter(None, chronology.title)))
+    sheet.lines.append("=" * sheet.width)
+    title_length = len(sheet.lines)
     has_guesses = _add_timeline(sheet, chronology)
     sheet.section("Conflicts", _conflicts(chronology))
     if shape.details:
         add_details(sheet, chronology)
     elif isinstance(subject, Document) and not chronology.rows:
         add_times(sheet, subject)
-    if len(sheet.lines) == 1:
+    if len(sheet.lines) == title_length:
         sheet.paragraph("No times or events." if shape.events else "No times.")
     if has_guesses:
         sheet.lines.append("")

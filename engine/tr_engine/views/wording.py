@@ -187,4 +187,4 @@ def disagreement(conflict: Conflict) -> str:
 
 
 def _statement(statement: Statement) -> str:
-    return f"{statement.value} ({f'note {statement.source.note}' if statement.source else 'the reviewer'})"
+    return f"{statement.value} (note {statement.source.note})" if statement.source else statement.value

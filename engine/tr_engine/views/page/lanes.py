@@ -33,7 +33,7 @@ def charts(chronology: Chronology) -> dict[str, dict[str, list[Lane]]]:
 def _groups(rows: list[Row]) -> dict[str, list[Lane]]:
     groups: dict[str, dict[str, Lane]] = {name: {} for name in (_HISTORY, *_GROUPS.values(), _COURSE)}
     for row in rows:
-        heading = _HISTORY if row.entry.historical else _GROUPS.get(row.entry.type or "", _COURSE)
+        heading = _HISTORY if row.is_history else _GROUPS.get(row.entry.type or "", _COURSE)
         groups[heading].setdefault(row.concept, []).append(row)
     return {heading: list(lanes.values()) for heading, lanes in groups.items() if lanes}
 
