@@ -64,7 +64,7 @@ def test_an_event_shows_its_reasons_and_links(show, stay):
     page.locator(".details summary").click()
     assert event.source not in details and event.source in page.inner_text(".details")
     assert page.inner_text("mark.selected") == "extubated"
-    page.locator(".details button", has_text="the next day").click()
+    page.locator(".details [data-item]", has_text="the next day").click()
     assert page.inner_text("mark.selected") == "the next day"
 
 
