@@ -203,7 +203,7 @@ class Narration:
         # "A week ago in the ED" tells of an earlier visit.
         earlier_visit = same_sentence and aside.time.reading.since == NOW and not structure.is_summary
         comes_back = admitted or not state.story or not structure.is_report
-        return Turn(landmark.last) if landmark.kind == ADMISSION and comes_back and not earlier_visit else None
+        return Turn(landmark.last, admitted) if landmark.kind == ADMISSION and comes_back and not earlier_visit else None
 
     def _operation_reported(self, landmark: Landmark) -> Turn | None:
         """Where the story first names an operation that is dated above it: "He tolerated the lobectomy well"."""
