@@ -12,7 +12,7 @@ from tr_engine.runtime import Runtime
 from tr_engine.times.decisions import yielding
 from tr_engine.times.expression import Expression, right_values
 from tr_engine.times.integration import take_given_values
-from tr_engine.times.key_days import times_slot
+from tr_engine.times.key_days import note_times
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.periods import canonical
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL
@@ -87,7 +87,7 @@ def attempts(runtime: Runtime, document: Document, wanted: list[RelativeTime]) -
     """What a model makes of each of these times, from the raw text."""
     note = runtime.note(question(document, "text", runtime.pack.settings.relations))
     [answer] = Engine(runtime, "times").annotate_notes([note])
-    decided = {(it.start, it.end): it for read in note.derived(times_slot) for it in read.times}
+    decided = {(it.start, it.end): it for it in note_times(note).times}
     matches = align(document.times, answer.times)
     given = {(document.times[at].start, document.times[at].end): answer.times[to] for at, to in matches.items()}
     for gold in wanted:

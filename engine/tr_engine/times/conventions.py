@@ -23,6 +23,12 @@ _LATEST_UNAIDED, _LATEST_OWN = 2029, 2039
 _LONGEST_LIKELY_STAY = 27
 
 
+def needs_context(time: Expression) -> bool:
+    """Whether the rest of the note bears on its value: on its anchor, its century or the order of its numbers."""
+    reading = time.reading
+    return time.is_point and ((reading.year or 0) < 100 or bool(reading.order and (reading.day or 0) <= 12))
+
+
 def settle_centuries(note: Note, times: Sequence[Expression], own: Expression | None, age: int) -> None:
     """Give each two-digit year its century, from the note's `own` date or else its other years.
 

@@ -1,6 +1,7 @@
 """The days that later stages need of a note: admission, discharge, writing and the dated landmarks."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
@@ -42,7 +43,7 @@ def key_days(note: Note) -> KeyDays:
     return note.derived(_key_days)
 
 
-def times_slot(_: Note) -> list[NoteTimes]:
+def times_slot(_: Note) -> list[Callable[[], NoteTimes]]:
     """Where the time stage leaves its work, through `Note.derived`."""
     return []
 
@@ -56,8 +57,8 @@ def note_times(note: Note) -> NoteTimes:
     """The `times` and `landmarks` of a note whose times have values: found by the time stage, given, or gold."""
     kept = note.derived(times_slot)
     if not kept:
-        kept.append(resolve(_unranked(note.pack), note).times)
-    return kept[0]
+        kept.append(cache(lambda: resolve(_unranked(note.pack), note).times))
+    return kept[0]()
 
 
 def _key_days(note: Note) -> KeyDays:

@@ -158,10 +158,12 @@ class LandmarkDays:
             own = self.occurrences.of(kind) if not which or (which.isalpha() and not any(named)) else []
             others = [] if which else [_called(kind, self.occurrences.of(it)) for it in stand_ins]
             self._serving[kind, which] = [found for found in (*named, own, *others) if any(it.anchor for it in found)]
-        held = [it for found in self._serving[kind, which] if (it := self._latest(found, kind, token))]
+        serving = self._serving[kind, which]
+        of_operation = time is not None and kind in (*kinds.OPERATIONS, PROCEDURE) and _runs_forward(time.reading)
+        held = [it for found in serving[: None if of_operation else 1] if (it := self._latest(found, kind, token))]
         if held and time and self.structure.is_report and self._is_left_behind(held[0], time):
             return held[0], True
-        if not (held and time and kind in (*kinds.OPERATIONS, PROCEDURE) and _runs_forward(time.reading)):
+        if not (held and time and of_operation):
             return held[0] if held else None, False
         near = next((it for it in held if self._is_near(it, time)), None)
         return near or held[0], near is None

@@ -1,5 +1,6 @@
 """The time stage: it fills in a document's times."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
@@ -11,7 +12,9 @@ from tr_engine.times.candidates import LANDMARK_ANCHORS
 from tr_engine.times.decisions import ANCHOR, COSTS, DIRECTION
 from tr_engine.times.decoding import BEAM, FIRST_COSTS
 from tr_engine.times.expression import MASKED, Expression
-from tr_engine.times.integration import value_of
+from tr_engine.times.integration import integrate, value_of
+from tr_engine.times.finding import expressions
+from tr_engine.times.conventions import needs_context
 from tr_engine.times.key_days import times_slot
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL
 from tr_engine.times.resolving import resolve, training_searches
@@ -31,19 +34,25 @@ class TimeStage(Stage):
 
     def annotate(self, note: Note) -> None:
         document = note.document
-        found, sources, _ = resolve(self.runtime, note)
+        times, sources = expressions(note, self.runtime.finder(TIME)), {}
+        if any(map(needs_context, times)):
+            found, sources, _ = resolve(self.runtime, note, times)
+            note.derived(times_slot)[:] = [lambda: found]
+        else:
+            # Its landmarks change no value, so they are looked for only if a later stage asks.
+            integrate([it for it in times if it.is_point])
+            note.derived(times_slot)[:] = [cache(lambda: resolve(self.runtime, note, times).times)]
         if document.has("times"):
-            for given, time in zip(sorted(document.times, key=lambda it: (it.start, it.end)), found.times, strict=True):
+            for given, time in zip(sorted(document.times, key=lambda it: (it.start, it.end)), times, strict=True):
                 given.type, time.time = time.time.type, given
         else:
-            document.times = [*(time.time for time in found.times), *tagger.tagged_times(self.runtime, note)]
+            document.times = [*(time.time for time in times), *tagger.tagged_times(self.runtime, note)]
             document.times.sort(key=lambda time: time.start)
             document.layers.add("times")
             fill_ids(document)
-        for time in found.times:
+        for time in times:
             if time.time.type and not time.time.value:
                 _fill(time.time, time, sources.get(time))
-        note.derived(times_slot)[:] = [found]
 
     @classmethod
     def train(cls, training: "Training") -> None:
