@@ -33,8 +33,18 @@ BOOKING, HEADING, LOG, UNKNOWN = "booking", "heading", "log", "unknown"
 PAPER_ANCHORS = (ADMISSION, PREVIOUS, PREVIOUS_ABSOLUTE, DISCHARGE)
 #: The anchors that stand for the day of a time's own landmark.
 LANDMARK_ANCHORS = (LANDMARK, EARLIER_LANDMARK, INTERVENTION, COUNT)
-ANCHORS = (*PAPER_ANCHORS, WRITING, *LANDMARK_ANCHORS, STORY, PRESENT, SOON_AFTER, NEXT)
-ANCHORS += (PREVIOUS_DAY, BOOKING, HEADING, LOG, UNKNOWN)
+STORY_ANCHORS, LAYOUT_ANCHORS = (STORY, PRESENT, SOON_AFTER), (HEADING, LOG)
+ANCHORS = (
+    *PAPER_ANCHORS,
+    WRITING,
+    *LANDMARK_ANCHORS,
+    *STORY_ANCHORS,
+    NEXT,
+    PREVIOUS_DAY,
+    BOOKING,
+    *LAYOUT_ANCHORS,
+    UNKNOWN,
+)
 
 DAY_LEAD = engine_words("DayLead", 'Words that join a part of a day to the day after them: "overnight on 3/14".')
 RECORD_NAME = engine_words("RecordName", 'What a title calls the note, so that its year is that of the entries: "log".')
@@ -202,7 +212,7 @@ class NoteTimes:
         row = layout.row_at(time.first)
         for place in filter(None, (layout.block_date(time.first), row and row.cell("date"))):
             at = bisect_left(self.points, place.first, key=lambda it: it.first)
-            if self.points[at:] and (date := self.points[at]).first < min(place.last, time.first):
+            if at < len(self.points) and (date := self.points[at]).first < min(place.last, time.first):
                 return date
         if (
             not (title.last < min(len(tokens), _LONGEST_TITLE) and title.reading.year)
@@ -224,7 +234,7 @@ class NoteTimes:
 
 
 def _anchor(time: Expression | None) -> Anchor | None:
-    return time and Anchor(time)
+    return Anchor(time) if time else None
 
 
 def _is_plain_offset(time: Expression) -> bool:

@@ -1,14 +1,16 @@
 """The features of one step in a history: how far it goes, and on which line. `train` fits a cost for each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import log2
 from typing import NamedTuple
 
 from tr_engine.language.words import engine_words
 from tr_engine.times import context
-from tr_engine.times.expression import Expression
+from tr_engine.times.expression import DateOf, Expression
+from tr_engine.times.narration import ASIDE, MAIN, NEITHER, Mark
+from tr_engine.times.narrative import Narrative
 from tr_engine.times.partial_date import PartialDate
-from tr_engine.times.reading import SIGNS
+from tr_engine.times.reading import BEFORE, NOW, SIGNS
 from tr_engine.times.roles import PASSING_LEAD, REMARK, SCENE, STEP
 
 INSERT_LEAD = engine_words("InsertLead", 'Words that open a remark within a sentence of a history: ", who".')
@@ -17,7 +19,7 @@ LEANING_LEAD = engine_words("LeaningLead", "Words before a history's date, by th
 #: Where fitting starts. From all zeros, the few histories that are labelled teach far worse costs.
 FIRST_COSTS = {"month ahead": 0.6, "month back": 1.5, "leap ahead": 1.0, "leap back": 1.0, "far in passing": 0.1}
 FIRST_COSTS |= {"year lost": 8.0, "month of a bare year": 3.0, "against its lead": 2.0, "named elsewhere": -2.0}
-FIRST_COSTS |= {"aside": 1.0, "aside scene": 4.0, "aside step date": 3.0, "aside year": -1.0, "aside day": 1.0}
+FIRST_COSTS |= {"aside": 1.0, "aside scene": 4.0, "aside step date": 4.0, "aside year": -1.0, "aside day": 1.0}
 FIRST_COSTS |= {
     "aside again": 2.0,
     "stays aside": 3.0,
@@ -29,14 +31,13 @@ FIRST_COSTS |= {
 _LONGEST_CLAUSE, _OPENING_TOKENS = 30, 4
 
 
-class Cues(NamedTuple):
+class _Cues(NamedTuple):
     """What the text says of a time's place in the story."""
 
     #: `date` lacks only its year, `full` has one, and an `offset` says itself how far it goes.
     kind: str
     #: `scene`, `step` or `remark`.
     role: str
-    precision: str
     #: It ends an inserted clause, as in "the king, who was crowned in 1697, sailed".
     inserted: bool
     #: 1 after a word that looks ahead, as "until" does, and -1 after one that looks back.
@@ -44,8 +45,7 @@ class Cues(NamedTuple):
     sentence: int
 
 
-def cues_of(time: Expression) -> Cues:
-    """The cues of a time."""
+def _cues_of(time: Expression) -> _Cues:
     note, reading, token = time.structure.note, time.reading, time.first
     start, stop = context.sentence_at(note, token)
     words, before = note.tokens.lower, note.tokens.lower[max(start, token - _LONGEST_CLAUSE) : token]
@@ -61,36 +61,67 @@ def cues_of(time: Expression) -> Cues:
     remark = inserted or looks_back or led or bare_season or time.tense == context.FUTURE
     role = REMARK if remark else SCENE if len(before) <= _OPENING_TOKENS else STEP
     kind = "full" if reading.year is not None else "date" if reading.names_month and not reading.direction else "offset"
-    return Cues(kind, role, reading.precision, inserted, lean, context.sentence_number(note, token))
+    return _Cues(kind, role, inserted, lean, context.sentence_number(note, token))
 
 
-def step_features(cues: Cues, opens_aside: bool, start: PartialDate, end: PartialDate) -> Iterator[str]:
-    """For a time to take the story from one date to another, or to open an aside there. A feature may repeat."""
-    if opens_aside:
-        yield from ("aside", f"aside {cues.role}", f"aside {cues.precision}", f"aside {cues.role} {cues.kind}")
-    if not end.year:
-        yield "year lost"
-    if cues.kind == "offset" or not (start.year and end.year):
-        return
-    months = _months_between(start, end)
-    # A date that names its year may leap far.
-    unit, length = ("month", abs(months)) if cues.kind == "date" else ("leap", log2(1 + abs(months)))
-    yield from ["far in passing" if opens_aside else f"{unit} {'ahead' if months > 0 else 'back'}"] * round(length)
-    if months < 0 and cues.kind == "date" and cues.role != REMARK and not opens_aside:
-        yield "back"
-    if cues.kind == "date" and start.month is None:
-        yield "month of a bare year"
-    if months * cues.lean < 0:
-        yield "against its lead"
+def ways(narrative: Narrative[Mark], time: Expression, from_story: bool) -> Iterator[tuple[Mark | None, str]]:
+    """Each place in the story that a time may go on from, with the line that it is then on."""
+    reading = time.reading
+    broad = reading.style in ("decade", "century") or reading.form in ("part", "clock")
+    moves = not (broad or reading.since == NOW or reading.direction == BEFORE)
+    yield narrative.story, MAIN if moves else NEITHER
+    if moves and narrative.story and (reading.names_month or reading.year or reading.precision != "day"):
+        yield narrative.story, ASIDE
+    if narrative.aside and from_story:
+        yield narrative.aside, ASIDE if moves else NEITHER
 
 
-def aside_features(cues: Cues, aside: Cues, goes_on: bool) -> Iterator[str]:
-    """For a time to be counted from an open aside, or to pass over it to the main story."""
-    apart = cues.sentence - aside.sentence
-    if goes_on:
-        yield from ["stays aside"] * (3 if aside.inserted else min(apart, 3))
-    elif apart <= 1 and not aside.inserted and (cues.kind == "offset" or aside.role != REMARK):
-        yield f"{cues.kind} leaves aside"
+class Coherence:
+    """Describes the steps through one history."""
+
+    def __init__(self, points: Sequence[Expression]) -> None:
+        self._cues = {it: _cues_of(it) for it in points}
+        self._named = {it.date[:3] for it in points if it.date and it.reading.year and it.reading.day}
+
+    def features(
+        self, state: Narrative[Mark], mark: Mark | None, time: Expression, line: str, date: PartialDate, date_of: DateOf
+    ) -> Iterator[str]:
+        """For a time to go on from a place in the story, on a line, to a date. A feature may repeat."""
+        cues, opens = self._cues[time], mark is state.story and line == ASIDE
+        if opens:
+            yield from (
+                "aside",
+                f"aside {cues.role}",
+                f"aside {time.reading.precision}",
+                f"aside {cues.role} {cues.kind}",
+            )
+        if state.aside:
+            aside = self._cues[state.aside.time]
+            apart, closed = cues.sentence - aside.sentence, aside.inserted
+            if opens and apart:
+                yield "aside again"
+            if mark is state.aside:
+                yield from ["stays aside"] * (3 if closed else min(apart, 3))
+            elif (
+                apart <= 1 and not closed and (cues.kind == "offset" or (cues.kind == "date" and aside.role != REMARK))
+            ):
+                yield f"{cues.kind} leaves aside"
+        if not date.year:
+            yield "year lost"
+        elif mark and (cues.kind == "date" or (cues.kind == "full" and line != NEITHER)):
+            yield from self._distance(cues, opens, date_of(mark.calendar or mark.time), date)
+
+    def _distance(self, cues: _Cues, opens: bool, start: PartialDate, end: PartialDate) -> Iterator[str]:
+        months = _months_between(start, end) if start.year else 0
+        # A date that names its year may leap far.
+        unit, length = ("month", abs(months)) if cues.kind == "date" else ("leap", log2(1 + abs(months)))
+        yield from ["far in passing" if opens else f"{unit} {'ahead' if months > 0 else 'back'}"] * round(length)
+        if months * cues.lean < 0:
+            yield "against its lead"
+        if cues.kind == "date":
+            yield from ["back"] if months < 0 and cues.role != REMARK and not opens else []
+            yield from ["month of a bare year"] if start.year and not start.month else []
+            yield from ["named elsewhere"] if end[:3] in self._named else []
 
 
 def _months_between(one: PartialDate, other: PartialDate) -> float:

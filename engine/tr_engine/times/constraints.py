@@ -1,13 +1,13 @@
 """What the dates of a note should keep to together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import inf
 from typing import NamedTuple
 
 from tr_engine.cascade.constraints import Constraint
 from tr_engine.times import context, phases
 from tr_engine.times.candidates import NEXT
-from tr_engine.times.expression import Anchor, Expression
+from tr_engine.times.expression import Anchor, DateOf, Expression, own_date
 from tr_engine.times.landmark_days import COUNTED, STATED
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY
 from tr_engine.times.partial_date import PartialDate
@@ -19,10 +19,13 @@ RESTATED = Constraint(
     "restated_date_agrees", "A day that the note both counts and names, or gives a weekday, is that day."
 )
 COHERENT = Constraint("story_runs_on", "A history seldom goes back or leaps ahead, but for a time told in passing.")
-CONSTRAINTS = (STAY, PAST, RESTATED, COHERENT)
+#: These are kept or broken. A history is more or less coherent, by the features of `coherence`.
+CHECKED = (STAY, PAST, RESTATED)
+CONSTRAINTS = (*CHECKED, COHERENT)
 
 #: A date in a past clause may be a booking, unless it lies further ahead than this.
 _DAYS_BOOKED_AHEAD, _DAYS_AHEAD_OF_HISTORY = 180, 31
+_LINKS_DOUBTED = 3
 
 
 class Bound(NamedTuple):
@@ -60,9 +63,7 @@ def bounds_of(time: Expression) -> Iterator[Bound]:
         yield Bound(STAY, Anchor(first), least=0)
 
 
-def broken(
-    time: Expression, date: PartialDate, bounds: list[Bound], date_of: Callable[[Expression], PartialDate]
-) -> Iterator[Constraint]:
+def broken(time: Expression, date: PartialDate, bounds: Iterable[Bound], date_of: DateOf) -> Iterator[Constraint]:
     """The constraints that a time would break with this date."""
     for constraint, anchor, least, most in bounds:
         other = anchor.date_if(date_of(anchor.time))
@@ -71,3 +72,16 @@ def broken(
             yield constraint
     if time.reading.weekday and time.reading.names_month and date.day_of_week() not in (None, time.reading.weekday):
         yield RESTATED
+
+
+def doubts(times: Collection[Expression]) -> dict[Expression, Constraint]:
+    """Each of these times whose date breaks a constraint, and the last few that it rests on, with that constraint."""
+    doubted: dict[Expression, Constraint] = {}
+    for time in times:
+        for constraint in broken(time, own_date(time), bounds_of(time), own_date):
+            link: Expression | None = time
+            for _ in range(_LINKS_DOUBTED):
+                if link and link in times:
+                    doubted.setdefault(link, constraint)
+                    link = link.chosen_anchor.time if link.chosen_anchor else None
+    return doubted

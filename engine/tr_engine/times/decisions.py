@@ -54,9 +54,9 @@ def worded_directions(time: Expression, label: str | None) -> Sequence[str]:
     return [AFTER] if time.reading.is_count else [time.reading.direction] if time.reading.direction else DIRECTIONS
 
 
-def yielding(time: Expression, values: Collection[str]) -> list[tuple[str, str]]:
-    """Each anchor and direction that would give a time one of these canonical values."""
-    ways = ((label, way) for label in possible_anchors(time) for way in worded_directions(time, label))
+def yielding(time: Expression, values: Collection[str], labels: Sequence[str] = ()) -> list[tuple[str, str]]:
+    """Each anchor, or each of these, and direction that would give a time one of these canonical values."""
+    ways = ((label, way) for label in labels or possible_anchors(time) for way in worded_directions(time, label))
     return [it for it in ways if canonical(value_from(time, *it)) in values]
 
 

@@ -1,6 +1,6 @@
 """A time in a note, with what has been decided about it so far."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -37,7 +37,7 @@ class Anchor(NamedTuple):
     @property
     def date(self) -> PartialDate:
         """Its date, as far as the time has been resolved."""
-        return self.date_if(self.time.date or PartialDate())
+        return self.date_if(own_date(self.time))
 
     def date_if(self, date: PartialDate) -> PartialDate:
         """Its date, if the time has this one."""
@@ -124,6 +124,15 @@ class Expression:
     def needs_anchor(self) -> bool:
         """Whether it is relative or incomplete."""
         return self.reading.year is None and self.is_point and self.time.id != MASKED
+
+
+#: The date that each time has on some path of the decoder.
+DateOf = Callable[[Expression], PartialDate]
+
+
+def own_date(time: Expression) -> PartialDate:
+    """A time's date, with every part unknown if it has none."""
+    return time.date or PartialDate()
 
 
 def right_values(time: Time) -> set[str]:

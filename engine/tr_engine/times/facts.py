@@ -13,7 +13,7 @@ from tr_engine.times.context import FUTURE, PAST, TENSE_WORDS, sentence_number
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmark_days import STATES
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SUMMARY, WRITING
-from tr_engine.times.match_facts import MATCH_FACTS
+from tr_engine.times.match_facts import number_of_sentence
 from tr_engine.times.paper_features import PAPER_FACTS
 from tr_engine.times.partial_date import GRAINS
 from tr_engine.times.reading import DIRECTIONS, FORMS, NOW, PARTS_OF_DAY, UNITS, days_between
@@ -109,7 +109,7 @@ def _near_start(note: Note, t: Expression) -> bool:
     return context.opens_sentence(note, t.first)
 
 
-TIME_FACTS.add(MATCH_FACTS.find("sentence_number"))
+TIME_FACTS.fact("sentence_number", "number", group=CONTEXT)(number_of_sentence)
 
 
 @TIME_FACTS.fact("before_morning", "flag", group=CONTEXT, feature=False)
@@ -229,44 +229,41 @@ _ABOUT: dict[str, tuple[Kind, str, Callable[[Note, Expression, Expression], Any]
 }
 
 
-def _describe(facts: Vocabulary, label: str, names: str) -> None:
-    """Declare facts such as `story_form` about the time that an anchor label stands for, or about the chosen one."""
+def _about(label: str, name: str) -> Fact:
+    """A fact such as `story_names`, about the time that an anchor label stands for, or about the chosen anchor."""
     what = "the chosen anchor" if label == "anchor" else f"the `{label}` time"
-    for name in names.split():
-        if own := TIME_FACTS.find(name):
-            kind, meaning, compute = own.kind, f"`t.{name}` of {what}.", lambda note, _, it, f=own: f.compute(note, it)
-        else:
-            kind, meaning, compute = _ABOUT[name]
-        absent = {"flag": False, "labels": (), "words": ("…",)}.get(kind)
+    own = TIME_FACTS.find(name)
+    kind, meaning = (own.kind, f"`t.{name}` of {what}.") if own else _ABOUT[name][:2]
+    absent = {"flag": False, "labels": (), "words": ("…",)}.get(kind)
 
-        def value(note: Note, t: Expression, compute: Callable[..., Any] = compute, absent: Any = absent) -> Any:
-            anchor = t.anchors.get(t.anchor or "" if label == "anchor" else label)
-            return compute(note, t, anchor.time) if anchor else absent
+    def value(note: Note, t: Expression) -> Any:
+        if (anchor := t.chosen_anchor if label == "anchor" else t.anchors.get(label)) is None:
+            return absent
+        return own.compute(note, anchor.time) if own else _ABOUT[name][2](note, t, anchor.time)
 
-        values = own.values if own else (PAST, FUTURE) if name == "tense" else ()
-        feature = kind != "words" and name not in ("days", "hour", "amount", "section")
-        facts.add(Fact(f"{label}_{name}", kind, meaning.format(what), value, None, CONTEXT, values, feature))
+    values = own.values if own else (PAST, FUTURE) if name == "tense" else ()
+    feature = kind != "words" and name not in ("days", "hour", "amount", "section")
+    return Fact(f"{label}_{name}", kind, meaning.format(what), value, None, CONTEXT, values, feature, uses=_STORY_WORDS)
 
 
 _PLAIN = "distance between names grain direction timed"
-_describe(
-    ANCHOR_FACTS,
-    candidates.PREVIOUS,
-    f"{_PLAIN} paragraph opens discourse_role tense date_of since amount hour part planned",
-)
-_describe(
-    ANCHOR_FACTS, candidates.STORY, f"{_PLAIN} paragraph opens discourse_role tense date_of since hour part days gap"
-)
-_describe(ANCHOR_FACTS, candidates.NEXT, _PLAIN)
-_describe(ANCHOR_FACTS, candidates.PRESENT, "distance names grain discourse_role tense date_of")
-_describe(ANCHOR_FACTS, candidates.PREVIOUS_DAY, "distance")
-_describe(ANCHOR_FACTS, candidates.LANDMARK, "distance direction tense follows")
-_describe(ANCHOR_FACTS, candidates.COUNT, "paragraph")
-_describe(ANCHOR_FACTS, candidates.BOOKING, "sentence")
-_describe(ANCHOR_FACTS, candidates.PREVIOUS_ABSOLUTE, "grain discourse_role date_of")
-_describe(ANCHOR_FACTS, candidates.HEADING, "grain date_of paragraph")
-_describe(ANCHOR_FACTS, candidates.LOG, "hour date_of")
-_describe(ANCHOR_FACTS, ADMISSION, "distance names follows sentence_number")
-_describe(ANCHOR_FACTS, DISCHARGE, "distance since follows section gap")
-_describe(ANCHOR_FACTS, WRITING, "distance date_of")
-_describe(DIRECTION_FACTS, "anchor", "date_of timed")
+_ASKED = {
+    candidates.PREVIOUS: f"{_PLAIN} paragraph opens discourse_role date_of since hour part planned",
+    candidates.STORY: f"{_PLAIN} paragraph opens tense date_of since hour part days gap",
+    candidates.NEXT: _PLAIN,
+    candidates.PRESENT: "distance names grain tense date_of",
+    candidates.PREVIOUS_DAY: "distance",
+    candidates.PREVIOUS_ABSOLUTE: "grain discourse_role date_of",
+    candidates.LANDMARK: "tense",
+    candidates.COUNT: "paragraph",
+    candidates.BOOKING: "sentence",
+    candidates.HEADING: "grain date_of paragraph",
+    candidates.LOG: "hour date_of",
+    ADMISSION: "distance names sentence_number",
+    DISCHARGE: "distance since follows section gap",
+    WRITING: "distance date_of",
+    "anchor": "date_of timed",
+}
+for _label, _names in _ASKED.items():
+    for _name in _names.split():
+        (DIRECTION_FACTS if _label == "anchor" else ANCHOR_FACTS).add(_about(_label, _name))

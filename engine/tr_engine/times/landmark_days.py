@@ -25,7 +25,7 @@ BEDSIDE_THING = engine_words("BedsideThing", "Things that are put in or taken ou
 #: The fact `since_known` describes each.
 STATED, COUNTED, INFERRED, REMOTE, UNKNOWN = STATES = ("stated", "counted", "inferred", "remote", "unknown")
 
-_SENTENCES_BACK, _LOOK_BACK, _NEIGHBOURS = 6, 3, 4
+_SENTENCES_BACK, _WORDS_BACK, _LOOK_BACK, _NEIGHBOURS = 6, 300, 3, 4
 _DAYS_OUT_OF_ORDER = 60
 #: A start that is told this many tokens after a count may still be the one that it counts from.
 _CLAUSE, _PHRASE = 30, 6
@@ -37,7 +37,7 @@ Series = tuple[str, str | None, Landmark | None]
 class _Pin(NamedTuple):
     """A count, and the time that is the same day. A firm one outweighs even the landmark's own date."""
 
-    count: Expression
+    counter: Expression
     time: Expression
     firm: bool
 
@@ -92,7 +92,7 @@ class LandmarkDays:
         """The day of the landmark of a kind that holds at a token, or for a time there, and how that day is known."""
         which, pin = (time.reading.which, self._own.get(time)) if time else (None, None)
         if pin and pin.firm:
-            return self.counted_back(pin.count, pin.time), COUNTED
+            return self.counted_back(pin.counter, pin.time), COUNTED
         found, remote = self._holding(kind, which, token, time)
         pin = pin or self._nearest_pin((kind, which, found.landmark if found else None), token)
         outweighs = pin and pin.firm and ((time and time.reading.is_count) or (found and found.landmark.kind != kind))
@@ -104,7 +104,7 @@ class LandmarkDays:
             # "Day 7 of therapy" goes by a dated "day 12 of meropenem".
             pin = next((pins[0] for series, pins in self._pins.items() if series[0] == kind == TREATMENT), None)
         if pin:
-            return self.counted_back(pin.count, pin.time), COUNTED
+            return self.counted_back(pin.counter, pin.time), COUNTED
         if not found and kind == DISCHARGE and self.structure.is_summary and not self.structure.writing(0):
             began = [it.anchor for it in self.occurrences.of(ADMISSION) or self.occurrences.of(SURGERY) if it.has_day]
             found = Occurrence(Landmark(kind, 0, 0), began[-1]._replace(slack=SOON)) if began and began[-1] else None
@@ -131,6 +131,7 @@ class LandmarkDays:
         """The day of what was last done to the patient, or named, in the sentences before a count."""
         note, words, own = self.note, self.note.tokens.lower, sentence_number(self.note, count.first)
         start = max(note.sentences[max(0, own - _SENTENCES_BACK)][0], note.section_at(count.first).first)
+        start = max(start, count.first - _WORDS_BACK)
         for first, last, _ in reversed(list(note.pack.words(INTERVENTION).find(words, start, note.sentences[own][0]))):
             opening, end = context.sentence_at(note, first)
             near = max(opening, first - _NEIGHBOURS), min(end, last + _NEIGHBOURS)
@@ -243,7 +244,7 @@ class LandmarkDays:
 
     def _nearest_pin(self, series: Series, token: int) -> _Pin | None:
         pins = self._pins.get(series)
-        return pins[max(0, bisect_right(pins, token, key=lambda it: it.count.first) - 1)] if pins else None
+        return pins[max(0, bisect_right(pins, token, key=lambda it: it.counter.first) - 1)] if pins else None
 
 
 def _called(kind: str, found: list[Occurrence]) -> list[Occurrence]:

@@ -124,31 +124,33 @@ class Narration:
         return spans_days and past and not context.is_background(note, token)
 
     def _follow(self, landmarks: Sequence[Landmark], idle: Collection[Expression | None]) -> None:
-        state, turns, admitted = self._states[0], [], None
-        steps = [*self._openings(), *((it.last, 1, it) for it in landmarks if not it.time)]
-        for token, _, step in sorted(
-            [*steps, *((it.last, 2, it) for it in self.structure.points)], key=lambda it: it[:2]
-        ):
+        state, turns, admitted = self._states[0], list[Turn](), None
+        steps: list[tuple[int, int, Turn | Landmark | Expression]] = [*self._openings()]
+        steps += [(it.last, 1, it) for it in landmarks if not it.time]
+        steps += [(it.last, 2, it) for it in self.structure.points]
+        for token, _, step in sorted(steps, key=lambda it: it[:2]):
             if isinstance(step, Expression):
                 told = state.latest.time if state.latest else None
                 step.role = IDLE if step in idle else role_of(step, told, self.last_with_year(token), admitted)
-                step.flashback = state.aside and ("left" if self._has_left_aside(state, step.first) else "open")
-                line = self.lines[step] = self._line_of(step, state)
-                state, self.turns[step], turns = after_time(state, step, line, token), turns, []
-                reading = step.reading
-                # "Since March 2014" opens a story that has no other date.
-                if reading.year and (line == MAIN or (step.role == IDLE and reading.month and not state.story)):
-                    self._years.append(step)
-                if line == MAIN and (reading.names_month or reading.year):
-                    self.named.append(step)
-                admitted = step if line == MAIN and ADMISSION in step.dates else admitted
-            elif turn := self._turn_at(step, state, admitted) if isinstance(step, Landmark) else step:
+                state, self.turns[step], turns = self._tell(step, state), turns, []
+                admitted = step if self.lines[step] == MAIN and ADMISSION in step.dates else admitted
+            elif turn := (self._turn_at(step, state, admitted) if isinstance(step, Landmark) else step):
                 state = after_turn(state, turn)
                 turns.append(turn)
-            else:
-                continue
             self._tokens.append(token)
             self._states.append(state)
+
+    def _tell(self, time: Expression, state: Narrative[Mark]) -> Narrative[Mark]:
+        if state.aside:
+            time.flashback = "left" if self._has_left_aside(state, time.first) else "open"
+        reading, line = time.reading, self._line_of(time, state)
+        self.lines[time] = line
+        # "Since March 2014" gives its year to a story that has no other.
+        if reading.year and (line == MAIN or (time.role == IDLE and reading.month and not state.story)):
+            self._years.append(time)
+        if line == MAIN and (reading.names_month or reading.year):
+            self.named.append(time)
+        return after_time(state, time, line, time.last)
 
     def _line_of(self, time: Expression, state: Narrative[Mark]) -> str:
         if time.role not in (SCENE, STEP):
@@ -203,7 +205,9 @@ class Narration:
         # "A week ago in the ED" tells of an earlier visit.
         earlier_visit = same_sentence and aside.time.reading.since == NOW and not structure.is_summary
         comes_back = admitted or not state.story or not structure.is_report
-        return Turn(landmark.last, admitted) if landmark.kind == ADMISSION and comes_back and not earlier_visit else None
+        return (
+            Turn(landmark.last, admitted) if landmark.kind == ADMISSION and comes_back and not earlier_visit else None
+        )
 
     def _operation_reported(self, landmark: Landmark) -> Turn | None:
         """Where the story first names an operation that is dated above it: "He tolerated the lobectomy well"."""

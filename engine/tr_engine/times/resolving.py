@@ -1,6 +1,6 @@
 """The steps from a note to the dates of its times: find, list candidates, score them, decode, integrate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,7 +9,7 @@ from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.constraints import Change
 from tr_engine.language.spans import Span
 from tr_engine.times.candidates import LANDMARK, NEXT, PREVIOUS, STORY, NoteTimes
-from tr_engine.times.constraints import COHERENT
+from tr_engine.times.constraints import COHERENT, doubts
 from tr_engine.times.decisions import ANCHOR, COSTS, DIRECTION, PAPER_ONLY, is_last_word, worded_directions, yielding
 from tr_engine.times.decoding import BEAM, FIRST_COSTS, Decoding, Option
 from tr_engine.times.expression import Expression, right_values
@@ -47,39 +47,23 @@ def resolve(runtime: "Runtime", note: Note, found: list[Expression] | None = Non
     times = read_times(runtime, note, found)
     decided = _decide(runtime, times, afresh)
     sources = {time: (_source(anchor), _source(direction)) for time, (anchor, direction) in decided.items()}
-    extra = part.extra if decided and (part := runtime.part(ANCHOR)) else {}
-    decoding, changes = Decoding(times, list(decided)), []
-    if decoding.is_needed and PAPER_ONLY not in extra:
-        moves = decode(decoding.search(_options(runtime, decoding, decided)), extra.get(COSTS, FIRST_COSTS), BEAM)
-        passed_over = {}
-        for time, (option, anchor, date) in zip(times.points, (it.choice for it in moves), strict=True):
-            if time not in decided:
-                continue
-            if date != time.date and (anchor, option.direction) != (time.chosen_anchor, time.direction):
-                passed_over[time] = value_of(time)
-            time.anchors |= {option.label: anchor} if anchor and option.label else {}
-            time.anchor, time.direction = option.label, option.direction
-        integrate(list(decided))
-        for time, instead_of in passed_over.items():
-            constraint, value = decoding.doubted.get(time, COHERENT), value_of(time)
-            labelled = time.time.value and not time.time.source
-            right = canonical(value) in right_values(time.time) if labelled else None
-            changes.append(Change(constraint, time.start, time.end, value, instead_of, right))
-            turned = time.direction != decided[time][1].label
-            sources[time] = constraint.source, constraint.source if turned else sources[time][1]
+    changes = []
+    for time, change in _decode(runtime, times, decided).items():
+        source, turned = change.constraint.source, time.direction != decided[time][1].label
+        sources[time] = source, source if turned else sources[time][1]
+        changes.append(change)
     for time in (it for it in times.open if it not in decided):
         _fit_to_value(time)
     return Resolution(times, sources, changes)
 
 
-def training_searches(runtime: "Runtime", note: Note) -> list[Search[Any, Any, Any]]:
-    """The decoder's search over a labelled note, in which each wrong value is a loss. None if there is no choice."""
-    if not any(time.value for time in note.document.times):
-        return []
-    times = read_times(runtime, note)
-    decided = _decide(runtime, times, afresh=True)
-    decoding = Decoding(times, list(decided))
-    return [decoding.search(_options(runtime, decoding, decided), gold=True)] if decoding.is_needed else []
+def training_searches(runtime: "Runtime", notes: Iterable[Note]) -> Iterator[Search[Any, Any, Any]]:
+    """The decoder's search over each labelled note that leaves it a choice. Each wrong value is a loss."""
+    for note in (it for it in notes if any(time.value for time in it.document.times)):
+        times = read_times(runtime, note)
+        decided = _decide(runtime, times, afresh=True)
+        if options := _options(runtime, times, decided, doubts(decided)):
+            yield Decoding(times, options, gold=True).search
 
 
 def rival_values(runtime: "Runtime", note: Note, winners: Sequence[Span]) -> Iterator[tuple[Span, str, bool]]:
@@ -113,29 +97,55 @@ def _decide(runtime: "Runtime", times: NoteTimes, afresh: bool) -> Decided:
     return decided
 
 
-def _options(runtime: "Runtime", decoding: Decoding, decided: Decided) -> dict[Expression, list[Option]]:
-    """What else the cascade allows for the times that are in doubt, and for those that the SVM gave a direction."""
-    note, doubted = decoding.times.note, decoding.doubted
-    times = [it for it, (_, way) in decided.items() if it in doubted or (decoding.times.is_history and not way.rule)]
+def _decode(runtime: "Runtime", times: NoteTimes, decided: Decided) -> dict[Expression, Change]:
+    """Give the times their best joint answers, and return those that are not the cascade's own."""
+    extra, doubted = part.extra if (part := runtime.part(ANCHOR)) else {}, doubts(decided)
+    if PAPER_ONLY in extra or not (options := _options(runtime, times, decided, doubted)):
+        return {}
+    moves, passed_over = decode(Decoding(times, options).search, extra.get(COSTS, FIRST_COSTS), BEAM), {}
+    for time, (option, anchor, date) in zip(times.points, (it.choice for it in moves), strict=True):
+        if time in decided:
+            if date != time.date and (anchor, option.direction) != (time.chosen_anchor, time.direction):
+                passed_over[time] = value_of(time)
+            time.anchors |= {option.label: anchor} if anchor and option.label else {}
+            time.anchor, time.direction = option.label, option.direction
+    integrate(list(decided))
+    changes = {}
+    for time, instead_of in passed_over.items():
+        value, labelled = value_of(time), time.time.value and not time.time.source
+        right = canonical(value) in right_values(time.time) if labelled else None
+        changes[time] = Change(doubted.get(time, COHERENT), time.start, time.end, value, instead_of, right)
+    return changes
+
+
+def _options(
+    runtime: "Runtime", times: NoteTimes, decided: Decided, doubted: Collection[Expression]
+) -> dict[Expression, list[Option]]:
+    """What the decoder may give each time. It is empty if the cascade's answers break nothing, and so are the best.
+
+    A time in doubt has the runners-up as well, and so has one in a history whose direction no rule gave.
+    """
+    if not (doubted or (times.is_history and decided)):
+        return {}
+    options = {it: [Option(it.anchor, it.direction)] for it in decided}
+    unsure = [it for it, (_, way) in decided.items() if it in doubted or (times.is_history and not way.rule)]
     anchors, directions = (
-        task.runners_up(runtime, note, times, [decided[it][place] for it in times])
+        task.runners_up(runtime, times.note, unsure, [decided[it][place] for it in unsure])
         for place, task in enumerate((ANCHOR, DIRECTION))
     )
-    options = {}
-    for time, labels, ways in zip(times, anchors, directions, strict=True):
-        ways = {time.direction: 0.0, **ways}
-        options[time] = [Option(time.anchor, way, score) for way, score in ways.items()]
+    for time, labels, ways in zip(unsure, anchors, directions, strict=True):
+        options[time] += [Option(time.anchor, way, score) for way, score in ways.items()]
         for label, score in labels.items() if time in doubted else ():
-            open_ways = ways if is_last_word(decided[time][1]) else worded_directions(time, label)
-            options[time] += [Option(label, way, score + ways.get(way, -0.1)) for way in open_ways]
+            open_ways = [time.direction] if is_last_word(decided[time][1]) else worded_directions(time, label)
+            options[time] += [Option(label, way, score - (way != time.direction) / 10) for way in open_ways]
     return options
 
 
 def _fit_to_value(time: Expression) -> None:
     """A given value shows its own anchor and direction. No rule is asked, so editing one renews no later task."""
-    time.anchor = usual = _usual_anchor(time)
-    ways = yielding(time, right_values(time.time))
-    time.anchor, time.direction = min(ways, key=lambda it: it[0] != usual, default=(usual, _usual_direction(time)))
+    time.anchor, values = _usual_anchor(time), right_values(time.time)
+    ways = yielding(time, values, [time.anchor]) or yielding(time, values)
+    time.anchor, time.direction = ways[0] if ways else (time.anchor, _usual_direction(time))
 
 
 def _source(decision: Decision) -> str:

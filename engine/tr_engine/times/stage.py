@@ -9,12 +9,12 @@ from tr_engine.document import Time
 from tr_engine.formats.ids import fill_ids
 from tr_engine.times import tagger
 from tr_engine.times.candidates import LANDMARK_ANCHORS
+from tr_engine.times.conventions import needs_context
 from tr_engine.times.decisions import ANCHOR, COSTS, DIRECTION
 from tr_engine.times.decoding import BEAM, FIRST_COSTS
 from tr_engine.times.expression import MASKED, Expression
-from tr_engine.times.integration import integrate, value_of
 from tr_engine.times.finding import expressions
-from tr_engine.times.conventions import needs_context
+from tr_engine.times.integration import integrate, value_of
 from tr_engine.times.key_days import times_slot
 from tr_engine.times.reading import AFTER, BEFORE, EQUAL
 from tr_engine.times.resolving import resolve, training_searches
@@ -34,7 +34,8 @@ class TimeStage(Stage):
 
     def annotate(self, note: Note) -> None:
         document = note.document
-        times, sources = expressions(note, self.runtime.finder(TIME)), {}
+        times = expressions(note, self.runtime.finder(TIME))
+        sources: dict[Expression, tuple[str, str]] = {}
         if any(map(needs_context, times)):
             found, sources, _ = resolve(self.runtime, note, times)
             note.derived(times_slot)[:] = [lambda: found]
@@ -61,7 +62,7 @@ class TimeStage(Stage):
             if cases := training.cases(task):
                 training.keep_cascade(settings.fit(training.runtime, task, cases, training.design(task)), cases)
         if (name := training.runtime.part_name(ANCHOR)) in training.fitted:
-            searches = [it for note in training.notes for it in training_searches(training.runtime, note)]
+            searches = list(training_searches(training.runtime, training.notes))
             training.runtime.model.parts[name].extra[COSTS] = fit_costs(searches, BEAM, FIRST_COSTS, rate=0.01)
         # A span rule is judged by its value, which needs the anchors.
         training.fit(TIME)
