@@ -32,7 +32,7 @@ PAPER_ONLY, COSTS = "paper_anchors", "costs"
 
 _DESIGN = Design(feature_groups=("", READING, CONTEXT, "B", "D1", "E"), costs=(0.1,), unproven=True)
 #: What the SVM's margins count for beside the decoder's costs.
-_MARGIN_WEIGHT = 0.25
+_MARGIN_WEIGHT = 0.1
 
 
 def is_last_word(decision: Decision) -> bool:
@@ -43,8 +43,8 @@ def is_last_word(decision: Decision) -> bool:
 
 def possible_anchors(time: Expression) -> list[str]:
     """The anchors that the note offers a time, and the day of writing and its landmark even if they are unknown."""
-    unknown = (WRITING, UNKNOWN, LANDMARK) if time.has_landmark else (WRITING, UNKNOWN)
-    return [label for label in ANCHORS if label in time.anchors or label in unknown]
+    offered = {*time.anchors, WRITING, UNKNOWN, LANDMARK if time.has_landmark else UNKNOWN}
+    return list(filter(offered.__contains__, ANCHORS))
 
 
 def worded_directions(time: Expression, label: str | None) -> Sequence[str]:

@@ -71,7 +71,7 @@ class Pairing:
         earlier = self.points[bisect_left(self._firsts, start) : place]
         following = next((it for it in later[:1] if self._can_date(it, landmark)), None)
         preceding = next((it for it in reversed(earlier) if self._can_date(it, landmark)), None)
-        after_verb = landmark.kind in (ADMISSION, DISCHARGE) and landmark.role == EVENT
+        after_verb = landmark.kind in (ADMISSION, DISCHARGE) and landmark.role in (EVENT, HINT)
         ahead = parting(self.note, landmark.last, following.first, after_verb) if following else "hard"
         if following and self._moves_on(landmark, following):
             ahead = "hard"
