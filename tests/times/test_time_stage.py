@@ -83,7 +83,7 @@ def test_an_empty_layer_stays_empty(timer):
 
 
 def test_only_times_gives_the_values_of_a_whole_run(timer, engine):
-    whole_run = [replace(time, day=None, offset=None) for time in engine.annotate(STAY).times]
+    whole_run = [replace(time, day=None, offset=None, key_day=None) for time in engine.annotate(STAY).times]
     assert timer.annotate(STAY).times == whole_run
 
 
