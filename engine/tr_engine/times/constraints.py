@@ -55,12 +55,19 @@ def bounds_of(time: Expression) -> Iterator[Bound]:
         if structure.in_course(token) and not reading.names_month:
             if time.tense == context.PAST or not context.is_among_plans(note, token):
                 yield Bound(STAY, Anchor(last), most=0)
-        elif time.tense == context.PAST and not reading.part:
+        elif _has_happened(time) and not reading.part:
             yield Bound(PAST, Anchor(last), most=leeway)
     counts_on = reading.since == SURGERY and reading.direction != BEFORE and not background
     sure_of_course = structure.in_course(token) and (structure.has_course or time.landmark_state != STATED)
     if counts_on and sure_of_course and (first := structure.field(ADMISSION, token)):
         yield Bound(STAY, Anchor(first), least=0)
+
+
+def _has_happened(time: Expression) -> bool:
+    """A weekday may lie either way, so its nearest verb must be past too: "The mayor, who resigned, appears Friday"."""
+    if time.tense != context.PAST or time.reading.form != "weekday":
+        return time.tense == context.PAST
+    return context.outlook_at(time.structure.note, time.first, time.last)[0] == context.PAST
 
 
 def broken(time: Expression, date: PartialDate, bounds: Iterable[Bound], date_of: DateOf) -> Iterator[Constraint]:
