@@ -1,6 +1,7 @@
 """The rules-first cascade as a scikit-learn classifier."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import chain
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -15,13 +16,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tr_learners.architectures import ARCHITECTURES
-from tr_learners.bitsets import mask_of, members
-from tr_learners.ranking import Gate, Tally, first_applicable, ranked
+from tr_learners.bitsets import flags_of, mask_of_flags
+from tr_learners.cascade import Firing, deciders, tallies, verdict_features
+from tr_learners.ranking import Gate, ranked
 
 #: Given X, a label for each row, or None where the rule abstains.
 RuleFunction = Callable[[Any], Any]
-#: For each rule, the place in `classes_` of its label for each row.
-_Verdicts = dict[str, NDArray[np.intp]]
+#: The rules' verdicts, each with the place of its label in `classes_`.
+_Firings = list[Firing[str, int]]
 
 _ABSTAINS, _UNSEEN_LABEL = -1, -2
 
@@ -66,10 +68,12 @@ class CascadeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self.classes_, truth, counts = np.unique(y, return_inverse=True, return_counts=True)
         self.class_prior_ = counts / len(y)
-        verdicts, gate, standings = self._verdicts(X), Gate(self.min_accuracy, self.min_cases), {}
-        for name, verdict in verdicts.items():
-            tally = Tally(int((verdict != _ABSTAINS).sum()), int((verdict == truth).sum()))
-            standings[name] = tally, gate.status(tally, always=name in self.always, vouched=self.unproven)
+        firings, gate = self._firings(X), Gate(self.min_accuracy, self.min_cases)
+        right = {label: mask_of_flags(truth == label) for label in range(len(self.classes_))}
+        standings = {
+            name: (tally, gate.status(tally, always=name in self.always, vouched=self.unproven))
+            for name, tally in tallies(self._named_rules(), [(firings, right)]).items()
+        }
         self.standings_ = {name: standings[name] for name in ranked(standings)}
         self.transformer_: Any = None
         self.fallback_: Any = None
@@ -77,7 +81,7 @@ class CascadeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if self.transformer is not None:
                 self.transformer_ = clone(self.transformer)
                 X = self.transformer_.fit_transform(X, y)
-            self.fallback_ = clone(self._fallback()).fit(self._with_verdicts(X, verdicts), y)
+            self.fallback_ = clone(self._fallback()).fit(self._with_verdicts(X, firings, np.arange(len(y)), len(y)), y)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -144,44 +148,53 @@ class CascadeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         finite = not get_tags(self).input_tags.allow_nan
         return validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
 
-    def _verdicts(self, X: Any) -> _Verdicts:
-        places, verdicts = {label: place for place, label in enumerate(self.classes_.tolist())}, {}
+    def _firings(self, X: Any) -> _Firings:
+        places, firings = {label: place for place, label in enumerate(self.classes_.tolist())}, []
         for name, rule in self._named_rules().items():
             answers = np.asarray(rule(X), object)
             if answers.shape != (_row_count(X),):
                 raise ValueError(f"the rule {name} must give a label or None for each row of X")
-            codes = [_ABSTAINS if _is_missing(answer) else places.get(answer, _UNSEEN_LABEL) for answer in answers]
-            verdicts[name] = np.array(codes, np.intp)
-        return verdicts
+            codes = np.array([_ABSTAINS if _is_missing(it) else places.get(it, _UNSEEN_LABEL) for it in answers])
+            firings += [Firing(name, it, mask_of_flags(codes == it)) for it in set(codes.tolist()) - {_ABSTAINS}]
+        return firings
 
     def _decide(self, X: Any) -> tuple[NDArray[np.intp], NDArray[np.object_], NDArray[np.intp], Any]:
         """Each row's label and rule, the rows that rules leave, and the fallback's features for those."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
-        verdicts, architecture = self._verdicts(X), ARCHITECTURES[self.architecture]
-        labels, sources = np.full(_row_count(X), _ABSTAINS), np.full(_row_count(X), None)
-        deciding = (name for name, (_, status) in self.standings_.items() if architecture.lets_decide(status))
-        for name, mask in first_applicable((name, mask_of(verdicts[name] >= 0)) for name in deciding):
-            places = list(members(mask))
-            labels[places], sources[places] = verdicts[name][places], name
+        firings, architecture, count = self._firings(X), ARCHITECTURES[self.architecture], _row_count(X)
+        labels, sources = np.full(count, _ABSTAINS), np.full(count, None)
+        deciding = [name for name, (_, status) in self.standings_.items() if architecture.lets_decide(status)]
+        in_order = (it for name in deciding for it in firings if it.rule == name and it.label != _UNSEEN_LABEL)
+        for name, label, decided in deciders(in_order, count):
+            places = list(decided)
+            labels[places], sources[places] = label, name
         left = np.flatnonzero(labels < 0)
         if self.fallback_ is None or not len(left):
             return labels, sources, left, None
         X = _safe_indexing(X.tocsr() if sparse.issparse(X) else X, left)
         X = X if self.transformer_ is None else self.transformer_.transform(X)
-        return labels, sources, left, self._with_verdicts(X, {name: it[left] for name, it in verdicts.items()})
+        return labels, sources, left, self._with_verdicts(X, firings, left, count)
 
-    def _with_verdicts(self, X: Any, verdicts: _Verdicts) -> Any:
-        """X with a column for each rule and label, and one for each label that any rule gives."""
-        if not (verdicts and ARCHITECTURES[self.architecture].rules_are_features):
+    def _with_verdicts(self, X: Any, firings: _Firings, rows: NDArray[np.intp], count: int) -> Any:
+        """X, which has some `rows` of `count`, with a column for each feature that a rule's verdict can give."""
+        if not (self.standings_ and ARCHITECTURES[self.architecture].rules_are_features):
             return X
-        blocks = [sparse.csr_matrix(it[:, None] == np.arange(len(self.classes_))) for it in verdicts.values()]
-        added = sparse.hstack([*blocks, sum(blocks[1:], blocks[0])], "csr", np.float64)
+        possible = (verdict_features(rule, label) for rule in self._named_rules() for label in self.classes_)
+        columns = {name: place for place, name in enumerate(dict.fromkeys(chain.from_iterable(possible)))}
+        cells = [
+            (row, columns[name])
+            for rule, label, mask in firings
+            if label != _UNSEEN_LABEL
+            for name in verdict_features(rule, self.classes_[label])
+            for row in np.flatnonzero(flags_of(mask, count)[rows]).tolist()
+        ]
+        places = np.array(cells, np.int32).reshape(-1, 2).T
+        added = sparse.csr_matrix((np.ones(len(cells)), tuple(places)), (len(rows), len(columns)))
         if sparse.issparse(X):
             return sparse.hstack([X, added], "csr")
         if hasattr(X, "assign") and all(isinstance(column, str) for column in X.columns):
-            names = [f"{rule} gives {label}" for rule in [*verdicts, "a rule"] for label in self.classes_]
-            frame = type(X)(added.toarray(), columns=names)
+            frame = type(X)(added.toarray(), columns=list(columns))
             return X.reset_index(drop=True).join(frame).set_axis(X.index)
         if np.ndim(X) != 2:
             raise ValueError("the rules' verdicts need a table to join; give a transformer that makes one from X")

@@ -1,6 +1,5 @@
 """A binary SVM over trees, or over trees and hashed features together. Its cost is bounded, and it holds no text."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -136,12 +135,9 @@ def _sample(
 
 def _solve(gram: Any, sides: Any, importance: Any, cost: float) -> tuple[NDArray[np.float64], float]:
     """Each instance's signed weight, and the bias."""
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import SVC
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        svm = SVC(C=cost, kernel="precomputed", max_iter=100 * len(sides) + 1000).fit(gram, sides, importance)
+    svm = SVC(C=cost, kernel="precomputed", max_iter=100 * len(sides) + 1000).fit(gram, sides, importance)
     weights = np.zeros(len(sides))
     weights[svm.support_] = svm.dual_coef_[0]
     return weights, float(svm.intercept_[0])

@@ -1,12 +1,9 @@
-"""The rules-first cascade: rules are measured, gated and ordered, and the first that applies decides."""
+"""Which measured rules may decide, and in what order."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from math import sqrt
-from typing import TypeVar
-
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -76,12 +73,3 @@ def ranked(standings: Mapping[str, tuple[Tally, Status]]) -> list[str]:
         return tier, -(untried if tally.accuracy is None else tally.accuracy), -tally.applied, name
 
     return sorted(standings, key=place)
-
-
-def first_applicable(firings: Iterable[tuple[Key, int]]) -> Iterator[tuple[Key, int]]:
-    """Given rules in rank order with the bitsets that they apply to, the bitset that each decides."""
-    decided = 0
-    for key, mask in firings:
-        if fresh := mask & ~decided:
-            decided |= fresh
-            yield key, fresh

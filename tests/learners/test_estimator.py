@@ -107,7 +107,7 @@ def test_rules_read_a_frame_by_column_name_and_abstain_with_its_missing_values(x
     frame = pd.DataFrame(xor[0], columns=["a", "b"], index=[7] * 200)
     model = CascadeClassifier([rule]).fit(frame, xor[1])
     assert model.standings_["rule"][0].accuracy == 1
-    assert "rule gives odd" in model.fallback_.feature_names_in_
+    assert "a rule gives odd" in model.fallback_.feature_names_in_
     assert model.score(frame, xor[1]) == 1
 
 

@@ -1,7 +1,9 @@
 import pytest
 
 from tr_engine import Corpus, Engine
+from tr_engine.cascade.examples import marked_document
 from tr_engine.formats.markup import parse_note
+from tr_engine.relations.link_tasks import RELATION
 
 STORY = """\
 On [3/{day}/2020](t1 DATE 2020-03-{day}) she was [admitted](e1 OCCURRENCE) with [{problem}](e2 PROBLEM).
@@ -36,3 +38,17 @@ def train(untrained):
         return engine.train(Corpus("stories", documents), stages=["relations"], **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def fact_value(untrained):
+    """The value of a fact for the pair that some markup is about."""
+
+    def value(markup, name):
+        document, marks = marked_document(markup)
+        note = untrained.runtime.note(document)
+        batch = RELATION.batch(note, RELATION.example_instances(untrained.runtime, note, marks))
+        [found] = batch.column(RELATION.facts.find(name))
+        return found
+
+    return value

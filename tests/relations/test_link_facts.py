@@ -4,9 +4,8 @@ import pytest
 
 from tr_engine import Engine
 from tr_engine.analysis.lexicons import is_available
-from tr_engine.cascade.examples import marked_document, run_examples
+from tr_engine.cascade.examples import run_examples
 from tr_engine.relations.facts import FACT_GROUPS, PAIR_FACTS
-from tr_engine.relations.link_tasks import RELATION
 
 RULES = """
 link on_a_date -> DURING
@@ -39,15 +38,6 @@ def test_a_pack_of_a_few_link_rules_compiles_and_passes_its_examples(write_pack)
     assert len(results) == 7
 
 
-def value(engine, markup, name):
-    document, marks = marked_document(markup)
-    note = engine.runtime.note(document)
-    [found] = RELATION.batch(note, RELATION.example_instances(engine.runtime, note, marks)).column(
-        PAIR_FACTS.find(name)
-    )
-    return found
-
-
 SCAN = "The [scan](e1) showed a cyst, a stone and a [mass](e2)."
 
 
@@ -73,20 +63,21 @@ SCAN = "The [scan](e1) showed a cyst, a stone and a [mass](e2)."
         ("From [3/4](DATE) to [2018](DATE).", "calendar", None),
     ],
 )
-def test_fact_values(untrained, markup, name, expected):
-    assert value(untrained, markup, name) == expected
+def test_fact_values(fact_value, markup, name, expected):
+    assert fact_value(markup, name) == expected
 
 
 @pytest.mark.parametrize("layer", ["wordnet", "thesaurus"])
-def test_the_lexicons_know_opposites(untrained, layer):
+def test_the_lexicons_know_opposites(fact_value, layer):
     if not is_available(layer):
         pytest.skip(f"{layer} is not installed")
-    assert value(untrained, "The count [increased] and then [decreased].", f"{layer}(e1, e2)") == "antonym"
+    assert fact_value("The count [increased] and then [decreased].", f"{layer}(e1, e2)") == "antonym"
 
 
 def test_shipped_rules_cover_every_relation_and_every_group_of_facts(untrained):
     pack = untrained.runtime.pack
     rules = pack.rules("link")
     assert {rule.label for rule in rules} == {*pack.settings.relations, "NONE"}
-    assert {fact.group for rule in rules for fact in rule.facts} >= set(FACT_GROUPS)
+    # The pairwise facts join two others for the SVM's sake, which a rule does with `and`.
+    assert {fact.group for rule in rules for fact in rule.facts} >= set(FACT_GROUPS) - {"pairwise"}
     assert {fact.group for fact in PAIR_FACTS} <= {"", *FACT_GROUPS}

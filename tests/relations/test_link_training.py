@@ -93,7 +93,7 @@ HOSPITAL COURSE: The hip was [pinned](e2 TREATMENT).
     assert {("e1", "BEFORE", "ADMISSION"), ("e2", "BEFORE", "DISCHARGE")} <= found(train(seen), unseen)
 
 
-@pytest.mark.parametrize("name", ["identifier", "threshold", "candidates"])
+@pytest.mark.parametrize("name", ["identifier", "threshold", "candidates", "labelling"])
 def test_an_unknown_setting_is_refused(train, stories, name):
     with pytest.raises(TrEngineError, match=f"{name} cannot be best"):
         train(stories(), settings={name: "best"})
@@ -106,3 +106,23 @@ def test_thresholds_follow_the_f_score_that_they_are_tuned_for():
     trials = Trials(margins, [0] * len(rows), labels, right, Counter(common=20, rare=1))
     assert tuned_thresholds(trials, "micro")[0] == 0
     assert tuned_thresholds(trials, "macro")[0] == -0.5
+
+
+@pytest.mark.parametrize("key", ["doc_time_rel", "docTimeRel"])
+def test_a_stated_relation_to_the_day_of_writing_teaches_the_section_time(train, stories, key):
+    *seen, unseen = stories()
+    for event in (event for document in seen for event in document.events):
+        event.extra[key] = "AFTER" if event.id == "e3" else "BEFORE"
+    asked = replace(unseen, links=[Link("e3", "DCT"), Link("e1", "DCT")])
+    assert [link.type for link in train(seen).annotate(asked).links] == ["AFTER", "BEFORE"]
+
+
+def test_a_link_rule_can_ask_for_the_section_time(train, stories, write_pack):
+    rules = """
+    section_time all_to_come -> AFTER, always
+      when e.type is TEST
+    link to_come -> BEFORE, always
+      when e2.section_time is AFTER and e1.type is PROBLEM
+    """
+    engine = Engine.load(write_pack(rules), only="relations", measure=False)
+    assert ("e2", "BEFORE", "e3") in found(engine, stories()[0])

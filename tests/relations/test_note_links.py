@@ -5,17 +5,12 @@ from dataclasses import replace
 import pytest
 
 from tr_engine import Corpus, Link
-from tr_engine.cascade.examples import marked_document
-from tr_engine.relations.link_tasks import RELATION
 
 TWO_STEPS = "He had a [scan](e1 TEST) on [one day](DATE {}). He had a [biopsy](e2 TEST) on [another](DATE {})."
 
 
-def dates(engine, markup):
-    document, marks = marked_document(markup)
-    note = engine.runtime.note(document)
-    batch = RELATION.batch(note, RELATION.example_instances(engine.runtime, note, marks))
-    return tuple(batch.column(RELATION.facts.find(name))[0] for name in ("own_dates", "story_dates"))
+def dates(fact_value, markup):
+    return fact_value(markup, "own_dates"), fact_value(markup, "story_dates")
 
 
 @pytest.mark.parametrize(
@@ -31,13 +26,13 @@ def dates(engine, markup):
         ("2020-03-04", "2020-W02", None),
     ],
 )
-def test_events_are_ordered_only_by_dates_that_can_be_compared(untrained, first, second, order):
-    assert dates(untrained, TWO_STEPS.format(first, second)) == (order, order)
+def test_events_are_ordered_only_by_dates_that_can_be_compared(fact_value, first, second, order):
+    assert dates(fact_value, TWO_STEPS.format(first, second)) == (order, order)
 
 
-def test_an_undated_clause_stands_at_the_last_date(untrained):
+def test_an_undated_clause_stands_at_the_last_date(fact_value):
     markup = "He came on [May 2](DATE 2020-05-02). We did a [scan](e1 TEST). He had a [stent](e2) in [2018](DATE 2018)."
-    assert dates(untrained, markup) == (None, "after")
+    assert dates(fact_value, markup) == (None, "after")
 
 
 def test_sets_that_only_help_do_not_overrule_the_main_corpus(untrained, stories):

@@ -18,6 +18,7 @@ class Discourse:
     def __init__(self, note: Note) -> None:
         self.note, self.parse = note, note.parse
         self._relations: dict[int, list[Relation]] = {}
+        self._marked: dict[int, list[Relation]] = {}
         given = supplied(note.document, "discourse", SuppliedRelation)
         self._is_supplied = given is not None
         for entry in given or ():
@@ -33,7 +34,8 @@ class Discourse:
 
     def relation(self, one: int, other: int, explicit: bool | None = None) -> Relation | None:
         """The most telling relation with word `one` in its first argument and `other` in its second."""
-        for relation in self.relations(self.parse.sentence[other]):
+        find = self._explicit if explicit and not self._is_supplied else self.relations
+        for relation in find(self.parse.sentence[other]):
             if relation.joins(one, other) and explicit in (None, relation.explicit):
                 return relation
         return None
@@ -43,8 +45,13 @@ class Discourse:
         relation = self.relation(one, other, explicit)
         return relation.sense if relation else None
 
+    def _explicit(self, sentence: int) -> list[Relation]:
+        if sentence not in self._marked:
+            self._marked[sentence] = explicit_relations(self.note, sentence)
+        return self._marked[sentence]
+
     def _find(self, sentence: int) -> list[Relation]:
-        found = explicit_relations(self.note, sentence)
+        found = list(self._explicit(sentence))
         words = self.parse.words_of(sentence)
         if follows_on(self.note, sentence) and all(relation.arg1.start >= words.start for relation in found):
             found.append(Relation(self._implicit_sense(sentence), False, self.parse.words_of(sentence - 1), words))

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tr_engine.analysis.layout import Layout
 from tr_engine.analysis.sections import Section, find_sections
@@ -102,7 +102,8 @@ class Note:
         """What `build` makes of this note. It runs once."""
         if build not in self._derived:
             self._derived[build] = build(self)
-        return cast("T", self._derived[build])
+        made: T = self._derived[build]
+        return made
 
     def forget_derived(self) -> None:
         """Drop what `derived` holds. It points back at the note, which would keep both until the next collection."""

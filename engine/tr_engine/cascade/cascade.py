@@ -17,9 +17,9 @@ from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Fact
 from tr_engine.language.rule import Rule
 from tr_learners.architectures import ARCHITECTURES
-from tr_learners.bitsets import mask_of, members
+from tr_learners.bitsets import mask_of
+from tr_learners.cascade import deciders, verdict_features
 from tr_learners.linear import LinearModel, Packed, Row, feature_hash, unpacked
-from tr_learners.ranking import first_applicable
 
 #: For each instance, the labels that make sense for it.
 Allowed = Sequence[Collection[str]] | None
@@ -97,13 +97,10 @@ class Cascade:
         if allowed is not None:
             firings = (it._replace(mask=it.mask & mask_of(it.label in some for some in allowed)) for it in firings)
         decisions: list[Decision | None] = [None] * len(batch)
-        left = batch.everyone
-        for (rule, label, _), mask in first_applicable((firing, firing.mask) for firing in firings):
+        for rule, label, places in deciders(firings, len(batch)):
             decision = Decision(label, round(self._deciding[rule].confidence, 3), rule.source, rule)
-            for place in members(mask):
+            for place in places:
                 decisions[place] = decision
-            if not (left := left & ~mask):
-                break
         return decisions
 
     def scores(self, batch: Batch, places: Sequence[int] | None = None) -> NDArray[np.float32]:
@@ -126,7 +123,8 @@ class Cascade:
         if self.svm is None or label not in self.labels:
             return []
         names = [name for fact in self.facts for name in features.names_of(fact, batch.column(fact)[place])]
-        names += [name for it in self._firings(batch) if it.mask >> place & 1 for name in features.names_of_firing(it)]
+        verdicts = [it for it in self._firings(batch) if it.mask >> place & 1]
+        names += [name for it in verdicts for name in verdict_features(it.rule.name, it.label)]
         group = self.task.group(batch.note, batch.instances[place])
         weights = self.svm.weights_of(list(map(feature_hash, names)), self.labels.index(label), group)
         totals: dict[str, float] = {}

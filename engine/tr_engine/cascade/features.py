@@ -10,6 +10,7 @@ from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Fact, Mount
 from tr_engine.language.rule import Rule
 from tr_learners.bitsets import members
+from tr_learners.cascade import verdict_features
 from tr_learners.linear import Packed, packed, unpacked
 
 _BUCKETS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 31, 51, 101)
@@ -36,11 +37,6 @@ def names_of(fact: Fact, value: Any) -> list[str]:
     return [f"{fact.name} is {label}" for label in (value if fact.kind == "labels" else [value])]
 
 
-def names_of_firing(firing: Firing) -> list[str]:
-    """A rule's verdict counts twice: as its own, and as one of all the rules that say so."""
-    return [f"rule {firing.rule.name} gives {firing.label}", f"a rule gives {firing.label}"]
-
-
 class _Hashes(dict[Any, Packed]):
     """The hashed features of a fact's recent values."""
 
@@ -48,9 +44,10 @@ class _Hashes(dict[Any, Packed]):
         self.fact = fact
 
     def __missing__(self, value: Any) -> Packed:
-        if self.fact.kind == "words" and self.fact.feature is True and value and len(value) > 1:
-            # A run of words seldom comes again, but its words do.
-            return b"".join(map(self.__getitem__, zip(dict.fromkeys(value))))
+        kind = self.fact.kind
+        if kind in ("words", "labels") and self.fact.feature is True and value and len(value) > 1:
+            # A run of words or labels seldom comes again, but each of them does.
+            return b"".join(map(self.__getitem__, zip(dict.fromkeys(value) if kind == "words" else value)))
         if len(self) > _REMEMBERED_VALUES:
             self.clear()
         hashes = self[value] = packed(names_of(self.fact, value))
@@ -115,4 +112,4 @@ def with_firings(rows: Sequence[Packed], places: Sequence[int], firings: Iterabl
 
 @lru_cache(maxsize=4096)
 def _hashes_of_verdict(rule: Rule, label: str) -> Packed:
-    return packed(names_of_firing(Firing(rule, label, 0)))
+    return packed(verdict_features(rule.name, label))

@@ -1,23 +1,18 @@
 """Applying rules to a batch, and counting how often they are right."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from tr_engine.language.batch import Batch
 from tr_engine.language.rule import Rule
+from tr_learners import cascade
 from tr_learners.bitsets import mask_of
 from tr_learners.ranking import Tally
 
 if TYPE_CHECKING:
     from tr_engine.cascade.task import Cases, Task
 
-
-class Firing(NamedTuple):
-    """A rule's verdict, and the bitset of instances that it gives it for."""
-
-    rule: Rule
-    label: str
-    mask: int
+Firing = cascade.Firing[Rule, str]
 
 
 def fire(task: "Task", rules: Iterable[Rule], batch: Batch) -> list[Firing]:
@@ -33,9 +28,9 @@ def fire_lazily(task: "Task", rules: Iterable[Rule], batch: Batch) -> Iterator[F
             direct = rule.holds(batch)
             masks = batch.memo[rule] = direct, rule.holds(swapped(task, batch)) & ~direct if rule.either_order else 0
         if masks[0]:
-            yield Firing(rule, task.verdict(rule.label), masks[0])
+            yield cascade.Firing(rule, task.verdict(rule.label), masks[0])
         if masks[1]:
-            yield Firing(rule, task.verdict(task.inverse(batch.note.pack, rule.label)), masks[1])
+            yield cascade.Firing(rule, task.verdict(task.inverse(batch.note.pack, rule.label)), masks[1])
 
 
 def swapped(task: "Task", batch: Batch) -> Batch:
@@ -53,10 +48,5 @@ def right_for(cases: "Cases") -> dict[str, int]:
 
 def tally(task: "Task", rules: Sequence[Rule], all_cases: Iterable["Cases"]) -> dict[str, Tally]:
     """How often each rule applies and is right, by name."""
-    counts = {rule.name: [0, 0] for rule in rules}
-    for cases in all_cases:
-        right = right_for(cases)
-        for rule, label, mask in fire(task, rules, cases.batch):
-            counts[rule.name][0] += mask.bit_count()
-            counts[rule.name][1] += (mask & right.get(label, 0)).bit_count()
-    return {name: Tally(*count) for name, count in counts.items()}
+    batches = ((fire(task, rules, cases.batch), right_for(cases)) for cases in all_cases)
+    return {rule.name: counted for rule, counted in cascade.tallies(rules, batches).items()}

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from tr_engine.cascade import features
 from tr_engine.cascade.cascade import Cascade
-from tr_engine.cascade.firing import Firing, tally
+from tr_engine.cascade.firing import tally
 from tr_engine.cascade.measuring import measurements
 from tr_engine.cascade.model import Design, Part
 from tr_engine.cascade.task import Cases, Task
 from tr_learners.architectures import ARCHITECTURES
+from tr_learners.cascade import verdict_features
 from tr_learners.linear import LinearModel, feature_hash
 from tr_learners.linear_fitting import Samples, fit_linear
 from tr_learners.ranking import Status
@@ -76,8 +77,8 @@ def _own_costs(cascade: Cascade, all_cases: Sequence[Cases]) -> dict[int, float]
             for cases in all_cases:
                 costs.update(dict.fromkeys(features.hashes_in(cases.batch, fact), cost))
     if cost := named.get("rules"):
-        firings = (Firing(rule, label, 0) for rule in cascade.feature_rules for label in cascade.labels)
-        costs.update({feature_hash(name): cost for it in firings for name in features.names_of_firing(it)})
+        verdicts = (verdict_features(rule.name, label) for rule in cascade.feature_rules for label in cascade.labels)
+        costs.update({feature_hash(name): cost for names in verdicts for name in names})
     return costs
 
 
@@ -89,9 +90,9 @@ def _votes(runtime: "Runtime", cascade: Cascade) -> dict[tuple[int, int], float]
     task, vote, votes = cascade.task, cascade.part.design.vote, {}
     for rule, measured, *_ in cascade.standings if vote and cascade.feature_rules else ():
         for label in (rule.label, task.inverse(runtime.pack, rule.label)) if rule.either_order else (rule.label,):
-            firing = Firing(rule, task.verdict(label), 0)
-            own = feature_hash(features.names_of_firing(firing)[0])
-            votes[own, cascade.labels.index(firing.label)] = vote * (measured.correct + 1) / (measured.applied + 2)
+            verdict = task.verdict(label)
+            own = feature_hash(verdict_features(rule.name, verdict)[0])
+            votes[own, cascade.labels.index(verdict)] = vote * (measured.correct + 1) / (measured.applied + 2)
     return votes
 
 

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import compress
+from sys import intern
 
 from tr_engine.language import syntax
 from tr_engine.language.batch import Batch, Keys
@@ -84,7 +85,8 @@ def _remembered(fact: Fact, test: syntax.Test, lists: Lists) -> Predicate:
     while innermost.inner:
         innermost = innermost.inner
     asked = test.written.removeprefix(fact.name.removesuffix(innermost.name))
-    key, inner_key = (fact, asked), (innermost, asked)
+    # Strings keep their hashes, and a key is looked up for every rule of every batch.
+    key, inner_key = (intern(f"{id(it)} {it.name}: {asked}") for it in (fact, innermost))
     compiled: list[Predicate] = []
 
     def evaluate(batch: Batch) -> int:

@@ -23,9 +23,10 @@ _ONLY_FOR_LABELS = (
 
 RELATION_DESIGN = Design(
     left_out=_REDUNDANT,
-    costs=(0.001, 0.003, 0.01),
+    costs=(0.001, 0.003),
     own_costs=(*_OWN_COSTS, ("rules", 0.001)),
     vote=0.8,
+    sharing=2.0,
     habits=1.5,
     balance=0.1,
 )

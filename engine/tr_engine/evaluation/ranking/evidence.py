@@ -13,7 +13,8 @@ from tr_engine.cascade.span_task import SpanTask
 from tr_engine.evaluation.ranking.columns import Column
 from tr_engine.evaluation.ranking.sites import Sites
 from tr_engine.language.rule import NONE, Rule
-from tr_learners.ranking import Tally, first_applicable
+from tr_learners.cascade import first_applicable
+from tr_learners.ranking import Tally
 
 
 class Use(NamedTuple):
