@@ -9,9 +9,7 @@ COURSE = (
     "He had [heparin](e1 TREATMENT) from [3/4/2021](DATE) to [3/9/2021](DATE). A [CT](e2 TEST) was done on [{}](DATE)."
 )
 UNDATED = "She had an [appendectomy](e1 TREATMENT). [Three days later](DATE) she had a [CT](e2 TEST)."
-DENIAL = (
-    "An [ECG](e1 TEST) was done on [3/4/2021](DATE). On [3/6/2021](DATE) a [CT](TEST) showed no [clot](e2 PROBLEM NEG)."
-)
+DENIAL = "[ECG](e1 TEST) on [3/4/2021](DATE). On [3/6/2021](DATE) a [CT](TEST) showed no [clot](e2 PROBLEM NEG)."
 TABLE = "Drug | Start | Stop\n[Cefazolin](e1 TREATMENT) | 3/4/2021 | {}\n[Heparin]({}TREATMENT) | 3/5/2021 | 3/8/2021"
 
 
@@ -21,7 +19,7 @@ TABLE = "Drug | Start | Stop\n[Cefazolin](e1 TREATMENT) | 3/4/2021 | {}\n[Hepari
         (COURSE.format("3/6/2021"), "sure_days_apart", 2),
         (COURSE.format("3/1/2021"), "days_apart", -3),
         (COURSE.format("3/6/2021"), "days_after_end(e1, e2)", -3),
-        (COURSE.format("3/6/2021"), "e1.sort", "drug"),
+        (COURSE.format("3/6/2021"), "e1.category", "drug"),
         (UNDATED, "days_apart", 3),
         (DENIAL, "days_apart", 2),
         (DENIAL, "sure_days_apart", None),

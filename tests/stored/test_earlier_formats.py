@@ -4,11 +4,14 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tr_engine import Engine
-from tr_engine.cascade.model import Model
+from tr_engine.cascade.model import Model, Part
 from tr_engine.formats import read_corpus
+from tr_engine.formats.markup import parse_note
+from tr_learners.linear import LinearModel, feature_hash
 
 FROZEN = Path(__file__).with_name("format-1")
 TEXT = "A swab on 2020/2/27. Worse three sleeps later. The fever followed the rash."
@@ -103,3 +106,15 @@ def test_what_annotate_wrote_is_read_whole(cli):
         assert written[layer] and all(
             it.items() <= new.items() for it, new in zip(written[layer], again[layer], strict=True)
         )
+
+
+def test_an_svm_keeps_the_weights_of_a_fact_that_was_renamed(tmp_path):
+    model = Model.load(FROZEN / "model")
+    # It has learnt one thing: whatever is held against the day of writing is still to come.
+    weights = LinearModel(np.array([feature_hash("clock is DCT")], np.uint32), np.array([[[0, 0, 5]]]), np.eye(1, 3))
+    model.put("section_time", Part(labels=["BEFORE", "OVERLAP", "AFTER"]), weights.to_arrays())
+    model.save(tmp_path)
+    manifest = json.loads((tmp_path / "model.json").read_text())
+    (tmp_path / "model.json").write_text(json.dumps(manifest | {"format": 1}))
+    note = parse_note("She has a [cough](e1 PROBLEM).\n-> e1 ? DCT", "n")
+    assert Engine.load(model=tmp_path, measure=False).annotate(note).links[0].type == "AFTER"

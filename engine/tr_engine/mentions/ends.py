@@ -18,9 +18,30 @@ class End:
     """A mention, with what several facts need of it. `first` and `last` are tokens, and `word` is its head."""
 
     __slots__ = (
-        "concept", "conjunct", "dating", "first", "head", "index", "is_time", "kind", "last", "layout", "lemma",
-        "marker", "mention", "nature", "own_date", "peers", "place", "section_time", "sentence", "sort", "story_date",
-        "tag", "verb", "word",
+        "category",
+        "concept",
+        "conjunct",
+        "dating",
+        "first",
+        "head",
+        "index",
+        "is_time",
+        "kind",
+        "last",
+        "layout",
+        "lemma",
+        "marker",
+        "mention",
+        "nature",
+        "own_date",
+        "peers",
+        "place",
+        "section_time",
+        "sentence",
+        "story_date",
+        "tag",
+        "verb",
+        "word",
     )  # fmt: skip
 
     def __init__(self, note: Note, mention: Time | Event, index: int) -> None:
@@ -42,9 +63,9 @@ class End:
         self.verb = parse.governing_verb(word)
         self.kind = (mention.type or "time").lower() if self.is_time else class_of(note, word)
         self.nature = "time" if self.is_time else nature_of(note, self.kind, mention.type, parse.pos[word])
-        #: The relation stage sets these: its days, its sort, the words of its concept, and its row, item and block.
+        #: The relation stage sets these: its days, its category, the words of its concept, and its row, item and block.
         self.dating = _UNDATED
-        self.sort: str | None = None
+        self.category: str | None = None
         self.concept: frozenset[str] = frozenset()
         self.layout: tuple[object, ...] = ()
         self.section_time: str | None = None

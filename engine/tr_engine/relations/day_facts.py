@@ -22,7 +22,7 @@ from tr_engine.relations.pairs import Pair
 
 _GROUP = "days"
 _DAYS: dict[str, Any] = {"group": _GROUP, "layer": "parse"}
-_SORT_LISTS = (*NATURE_LISTS, *concepts.LISTS, objects.VERB)
+_CATEGORY_LISTS = (*NATURE_LISTS, *concepts.LISTS, objects.VERB)
 _LAYOUT_PARTS = ("row", "item", "block")
 
 
@@ -31,7 +31,7 @@ class _Named(NamedTuple):
 
 
 def _borrow(facts: Vocabulary, name: str, compute: Callable[[Fact, Note, End], Any]) -> None:
-    """Offer an earlier stage's fact for each end. Only rules ask it: the SVM has `sort` and `day_setting`."""
+    """Offer an earlier stage's fact for each end. Only rules ask it: the SVM has `category` and `day_setting`."""
     fact = facts.find(name)
     assert fact is not None
     LINKED_END_FACTS.add(replace(fact, group=_GROUP, feature=False, compute=lambda note, end: compute(fact, note, end)))
@@ -48,11 +48,11 @@ for _name in ("concept", "historical"):
 _borrow(EVENT_FACTS, "phase", lambda fact, note, end: end.dating.phase)
 
 
-@LINKED_END_FACTS.fact("sort", "label", uses=_SORT_LISTS, **_DAYS)
-def sort(note: Note, end: End) -> str | None:
+@LINKED_END_FACTS.fact("category", "label", uses=_CATEGORY_LISTS, **_DAYS)
+def category(note: Note, end: End) -> str | None:
     """An event's `treatment`, or else what it `tells`, its type or its nature. A time is a `clock` time, a `day`,
     a `part_of_day` or `longer`, or else has its type."""
-    return end.sort
+    return end.category
 
 
 @LINKED_END_FACTS.fact("day_source", "label", values=[*SOURCES, NONE], **_DAYS)
@@ -135,18 +135,18 @@ def layout(note: Note, pair: Pair) -> str | None:
     return None
 
 
-@PAIR_FACTS.fact("day_setting", "labels", uses=_SORT_LISTS, **_DAYS)
+@PAIR_FACTS.fact("day_setting", "labels", uses=_CATEGORY_LISTS, **_DAYS)
 def day_setting(note: Note, pair: Pair) -> tuple[str, ...]:
-    """The sorts, natures and phases of the two, each with how their days lie, as in "drug before test"."""
+    """The categories, natures and phases of the two, each with how their days lie, as in "drug before test"."""
     e1, e2 = pair.e1, pair.e2
     order = _order(days_apart(note, pair))
     tie = _tie(e1, e2, ">") or _tie(e2, e1, "<") or order
     return (
-        f"{e1.sort} {tie} {e2.sort}",
-        f"{e1.sort} with {e2.sort}",
+        f"{e1.category} {tie} {e2.category}",
+        f"{e1.category} with {e2.category}",
         f"{e1.nature} {order} {e2.nature} by nature",
-        f"{e1.sort} {e1.dating.phase} {tie} {'time' if e2.is_time else 'event'}",
-        f"{'time' if e1.is_time else 'event'} {tie} {e2.sort} {e2.dating.phase}",
+        f"{e1.category} {e1.dating.phase} {tie} {'time' if e2.is_time else 'event'}",
+        f"{'time' if e1.is_time else 'event'} {tie} {e2.category} {e2.dating.phase}",
     )
 
 

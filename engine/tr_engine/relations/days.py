@@ -17,7 +17,7 @@ from tr_engine.mentions.ends import End, arranged
 
 
 def dated_ends(note: Note) -> list[End]:
-    """The ends of a note that the timeline stage has annotated, each with its days, sort, concept and layout."""
+    """The ends of a note that the timeline stage has annotated, each with its days, category, concept and layout."""
     days = days_of(note)
     likely, sure = _Reckoning(days, _likely_day, _is_tied), _Reckoning(days, Scale.day, _is_surely_tied)
     for step in days.outline.steps:
@@ -32,14 +32,14 @@ def dated_ends(note: Note) -> list[End]:
     _lend_days(ends)
     layout = note.layout
     for end in ends:
-        end.sort = sort_of(note, end)
+        end.category = category_of(note, end)
         end.layout = layout.row_at(end.first), layout.item_at(end.first), layout.block_at(end.first)
         if isinstance(end.mention, Event) and end.mention.concept:
             end.concept = frozenset(end.mention.concept.split())
     return ends
 
 
-def sort_of(note: Note, end: End) -> str | None:
+def category_of(note: Note, end: End) -> str | None:
     """The most telling of the kinds that the earlier stages give a mention."""
     mention = end.mention
     if isinstance(mention, Event):

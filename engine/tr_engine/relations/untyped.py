@@ -9,7 +9,7 @@ from tr_engine.cascade.task import Cases
 from tr_engine.document import Document
 from tr_engine.mentions.classes import nature_of
 from tr_engine.mentions.ends import End
-from tr_engine.relations.days import sort_of
+from tr_engine.relations.days import category_of
 from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import Pair
 
@@ -45,5 +45,5 @@ def _bare(note: Note, end: End) -> End:
     bare = copy(end)
     bare.mention = replace(end.mention, type=None)
     bare.nature = nature_of(note, end.kind, note.parse.pos[end.word])
-    bare.sort = sort_of(note, bare)
+    bare.category = category_of(note, bare)
     return bare
