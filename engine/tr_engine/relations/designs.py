@@ -23,7 +23,7 @@ _ONLY_FOR_LABELS = (
 
 RELATION_DESIGN = Design(
     left_out=_REDUNDANT,
-    costs=(0.001, 0.003),
+    costs=(0.002, 0.004),
     own_costs=(*_OWN_COSTS, ("rules", 0.001)),
     vote=0.8,
     sharing=2.0,
