@@ -46,6 +46,7 @@ model: install
 		--also build/labels/open-notes.jsonl --licence "CC BY 4.0 (PriMock57 and ACI-Bench; model-labelled)" \
 		--also build/labels/vaers-train.jsonl --licence "US government data (VAERS; model-labelled)" \
 		--also $(DATA)/phee-train.jsonl --licence "MIT (PHEE, Sun et al.)"
+	$(BIN)/tr-engine train corpus --licence Apache-2.0 --stage patients -o models
 	$(BIN)/tr-engine train $(DATA)/meantime-dev.jsonl --licence "CC BY 4.0 (NewsReader MEANTIME)" \
 		--profile news --stage times -o models
 	$(BIN)/tr-engine train $(DATA)/wikiwars-dev.jsonl --licence "CC BY-SA 3.0 (WikiWars, Mazur and Dale)" \

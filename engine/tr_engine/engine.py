@@ -128,15 +128,15 @@ class Engine:
         from tr_engine.patients.sources import charts_of
 
         items = read_corrections(corrections, self.read_options) if corrections else {}
-        return list(map(self.timeline_of, charts_of(notes, self.read_options, patient, items)))
+        return list(map(self.timeline_of, charts_of(notes, self.read_options, patient, items, self.prepared)))
 
     def timeline_of(self, chart: Chart) -> PatientTimeline:
-        """The timeline of one patient's chart, with its items pinned."""
-        from tr_engine.patients.merging import merge
+        """The timeline of one patient's chart of `prepared` notes, with its items pinned."""
+        from tr_engine.patients.merging import decide, timeline_from
 
         notes = [self.prepare(it, None).document for it in chart.notes]
         with rarely_collected():
-            return merge(self.runtime, replace(chart, notes=notes))
+            return timeline_from(decide(self.runtime, chart))
 
     def train(
         self,
@@ -176,7 +176,7 @@ class Engine:
         Load this engine with `measure=False`, or its new rules count as known already.
         """
         runtime = self.runtime.copy()
-        notes = runtime.corpus_notes(document for corpus in self.corpora(corpora) for document in corpus.documents)
+        notes = runtime.corpus_notes(it for corpus in self.corpora(corpora) for it in (*corpus.documents, *corpus.charts))
         measured = {rule for task in self._tasks() for rule in measure_changed(runtime, task, notes)}
         notify(f"rules measured, being new or edited: {len(measured)}")
         return Engine(runtime, self.only)

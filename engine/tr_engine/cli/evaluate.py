@@ -15,7 +15,9 @@ from tr_engine.evaluation.report import only_times
 from tr_engine.evaluation.score_tables import as_json, score_tables
 from tr_engine.evaluation.splits import Split
 from tr_engine.evaluation.tables import Table, print_tables
+from tr_engine.evaluation.timelines import timeline_table
 from tr_engine.pack import Pack
+from tr_engine.patients.sources import labelled
 from tr_engine.relations.settings import CHOICES, LinkSettings
 
 #: The tables that each option serves.
@@ -35,6 +37,7 @@ with --train CORPUS for a fixed split, or without it to cross-validate."""
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("corpus", type=Path, metavar="CORPUS", help="a labelled file or folder")
     parser.add_argument("--format", choices=("table", "json", "markdown"), default="table", help="default: table")
+    options.add_corrections_option(parser, "to score the timelines of CORPUS against")
     group = parser.add_argument_group("the papers' tables")
     group.add_argument("--tables", choices=("times", "relations"), help="retrain, and print one paper's tables")
     group.add_argument("--train", type=Path, metavar="CORPUS", help="train on this (default: cross-validate)")
@@ -55,6 +58,12 @@ def run(arguments: Namespace) -> int:
     pack = Pack.load(arguments.rules)
     reading = options.read_options(arguments, pack)
     corpus = Corpus.load(arguments.corpus, reading)
+    if arguments.corrections:
+        [corpus] = labelled([corpus], arguments.corrections, reading)
+    if arguments.corrections or not corpus.documents:
+        table = timeline_table(options.load_engine(arguments, only="timeline", pack=pack).runtime, corpus.charts)
+        _print([table], {"tables": [table.as_json()]}, arguments.format)
+        return 0
     if arguments.tables:
         split = Split(corpus, Corpus.load(arguments.train, reading) if arguments.train else None)
         made = (_time_tables if arguments.tables == "times" else _relation_tables)(arguments, pack, split)

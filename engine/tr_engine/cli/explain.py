@@ -9,6 +9,7 @@ from tr_engine import formats
 from tr_engine.cascade.examples import marked_document
 from tr_engine.cascade.registry import all_tasks, task_of
 from tr_engine.cascade.task import Place
+from tr_engine.chart import Chart
 from tr_engine.cli import options
 from tr_engine.document import Document
 from tr_engine.errors import InputError
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="pick a span by its words, or as START:END; twice for a pair",
     )
     parser.add_argument("--id", help="the document to explain, in a file that holds several")
+    parser.add_argument("--patient", metavar="ID", help="explain how all of this patient's notes in a file are merged")
     parser.add_argument("--rule", metavar="NAME", help="say only what became of this rule")
     parser.add_argument("--task", action="append", default=[], metavar="NAME", help="explain this task only")
     parser.add_argument("--want", metavar="ANSWER", help="draft a rule that gives this label, value or KEY=VALUE")
@@ -69,6 +71,10 @@ def _read(arguments: Namespace) -> tuple[Document, list[Place]]:
         except MarkupError as error:
             raise InputError(f"character {error.offset + 1} of the text: {error}") from None
     documents = formats.read_corpus([text], options.read_options(arguments))
+    if arguments.patient:
+        if not (notes := [it for it in documents if it.patient == arguments.patient]):
+            raise InputError(f"{text}: no note is of the patient {arguments.patient}")
+        return Document(arguments.patient, Chart.of(arguments.patient, notes).text), []
     chosen = [document for document in documents if arguments.id in (None, document.id)]
     if len(chosen) != 1:
         named = f" with the id {arguments.id}" if arguments.id else ""

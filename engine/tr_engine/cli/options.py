@@ -39,6 +39,12 @@ def add_batch_arguments(
     parser.add_argument("--details", action="store_true", help="in a table, add the reasons, times, links and rules")
 
 
+def add_corrections_option(parser: ArgumentParser, purpose: str) -> None:
+    """A reviewer's table."""
+    text = f"a table of patient, item and date, {purpose}"
+    parser.add_argument("--corrections", type=Path, metavar="FILE", help=text)
+
+
 def add_jobs_option(parser: ArgumentParser) -> None:
     """The number of processes."""
     parser.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="worker processes; 0 is one for each core")

@@ -22,7 +22,7 @@ from tr_engine.views.patient_formats import BY_SUFFIX, FORMATS, WHOLE_FORMATS
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_batch_arguments(parser, FORMATS, "patients")
     parser.add_argument("--patient", metavar="ID", help="the patient of the notes that name none")
-    parser.add_argument("--corrections", type=Path, metavar="FILE", help="a table of patient, item and date to pin")
+    options.add_corrections_option(parser, "to pin")
     options.add_date_option(parser)
     options.add_jobs_option(parser)
     options.add_engine_options(parser)

@@ -14,6 +14,7 @@ from tr_engine.engine import Engine
 from tr_engine.errors import TrEngineError
 from tr_engine.evaluation.regression import compare
 from tr_engine.locations import SHIPPED_MODEL
+from tr_engine.patients.sources import labelled
 from tr_engine.stages import STAGES
 from tr_engine.support.notices import muted, notify
 
@@ -46,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--rules-only", action="store_true", help="only measure new and edited rules; fit no SVM")
     parser.add_argument("--no-check", action="store_true", help="do not compare the new model with the old")
+    options.add_corrections_option(parser, "that labels the notes of CORPUS")
     options.add_engine_options(parser)
     options.add_input_options(parser)
 
@@ -59,6 +61,8 @@ def run(arguments: Namespace) -> int:
     reading, licences = options.read_options(arguments, engine.runtime.pack), chain(arguments.licence, repeat(None))
     Inputs(paths, reading).check_folder(arguments.output)
     corpora = [Corpus.load(path, reading, next(licences)) for path in ranking]
+    if arguments.corrections:
+        corpora = labelled(corpora, arguments.corrections, reading)
     if arguments.rules_only:
         engine.measure(*corpora).save(arguments.output)
         return 0

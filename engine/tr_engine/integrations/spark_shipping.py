@@ -38,10 +38,16 @@ def note_columns(notes: DataFrame, **asked: str | None) -> DataFrame:
 
 def annotated(engine: Engine, row: Mapping[str, Any]) -> Document:
     """The note in a row of `note_columns`, annotated. A bad one raises an InputError that holds none of its text."""
+    with blamed_on(f"note {row['id']}"):
+        return engine.annotate(document_in(row), row["date"])
+
+
+def document_in(row: Mapping[str, Any]) -> Document:
+    """The note in a row of `note_columns`, but for its date."""
     where = f"note {row['id']}"
     patient = None if is_blank(row["patient"] or "") else row["patient"]
     with blamed_on(where):
-        return engine.annotate(Document(row["id"] or "", _text(row["text"]), where=where, patient=patient), row["date"])
+        return Document(row["id"] or "", _text(row["text"]), where=where, patient=patient)
 
 
 def _column(notes: DataFrame, role: str, asked: str | None) -> Any:

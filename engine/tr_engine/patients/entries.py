@@ -8,7 +8,7 @@ from math import exp
 from tr_engine.chart import Item
 from tr_engine.dating.calendar import DATED
 from tr_engine.dating.days import Scale
-from tr_engine.dating.network import Edge, Node
+from tr_engine.dating.network import Edge, Estimate, Node
 from tr_engine.document import Offset
 from tr_engine.patients import counting
 from tr_engine.patients.claims import AFTER, BEFORE, END, HEADING, LASTS, NEXT, ONGOING, SINCE, START, Claim
@@ -19,11 +19,16 @@ from tr_engine.patients.occurrences import Occurrence
 from tr_engine.patients.pages import Mention, Moment, Stretch
 from tr_engine.patients.weighing import FALLBACK, FIRST_HAND, REPORTED, witness_of
 
+#: The key of an entry that a reviewer added begins so.
+ADDED = "added:"
+
 _KINDS = {OPERATION: PROCEDURE, PROCEDURE: PROCEDURE, DRUG: DRUG, DEVICE: DEVICE}
 #: A citation shows this many characters of its sentence on either side.
 _CONTEXT = 160
 _LONGEST_CHAIN = 4
 _WIDEST_GUESS = 7
+#: A day is a `date` only if the decisions on the way to it are together this sure.
+_SURE = 0.45
 #: The confidence of a day that nothing gives, and what a conflict leaves of an entry's.
 _UNDATED, _DISPUTED = 0.6, 0.3
 _VERBS = {START: "dates it", END: "ends it", SINCE: "shows how long it had lasted", LASTS: "gives its length"}
@@ -37,7 +42,7 @@ _WORDED = (BEFORE, AFTER, HEADING, NEXT)
 
 def key_of(mention: Mention) -> str:
     """The key of an entry that begins with this mention."""
-    return f"{mention.page.note.document.id}:{mention.event.start}"
+    return f"{mention.page.name}:{mention.event.start}-{mention.event.end}"
 
 
 def timeline_of(
@@ -105,6 +110,8 @@ class _Writer:
         if entry.status == HAPPENED:
             self._start(entry, occurrence)
             self._end(entry, occurrence)
+            if entry.historical and entry.date and self.origin_date and entry.date >= self.origin_date:
+                entry.historical = False
             entry.conflicts = list(self._conflicts(entry, occurrence))
         elif entry.status == PLANNED:
             self._due(entry, occurrence)
@@ -121,7 +128,7 @@ class _Writer:
         names = self._joined.record.names
         kind = names.event_type(concept := names.concept(item.name, None))
         entry = Entry(
-            f"added:{item.name}:{item.date or ''}", concept, kind, status=item.status or HAPPENED, reviewed=True
+            f"{ADDED}{item.name}:{item.date or ''}", concept, kind, status=item.status or HAPPENED, reviewed=True
         )
         entry.kind, entry.reasons = _KINDS.get(names.of(concept, kind).sort), ["A reviewer added it."]
         if period := self._calendar.period(item.date):
@@ -159,7 +166,8 @@ class _Writer:
                 continue
             first, last, guess = own.first.get(occurrence), own.last.get(occurrence), own.guess(occurrence)
             if first and last and first.days == last.days and not is_unknown:
-                days = {keys[0]: first.days}
+                # A long chain of fair guesses is a guess.
+                days = {keys[0] if _is_sure(guess) else keys[3]: first.days}
             else:
                 days = {key: it.days for key, it in zip(keys[1:3], (first, last), strict=True) if it}
                 days |= {keys[3]: guess.days} if guess and guess.spread <= _WIDEST_GUESS and not is_unknown else {}
@@ -183,7 +191,7 @@ class _Writer:
             day, date = scale.day(node), self._fixed(node)
             if day is not None and self._is_to_come(scale, occurrence, day):
                 entry.planned_end = date
-            elif day is not None:
+            elif day is not None and _is_sure(scale.likely.get(node)):
                 is_counted = scale is self._undated or (self._origin and self._origin.node == scale.reference)
                 entry.end_date, entry.end_day = (
                     date,
@@ -307,6 +315,10 @@ class _Writer:
 
 _DATE_KEYS = ("date", "earliest", "latest", "likely_date")
 _DAY_KEYS = ("day", "earliest_day", "latest_day", "likely_day")
+
+
+def _is_sure(estimate: Estimate | None) -> bool:
+    return estimate is not None and exp(-estimate.doubt) >= _SURE
 
 
 def _words(stretch: Stretch) -> str:

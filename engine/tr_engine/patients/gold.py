@@ -21,6 +21,12 @@ Answer = tuple[Collection[str], Collection[str]]
 _NO = (NONE,), (NONE,)
 
 
+def _is_passed_over(pair: Pair) -> bool:
+    """Whether labels often leave such a mention unmarked, as they do "surgery" in "the day of surgery"."""
+    names = pair.mention.name, pair.name
+    return pair.likeness == "same" or any(it.general or it.sort == "step" for it in names) or not (pair.mention.event.id and pair.known.first.event.id)
+
+
 def _own_days(moment: Moment) -> Days | None:
     return (moment.period.first, moment.period.last) if moment.period else None
 
@@ -66,7 +72,7 @@ class Gold:
             return None
         if own and other:
             label = SAME if own is other else DIFFERENT
-        elif (own or other) and self._marked and pair.mention.status == HAPPENED == pair.known.status:
+        elif (own or other) and self._marked and pair.mention.status == HAPPENED == pair.known.status and not _is_passed_over(pair):
             label = DIFFERENT
         else:
             return None

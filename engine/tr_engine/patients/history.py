@@ -96,6 +96,10 @@ class Entry:
         """Whether it happened to the patient."""
         return self.status == HAPPENED
 
+    def days_to(self, other: "Entry") -> int | None:
+        """The days from its start to another's, if the notes fix both."""
+        return None if self.day is None or other.day is None else other.day - self.day
+
 
 @dataclass(slots=True)
 class Stay:
@@ -118,9 +122,9 @@ class PatientTimeline:
     notes: list[Document] = field(default_factory=list)
 
     def find(self, concept: str) -> list[Entry]:
-        """The entries that happened and whose concept has all of these words."""
+        """The entries that happened and of which some concept has all of these words."""
         words = set(concept.lower().split())
-        return [it for it in self.entries if it.happened and words <= set(it.concept.split())]
+        return [it for it in self.entries if it.happened and any(words <= set(name.split()) for name in (it.concept, *it.other_concepts))]
 
     def for_review(self) -> list[Entry]:
         """The entries, least sure first. Those that have been reviewed come last."""

@@ -28,6 +28,8 @@ class Page:
     note: Note
     #: Where its text begins in the chart's.
     start: int
+    #: Its id, and its number too if another note has that id.
+    name: str = ""
     #: The day on which it was written.
     writing: "Moment" = field(init=False)
     #: What its title makes it: a value of `NoteTitle`.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from tr_engine.chart import Item
-from tr_engine.patients.entries import key_of
+from tr_engine.patients.entries import ADDED, key_of
 from tr_engine.patients.history import HAPPENED
 from tr_engine.patients.names import LIKENESSES, Name, likeness
 from tr_engine.patients.occurrences import Occurrence
@@ -41,7 +41,7 @@ def match(record: Record, occurrences: Sequence[Occurrence], items: Sequence[Ite
             filed[key][mention.occurrence] = None
     offers = []
     for place, item in enumerate(items):
-        if found[place] is None and item.name and not (item.entry or "").startswith("added:"):
+        if found[place] is None and item.name and not (item.entry or "").startswith(ADDED):
             name = name_of(record, item)
             keys = (item.name.lower(), ("same", item.name.lower()), *(it[1:] for it in name.seeks))
             near = dict.fromkeys(it for key in keys for it in filed.get(key, ()))

@@ -2,6 +2,7 @@
 
 import datetime
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -15,7 +16,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.patients import cues
 from tr_engine.patients.day_order import reorder_days
 from tr_engine.patients.history import HAPPENED
-from tr_engine.patients.names import ONE_DAY, OPERATION, names_of
+from tr_engine.patients.names import ONE_DAY, OPERATION, SIDE, names_of
 from tr_engine.patients.pages import Mention, Moment, Page
 from tr_engine.runtime import Runtime
 from tr_engine.times.expression import Expression
@@ -63,6 +64,10 @@ class Record:
             self.pages.append(page)
         for earlier, later in pairwise(self.pages):
             later.wait = later.day - earlier.day if later.day and earlier.day else None
+        ids = Counter(it.note.document.id for it in self.pages)
+        for page in self.pages:
+            document = page.note.document
+            page.name = document.id if ids[document.id] == 1 else f"{document.id}#{page.number + 1}"
         self.mentions = [it for page in self.pages for it in page.mentions]
         self.moments = [it for page in self.pages for it in page.moments]
         if runtime.options.day_first is None:
@@ -130,7 +135,10 @@ class Record:
         first, last = page.note.tokens.covering(event.start, event.end)
         if first == last:
             return None
-        name = self.names.of(str(event.concept), event.type)
+        concept, before = str(event.concept), page.note.tokens.lower[first - 1] if first else ""
+        name = self.names.of(concept, event.type)
+        if not name.side and (side := self.pack.words(SIDE).get(before)):
+            name = self.names.of(f"{side} {concept}", event.type)
         return Mention(page, first, last, page.note.sentence_of[first], event=event, name=name, status=event.status)
 
     def _unmarked(self, page: Page) -> Iterator[Mention]:

@@ -34,7 +34,6 @@ class ChartTask(Task):
     needs_parser = True
     in_annotate = False
     informs = True
-    in_annotate = False
     design = Design(costs=(0.05,), unproven=True)
 
     def documents(self, corpus: "Corpus") -> Sequence[Document]:
