@@ -128,13 +128,12 @@ class Engine:
         from tr_engine.patients.sources import charts_of
 
         items = read_corrections(corrections, self.read_options) if corrections else {}
-        return list(map(self.timeline_of, charts_of(notes, self.read_options, patient, items, self.prepared)))
+        return list(map(self.timeline_of, charts_of(notes, self.read_options, patient, items, lambda it: self.prepare(it).document)))
 
     def timeline_of(self, chart: Chart) -> PatientTimeline:
-        """The timeline of one patient's chart of `prepared` notes, with its items pinned."""
+        """The timeline of one patient's chart, whose notes `prepare` has checked, with its items pinned."""
         from tr_engine.patients.merging import decide, timeline_from
 
-        notes = [self.prepare(it, None).document for it in chart.notes]
         with rarely_collected():
             return timeline_from(decide(self.runtime, chart))
 

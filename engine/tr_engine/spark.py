@@ -162,7 +162,7 @@ def _timeline_row(engine: Engine, corrections: Corrections, rows: list[dict[str,
     patient = rows[0]["patient"]
     try:
         with blamed_on(f"patient {patient}"):
-            notes = [engine.prepared(document_in(row), row["date"]) for row in rows]
+            notes = [engine.prepare(document_in(row), row["date"]).document for row in rows]
             if notes[0].patient is None:
                 raise InputError(f"{len(rows):,} notes name no patient, so they are in no timeline")
             made = engine.timeline_of(Chart.of(patient, notes, corrections.get(patient, ())))

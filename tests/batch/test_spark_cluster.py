@@ -18,7 +18,7 @@ pyspark = pytest.importorskip("pyspark", reason="the spark extra is not installe
 if shutil.which("java") is None:
     pytest.skip("Spark needs Java", allow_module_level=True)
 
-from tr_engine.spark import COLUMNS, Annotations, annotate  # noqa: E402
+from tr_engine.spark import COLUMNS, Annotations, annotate, timeline  # noqa: E402
 
 WRITTEN = datetime.date(2024, 1, 5)
 #: A folder that holds pyspark-client, as `make test-neighbours` installs it.
@@ -141,3 +141,16 @@ def test_columns_are_found_as_those_of_a_table_are(spark):
         assert [(it.note_id, it.value) for it in annotate(frame, Engine.load(only="times")).times.collect()] == [
             ("7", value)
         ]
+
+
+def test_a_cluster_merges_each_patient_as_one_process_does(spark, engine):
+    rows = [("a", "n2", "2024-03-20", "Heparin was started on POD 3."), ("b", "n3", "2024-03-05", "No fever.")]
+    rows += [("a", "n1", "2024-03-04", "Procedure: colectomy."), ("c", "n4", "soon", "Zebediah")]
+    notes = spark.createDataFrame(rows, "mrn string, id string, date string, text string")
+    made = {it.patient: it for it in timeline(notes, engine).collect()}
+    for expected in engine.timeline(dict(zip(notes.columns, row, strict=True)) for row in rows[:3]):
+        assert [it.asDict(recursive=True) for it in made[expected.patient].entries] == list(map(asdict, expected.entries))
+    assert made["a"].entries[-1].date == "2024-03-07"
+    assert "note n4" in made["c"].error
+    with pytest.raises(TrEngineError, match="they are id, date, text"):
+        timeline(notes.drop("mrn"), engine)

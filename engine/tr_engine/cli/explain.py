@@ -17,6 +17,7 @@ from tr_engine.formats.dates import unless_placeholder
 from tr_engine.formats.inline import MarkupError
 from tr_engine.language.tokens import plain
 from tr_engine.pack import Pack
+from tr_engine.patients.stage import PatientStage
 from tr_engine.stages import last_stage
 from tr_engine.support.display import for_terminal
 from tr_engine.workbench.explaining import explain
@@ -48,6 +49,8 @@ def run(arguments: Namespace) -> int:
     names = Selection(tasks=arguments.task).task_names(pack) if arguments.task else []
     tasks = [task for task in all_tasks() if task.name in names]
     document, marks = _read(arguments)
+    if Chart.within(document) and not (tasks or rules):
+        tasks = list(PatientStage.tasks)
     document.date = unless_placeholder(document.date) or options.given_date(arguments)
     for number, words in enumerate(arguments.at, start=1):
         marks.append(_place(document.text, words, marks[-1][1] if marks else 0, number))

@@ -157,8 +157,9 @@ def source(_: Any, it: Claim) -> str:
 def told_as(_: Any, it: Claim) -> str | None:
     """The last cue on the way from the mention to a time after it, or else the mention's `stage`."""
     mention = it.mention
-    if it.source in (AFTER, NEXT) and it.path:
-        for token in range(it.moment.first - 1, mention.last - 1, -1):
+    if it.source in (AFTER, NEXT):
+        # Words such as "until discharge" hold their own cue.
+        for token in range(it.moment.first - bool(it.moment.time), mention.last - 1, -1):
             told = mention.page.marks[token] and cues.told_by(mention.page, token, is_after=True)
             if told and (told not in ("done", "found", "ongoing") or mention.phase not in (cues.START, cues.STOP)):
                 return told

@@ -110,7 +110,7 @@ class Landmarks:
         page, gap, anchors, kinds = moment.page, moment.gap or SAME_DAY, moment.anchors, self._kinds(moment)
         if moment.days or (not page.day and (moment.period or moment.day is not None)):
             anchors[VALUE] = Anchor(moment)
-        is_clock = worded(None, moment) == "clock"
+        is_clock, is_count = (worded(None, moment) == it for it in ("clock", "count"))
         at = bisect_left(page.mentions, moment.first, key=first_token)
         near = page.mentions[max(0, at - _MENTIONS_BACK) : at + 2]
         # What a time dates cannot be what it is counted from.
@@ -124,7 +124,7 @@ class Landmarks:
             and (moment.is_linked or moment.since == "treatment" or not kinds or SINCE in named.claims)
         ):
             anchors[NAMED] = Anchor(named.occurrence, gap, False, named)
-            if named.name.sort not in ONE_DAY:
+            if named.name.sort not in ONE_DAY and not is_count:
                 anchors[NAMED_END] = Anchor(named.occurrence, gap, True, named)
         if not kinds and not moment.is_linked:
             if (earlier := moment.follows) and moment.sentence - earlier.sentence <= _SENTENCES_BACK:
@@ -153,7 +153,7 @@ class Landmarks:
             and (visit := self._visit(moment, near, gap))
         ):
             anchors[VISIT] = Anchor(visit.writing, gap)
-        if is_clock or (moment.expression and moment.expression.reading.is_count):
+        if is_clock or is_count:
             anchors[TODAY] = Anchor(page.writing)
 
     def _visit(self, moment: Moment, near: Sequence[Mention], gap: Gap) -> Page | None:

@@ -150,7 +150,12 @@ class Record:
         ]
         for moment in (it for it in page.moments if it.is_counted and it.last - it.first > 2):
             tails = [last for _, last, _ in links.find(tokens.lower, moment.first + 1, moment.last)]
-            found += [(tails[0], moment.last, None)] if tails and tails[0] < moment.last else ()
+            if tails and tails[0] < moment.last:
+                found.append((tails[0], moment.last, None))
+            elif moment.is_linked:
+                stop = min(moment.last + 3, page.note.sentences[moment.sentence][1])
+                term = next((it for it in range(moment.last, stop) if self.names.event_type(tokens.lower[it])), None)
+                found += [] if term is None else [(term, term + 1, None)]
         # A count that opens a line, such as "POD 3", may be all that a note says of its landmark.
         for moment in page.moments:
             is_count = (
@@ -178,7 +183,7 @@ class Record:
             if since == "none" or (before and moments[before - 1].last > first):
                 continue
             # "In the ED on 3/4" needs no other day.
-            is_dated = any(it.is_point and it.first - last <= 1 for it in moments[before : before + 1])
+            is_dated = any(it.is_point and it.first - last <= (1 if since != NAMED else 4) for it in moments[before : before + 1])
             at = bisect_left(page.mentions, last, key=first_token)
             names = any(it.first - last <= 2 and it.sentence == sentence for it in page.mentions[at : at + 1])
             if (

@@ -47,9 +47,6 @@ class ChartTask(Task):
         chart = note.document
         if not (isinstance(chart, Chart) and chart.items):
             return []
-        return self._cases(runtime, note, chart)
-
-    def _cases(self, runtime: "Runtime", note: Note, chart: Chart) -> list[Cases]:
         merge = Merge(runtime, note, _notes(runtime, note, chart), chart, asks=self, learns=True)
         known = [(it, answer) for it in merge.asked if (answer := getattr(merge.gold, self.name)(it))]
         return [
@@ -120,7 +117,7 @@ class OutcomeTask(ChartTask):
     facts = OUTCOME_FACTS
 
     def allowed(self, runtime: "Runtime", instances: Sequence[Occurrence]) -> list[Collection[str]]:
-        return [{"CANCELLED", *(mention.status.upper() for mention in it.mentions)} for it in instances]
+        return [{"CANCELLED", "PLANNED", *(mention.status.upper() for mention in it.mentions)} for it in instances]
 
     def places(self, instance: Occurrence) -> Sequence[Place]:
         """Its last mention."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tr_engine.language.facts import Vocabulary
-from tr_engine.patients import cues
+from tr_engine.patients import counting, cues
 from tr_engine.patients.claims import CLAIM_FACTS, END, LABELS, LASTS, SINCE, START, Claim
 from tr_engine.patients.facts import MENTION_FACTS, declare
 from tr_engine.patients.history import HAPPENED, STATUSES
@@ -34,6 +34,12 @@ def sureness(_: Any, it: Claim) -> int:
 def by_rule(_: Any, it: Claim) -> bool:
     """A rule gave that label."""
     return it.decision.rule is not None
+
+
+@fact("label", values=counting.LABELS)
+def counted_as(_: Any, it: Claim) -> str | None:
+    """The label that `counted` gave its time."""
+    return it.moment.choice.label
 
 
 @fact("flag")
