@@ -128,7 +128,12 @@ class Engine:
         from tr_engine.patients.sources import charts_of
 
         items = read_corrections(corrections, self.read_options) if corrections else {}
-        return list(map(self.timeline_of, charts_of(notes, self.read_options, patient, items, lambda it: self.prepare(it).document)))
+        return list(
+            map(
+                self.timeline_of,
+                charts_of(notes, self.read_options, patient, items, lambda it: self.prepare(it).document),
+            )
+        )
 
     def timeline_of(self, chart: Chart) -> PatientTimeline:
         """The timeline of one patient's chart, whose notes `prepare` has checked, with its items pinned."""
@@ -175,7 +180,9 @@ class Engine:
         Load this engine with `measure=False`, or its new rules count as known already.
         """
         runtime = self.runtime.copy()
-        notes = runtime.corpus_notes(it for corpus in self.corpora(corpora) for it in (*corpus.documents, *corpus.charts))
+        notes = runtime.corpus_notes(
+            it for corpus in self.corpora(corpora) for it in (*corpus.documents, *corpus.charts)
+        )
         measured = {rule for task in self._tasks() for rule in measure_changed(runtime, task, notes)}
         notify(f"rules measured, being new or edited: {len(measured)}")
         return Engine(runtime, self.only)

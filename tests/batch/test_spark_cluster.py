@@ -149,7 +149,9 @@ def test_a_cluster_merges_each_patient_as_one_process_does(spark, engine):
     notes = spark.createDataFrame(rows, "mrn string, id string, date string, text string")
     made = {it.patient: it for it in timeline(notes, engine).collect()}
     for expected in engine.timeline(dict(zip(notes.columns, row, strict=True)) for row in rows[:3]):
-        assert [it.asDict(recursive=True) for it in made[expected.patient].entries] == list(map(asdict, expected.entries))
+        assert [it.asDict(recursive=True) for it in made[expected.patient].entries] == list(
+            map(asdict, expected.entries)
+        )
     assert made["a"].entries[-1].date == "2024-03-07"
     assert "note n4" in made["c"].error
     with pytest.raises(TrEngineError, match="they are id, date, text"):

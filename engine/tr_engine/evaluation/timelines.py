@@ -19,7 +19,13 @@ from tr_engine.runtime import Runtime
 _DAY = len("2024-03-01")
 _MEASURES = (
     *("items found", "start recall", "start precision", "recall of starts that need two notes"),
-    *("end recall", "end precision", "never happened, and kept out", "mentions merged, recall", "mentions merged, precision"),
+    *(
+        "end recall",
+        "end precision",
+        "never happened, and kept out",
+        "mentions merged, recall",
+        "mentions merged, precision",
+    ),
 )
 _NOTE = (
     "A precision counts only the sure days of entries that are items. An item with no marked mentions is answered by "

@@ -44,7 +44,9 @@ def mark(page: Page, pack: Pack) -> None:
         marks[first] = None if kind == "none" else str(kind)
         phrases[last] = first if kind in _TELLING else None
     # The tagger takes some cues for events, such as "first dose".
-    page.mentions = [it for it in page.mentions if it.name.kin or (it.name.words or it.name.general) and not _is_cue(it, phrases)]
+    page.mentions = [
+        it for it in page.mentions if it.name.kin or ((it.name.words or it.name.general) and not _is_cue(it, phrases))
+    ]
     page.links = {it.first for it in page.moments if it.is_linked}
     for mention, following in pairwise(page.mentions):
         following.follows = mention
@@ -86,7 +88,9 @@ def mark(page: Page, pack: Pack) -> None:
 
 def _is_cue(mention: Mention, phrases: dict[int, int | None]) -> bool:
     first = phrases.get(mention.last)
-    return first is not None and first <= mention.first + 1 and not mention.name.is_problem and mention.name.sort != DRUG
+    return (
+        first is not None and first <= mention.first + 1 and not mention.name.is_problem and mention.name.sort != DRUG
+    )
 
 
 def _left_unsaid(mention: Mention) -> str | None:

@@ -187,7 +187,7 @@ class _Writer:
 
     def _end(self, entry: Entry, occurrence: Occurrence) -> None:
         node = occurrence.end
-        if scale := self._scale(node) or self._undated:
+        if node in self._joined.network and (scale := self._scale(node) or self._undated):
             day, date = scale.day(node), self._fixed(node)
             if day is not None and self._is_to_come(scale, occurrence, day):
                 entry.planned_end = date
@@ -197,7 +197,7 @@ class _Writer:
                     date,
                     day - (self._origin.first if self._origin else 0) if is_counted else None,
                 )
-            entry.reasons += (it for it in self._reasons(scale, node) if it not in entry.reasons)
+            entry.reasons += [it for it in self._reasons(scale, node) if it not in entry.reasons]
         if occurrence.known.names[0].sort not in ONE_DAY:
             seen = max((it.page.day or 0 for it in occurrence.mentions if ONGOING in it.claims), default=0)
             entry.last_seen = entry.end_date or self._iso(seen) or entry.date

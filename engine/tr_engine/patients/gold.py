@@ -24,7 +24,11 @@ _NO = (NONE,), (NONE,)
 def _is_passed_over(pair: Pair) -> bool:
     """Whether labels often leave such a mention unmarked, as they do "surgery" in "the day of surgery"."""
     names = pair.mention.name, pair.name
-    return pair.likeness == "same" or any(it.general or it.sort == "step" for it in names) or not (pair.mention.event.id and pair.known.first.event.id)
+    return (
+        pair.likeness == "same"
+        or any(it.general or it.sort == "step" for it in names)
+        or not (pair.mention.event.id and pair.known.first.event.id)
+    )
 
 
 def _own_days(moment: Moment) -> Days | None:
@@ -72,7 +76,12 @@ class Gold:
             return None
         if own and other:
             label = SAME if own is other else DIFFERENT
-        elif (own or other) and self._marked and pair.mention.status == HAPPENED == pair.known.status and not _is_passed_over(pair):
+        elif (
+            (own or other)
+            and self._marked
+            and pair.mention.status == HAPPENED == pair.known.status
+            and not _is_passed_over(pair)
+        ):
             label = DIFFERENT
         else:
             return None

@@ -124,7 +124,11 @@ class PatientTimeline:
     def find(self, concept: str) -> list[Entry]:
         """The entries that happened and of which some concept has all of these words."""
         words = set(concept.lower().split())
-        return [it for it in self.entries if it.happened and any(words <= set(name.split()) for name in (it.concept, *it.other_concepts))]
+        return [
+            it
+            for it in self.entries
+            if it.happened and any(words <= set(name.split()) for name in (it.concept, *it.other_concepts))
+        ]
 
     def for_review(self) -> list[Entry]:
         """The entries, least sure first. Those that have been reviewed come last."""

@@ -51,6 +51,9 @@ class Joined:
         self._counted: dict[Node, list[Node]] = defaultdict(list)
         self._ready: list[tuple[int, bool, int, float, int, Claim]] = []
         self._order = count()
+        for occurrence in real:
+            if occurrence.pin or any(END in it.claims or LASTS in it.claims for it in occurrence.mentions):
+                self._add(Link(Edge(occurrence, occurrence.end, 0)))
         for link in self._counts():
             self._add(link)
             self._counted[link.edge.source].append(link.edge.target)
@@ -160,14 +163,12 @@ class Joined:
         return None
 
     def _bounds(self, occurrences: Sequence[Occurrence]) -> Iterator[Link]:
-        """It began by the first note in which it has happened, and before it ended."""
+        """It began by the first note in which it has happened."""
         for occurrence in occurrences:
             if first := next((it for it in occurrence.mentions if it.status == HAPPENED), None):
                 period = first.page.writing.period
                 source, day = (period.node, period.last) if period else (first.page.writing, 0)
                 yield Link(Edge(source, occurrence, hi=day), first)
-            if occurrence.end in self.network:
-                yield Link(Edge(occurrence, occurrence.end, 0))
 
     def _afterthoughts(self, occurrences: Sequence[Occurrence]) -> Iterator[Link]:
         """What is kept only where nothing else disagrees."""

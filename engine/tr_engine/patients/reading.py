@@ -183,7 +183,9 @@ class Record:
             if since == "none" or (before and moments[before - 1].last > first):
                 continue
             # "In the ED on 3/4" needs no other day.
-            is_dated = any(it.is_point and it.first - last <= (1 if since != NAMED else 4) for it in moments[before : before + 1])
+            is_dated = any(
+                it.is_point and it.first - last <= (1 if since != NAMED else 4) for it in moments[before : before + 1]
+            )
             at = bisect_left(page.mentions, last, key=first_token)
             names = any(it.first - last <= 2 and it.sentence == sentence for it in page.mentions[at : at + 1])
             if (
@@ -266,6 +268,6 @@ def _named_by(moment: Moment, marks: Sequence[str | None]) -> Mention | None:
         return before if moment.since in OWN_COUNTS else after
     # "POD 2 colectomy" names its operation, but "on POD 2 heparin was begun" does not.
     is_own = after and (
-        after.name.sort in ONE_DAY[:2] and is_count and moment.since != "admission" or moment.since in OWN_COUNTS
+        (after.name.sort in ONE_DAY[:2] and is_count and moment.since != "admission") or moment.since in OWN_COUNTS
     )
     return after if moment.is_linked or is_own else None

@@ -26,7 +26,11 @@ _ADVICE = 'call its column "patient", or pass patient="ID" if all the notes are 
 
 
 def charts_of(
-    notes: NotesLike, options: formats.ReadOptions, patient: str | None, corrections: Corrections, prepare: Callable[[Document], Document]
+    notes: NotesLike,
+    options: formats.ReadOptions,
+    patient: str | None,
+    corrections: Corrections,
+    prepare: Callable[[Document], Document],
 ) -> Iterator[Chart]:
     """Each patient's chart, with its corrections. The first bad note raises InputError."""
     if isinstance(notes, str | os.PathLike):
