@@ -1,48 +1,38 @@
-"""How long `tr-engine rank` takes as a whole command: the first run, after an edit, and with 900 more link rules.
+"""How long `tr-engine rank` takes as a whole command: the first run, and after one edit of each kind.
 
-    python benchmarks/rank.py [CORPUS ...]
+    python benchmarks/rank.py [--many] [KIND ...]
 
-The corpora, by default the shipped one, are repeated to 250 documents. Each copy gets a last line of its own, so that
-it is parsed afresh. Times are seconds of CPU.
+It ranks a site's pack on the shipped corpus. Each edit stays for the next, as it would in use. `--many` also adds 900
+link rules at once. Times are seconds of CPU.
 """
 
 import os
 import random
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
 
 from tr_engine import Document, formats
-from tr_engine.formats import jsonl
-from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
+from tr_engine.locations import SHIPPED_CORPUS
 from tr_engine.pack import Pack
 
-DOCUMENTS = 250
 MORE_RULES = 900
-LINK_EDIT = 'link timed_link -> BEFORE\n  when between has "until" and distance <= 7\n'
-OTHER_EDITS = {
-    "a rule in either order": "link timed_swap -> AFTER, either order\n  when distance < 3 and e1.is_time\n",
-    "a polarity rule": 'polarity timed_polarity -> NEG\n  when e.left(2) has "never"\n',
-    "an event rule": 'event timed_event -> TEST\n  match "bedside" "scan"\n',
-    "an anchor rule": "anchor timed_anchor -> previous\n  when t.unit is week\n",
-    "a time rule": 'time timed_time -> DURATION\n  match "a" "good" "week" -> amount=1, unit=week\n',
-    "a time rule that matches": 'time timed_match -> DURATION\n  match "two" "weeks" -> amount=2, unit=week\n',
-    "a section_time rule": 'section_time timed_section -> BEFORE\n  when e.sentence has "ago"\n',
+EDITS = {
+    "link": 'link timed_link -> BEFORE\n  when between has "until" and distance <= 7',
+    "drug": 'words TreatmentTerm += "mounjaro"',
+    "word": 'words Vital -= "strength"',
+    "event": 'event timed_event -> TEST\n  match "bedside" "scan" | "bladder scan"',
+    "time": 'time timed_time -> DURATION\n  match "two" "weeks" -> amount=15, unit=day',
+    "anchor": "anchor timed_anchor -> previous, overrides all\n  when t.unit is week",
+    "polarity": 'polarity timed_polarity -> NEG\n  when e.left(2) has "never"',
+    "historical": 'historical timed_history -> HISTORICAL, overrides all\n  when e.left(1) is "previous"',
+    "day": 'day timed_day -> writing, overrides all\n  when left(1) is "currently"',
+    "section_time": 'section_time timed_section -> BEFORE\n  when e.sentence has "ago"',
+    "occurrence": "occurrence timed_occurrence -> DIFFERENT, overrides all\n  when clash is side",
 }
-
-
-def write_corpus(path: Path, sources: list[Path]) -> list[Document]:
-    """Write the documents to rank on."""
-    copies = enumerate(islice(cycle(formats.read_corpus(sources)), DOCUMENTS))
-    documents = [replace(it, id=f"copy{number}", text=f"{it.text}\nCopy {number}.") for number, it in copies]
-    path.write_text("".join(map(jsonl.render, documents)), encoding="utf-8")
-    return documents
 
 
 def more_rules(documents: list[Document]) -> str:
@@ -61,48 +51,30 @@ def more_rules(documents: list[Document]) -> str:
     )
 
 
-def seconds(folder: Path, cache: str, *options: str) -> float:
+def seconds(folder: Path) -> float:
     """The CPU time of one run."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [sys.executable, "-m", "tr_engine", "rank", "rules", "--corpus", "corpus.jsonl", *options]
-    environment = {**os.environ, "TR_ENGINE_CACHE": str(folder / cache)}
-    subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True)
+    environment = {**os.environ, "TR_ENGINE_CACHE": str(folder / "cache")}
+    command = [sys.executable, "-m", "tr_engine", "rank", "."]
+    subprocess.run(command, cwd=folder / "rules", env=environment, stdout=subprocess.DEVNULL, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def main() -> None:
     """Print each time with its ratio."""
+    edits = {kind: EDITS[kind] for kind in [it for it in sys.argv[1:] if it != "--many"] or EDITS}
+    if "--many" in sys.argv:
+        edits["many"] = more_rules(formats.read_corpus([SHIPPED_CORPUS]))
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        rules = shutil.copytree(SHIPPED_RULES, folder / "rules")
-        documents = write_corpus(folder / "corpus.jsonl", list(map(Path, sys.argv[1:])) or [SHIPPED_CORPUS])
-        first = seconds(folder, "cache")
+        (rules := Path(name) / "rules").mkdir()
+        (rules / "pack.yaml").write_text("format: 2\nextends: shipped\n", encoding="utf-8")
+        first = seconds(rules.parent)
         print(f"first run, {len(Pack.load().rules())} rules: {first:.1f} s", flush=True)
-
-        def after(file: str, text: str) -> float:
-            (rules / file).write_text(text, encoding="utf-8")
-            return seconds(folder, "cache")
-
-        edit, more = after("edit.tr", LINK_EDIT), more_rules(documents)
-        print(f"after adding a link rule: {edit:.1f} s, {first / edit:.1f} times faster", flush=True)
-        (rules / "edit.tr").write_text(LINK_EDIT.replace("until", "while"), encoding="utf-8")
-        taken = seconds(folder, "cache", "--task", "relation", "--task", "identification")
-        print(f"  the same, for the link tasks alone: {taken:.1f} s", flush=True)
-        for what, file, text in (
-            (f"adding {MORE_RULES} more link rules", "more.tr", more),
-            ("then editing another file", "edit.tr", LINK_EDIT.replace("until", "since")),
-            ("then editing their file", "more.tr", more.replace("<=", "<", 1)),
-        ):
-            taken = after(file, text)
-            print(f"  {what}: {taken:.1f} s, {taken / edit:.2f} times as long", flush=True)
-        (rules / "more.tr").unlink()
-        for what, text in OTHER_EDITS.items():
-            taken = after("edit.tr", text)
-            print(f"after adding {what}: {taken:.1f} s, {first / taken:.1f} times faster", flush=True)
-        (rules / "edit.tr").write_text(more, encoding="utf-8")
-        taken = seconds(folder, "another cache")
-        print(f"first run with {MORE_RULES} more link rules: {taken:.1f} s, {taken / first:.2f} times as long")
+        for kind, text in edits.items():
+            (rules / f"{kind}.tr").write_text(text, encoding="utf-8")
+            taken = seconds(rules.parent)
+            print(f"{kind}: {taken:.1f} s, {first / taken:.1f} times faster", flush=True)
 
 
 if __name__ == "__main__":

@@ -96,6 +96,10 @@ class Pack:
         """The corpora that the pack is ranked and trained on by default."""
         return list(map(Path, self.settings.corpus)) or [SHIPPED_CORPUS]
 
+    def defines(self, name: str) -> bool:
+        """Whether it has a list or phrase of this name."""
+        return name in self.ruleset.definitions
+
     def words(self, name: str) -> WordList:
         """The word list with this name. In a pack of format 1, one that is not defined is empty."""
         if (

@@ -131,11 +131,10 @@ class Runtime:
 
     def vouches_for(self, rule: Rule) -> bool:
         """Whether the rule has a `yes` example that passes."""
-        from tr_engine.cascade.examples import run_example
+        from tr_engine.cascade.examples import vouches
 
         if rule not in self._vouched:
-            examples = (example for example in rule.examples if example.kind == "yes")
-            self._vouched[rule] = any(run_example(self, rule, example).status == "passed" for example in examples)
+            self._vouched[rule] = any(vouches(self, rule, example) for example in rule.examples)
         return self._vouched[rule]
 
     def standings(self, task: BaseTask, part: Part | None = None) -> list[Standing]:

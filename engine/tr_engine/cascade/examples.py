@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from tr_engine.cascade.registry import task_of
 from tr_engine.cascade.task import Place
 from tr_engine.document import Document, Time
@@ -68,6 +70,12 @@ def run_example(runtime: "Runtime", rule: Rule, example: Example) -> ExampleResu
     if example.kind == "todo":
         return ExampleResult(rule, example, "todo" if fault else "done", fault or "")
     return ExampleResult(rule, example, "failed" if fault else "passed", fault or "")
+
+
+def vouches(runtime: "Runtime", rule: Rule, example: Example) -> bool:
+    """Whether a `yes` example passes, but for a date after its arrow: that may depend on whether the rule decides."""
+    labels = [it for it in example.gives if it.startswith("written") or rule.kind.label_for(it)]
+    return example.kind == "yes" and run_example(runtime, rule, replace(example, gives=labels)).status == "passed"
 
 
 def run_examples(runtime: "Runtime", rules: Iterable[Rule]) -> Iterator[ExampleResult]:

@@ -1,25 +1,21 @@
-"""Results on a corpus, kept on disk together with a record of all that they were made from.
+"""Results kept on disk, together with a record of all that they were made from.
 
-The work is done on a pack that notes each word list and each kind of rule that is read. An entry is used again only
-while these are unchanged, so it cannot go stale, and an edit to anything else leaves it in use.
+The work is done on a pack that notes each word list and each kind of rule that is read. An edit to anything else leaves
+an entry in use. An edit to something that it read renews it, either whole or for the notes that the edit touches.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct, msgpack
 
-from tr_engine.analysis.note import Note
 from tr_engine.analysis.parsers import parser_version
 from tr_engine.cascade.registry import all_tasks
-from tr_engine.cascade.span_task import SpanTask
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cascade.task import BaseTask
-from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.language.facts import Fact
 from tr_engine.language.rule import Rule
@@ -31,16 +27,41 @@ from tr_engine.support import cache
 T = TypeVar("T")
 Item = TypeVar("Item")
 
+#: What can be read of a pack: `words NAME`, `rules KEYWORD`, or all of it.
+WORDS, RULES, EVERYTHING = "words", "rules", "everything"
+
 _CODE = ("**/*.py", "../tr_learners/*.py", "../../learners/tr_learners/*.py")
 #: An edit that is undone, or an old pack beside a new one, finds its results still there.
 _VERSIONS_KEPT = 3
 _SPARE_ITEMS = 1000
 
 
+class Corpora(Protocol):
+    """Notes that can tell which of them an edit touches."""
+
+    @property
+    def key(self) -> str:
+        """What tells these notes from any others."""
+
+    def version(self, runtime: Runtime) -> str:
+        """A name under which the runtime's rules can be found again."""
+
+    def touched(self, read: str, version: str, runtime: Runtime) -> Collection[int] | None:
+        """The notes on which something that was read works otherwise than in that version. None is all."""
+
+
 class _Entry(Struct, array_like=True):
     #: The digest of each thing that was read, by its name.
     reads: dict[str, str]
+    version: str
     value: Raw
+
+
+class Recalled(NamedTuple):
+    """A stored value, and the numbers of the notes for which it is out of date."""
+
+    value: Any
+    touched: set[int]
 
 
 class _WatchedPack(Pack):
@@ -53,96 +74,67 @@ class _WatchedPack(Pack):
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self._pack, name)
-        self._reads.add("everything")
+        self._reads.add(EVERYTHING)
         return found
 
+    def defines(self, name: str) -> bool:
+        self._reads.add(f"{WORDS} {name}")
+        return self._pack.defines(name)
+
     def words(self, name: str) -> WordList:
-        self._reads.add(f"words {name.partition('.')[0]}")
+        self._reads.add(f"{WORDS} {name.partition('.')[0]}")
         return self._pack.words(name)
 
     def rules(self, keyword: str | None = None, profile: str | None = None) -> list[Rule]:
-        self._reads.add(f"rules {keyword}" if keyword else "everything")
-        return self._pack.rules(keyword, profile)
-
-
-class _WatchedNote(Note):
-    """A note whose summaries are worked out on a twin, so that the rules behind them do not count as read."""
-
-    def __init__(self, note: Note, twin: Note, reads: set[str]) -> None:
-        super().__init__(note.document, note.pack, note.parser)
-        self._twin = twin
-        self._reads = reads
-        self._summaries = _summaries().values()
-
-    def derived(self, build: Callable[[Note], T]) -> T:
-        if build not in self._summaries:
-            return super().derived(build)
-        self._reads.add(f"summary {build.__name__}")
-        return self._twin.derived(build)
+        rules, definitions = self._pack.rules(keyword, profile), self._pack.ruleset.definitions
+        if (read := f"{RULES} {keyword}" if keyword else EVERYTHING) not in self._reads:
+            lists = {name for rule in rules for name in rule.uses if definitions[name].keyword == WORDS}
+            self._reads.update([read, *(f"{WORDS} {name}" for name in lists)])
+        return rules
 
 
 class Ledger:
-    """Remembers what is worked out for a task from `runtime` and `notes`. Use no other runtime for that work."""
+    """Remembers what is worked out for a task from `runtime`. Use no other runtime for that work."""
 
-    def __init__(self, runtime: Runtime, task: BaseTask, corpora: Sequence[Corpus] = ()) -> None:
-        self.corpora = corpora
-        self._task = task
-        self._pack, self._plain_runtime = runtime.pack, runtime
-        # A task sees only what another's span rules match in the corpus, so an edit that matches nothing leaves it be.
-        others = [it for it in all_tasks() if it is not task] if corpora else []
-        self._other_spans = {it.keyword: it for it in others if isinstance(it, SpanTask)}
-        self._reads = {"setting"}
+    def __init__(self, runtime: Runtime, task: BaseTask, corpora: Corpora | None = None) -> None:
+        self._plain, self._corpora = runtime.with_pack(runtime.pack), corpora
+        self._reads: set[str] = set()
         self._digests: dict[str, str] = {}
+        self._touched: dict[tuple[str, str], Collection[int] | None] = {}
         self.runtime = runtime.with_pack(_WatchedPack(runtime.pack, self._reads))
         # Nothing tells when code from outside the package changes.
         self._keeps = _is_own(task) and all(map(_has_own_facts, all_tasks()))
 
-    @cached_property
-    def notes(self) -> dict[Note, Corpus]:
-        """Every labelled note, and the corpus that it is from."""
-        pairs = zip(self._whole_notes.items(), self._summariser._whole_notes, strict=True)
-        return {_WatchedNote(note, twin, self._reads): corpus for (note, corpus), twin in pairs}
-
-    @cached_property
-    def _summariser(self) -> "Ledger":
-        return Ledger(self._plain_runtime, self._task, self.corpora)
-
-    @cached_property
-    def _whole_notes(self) -> dict[Note, Corpus]:
-        return {note: corpus for corpus in self.corpora for note in self.runtime.corpus_notes(self._task.documents(corpus))}
-
-    def remember(self, name: str, kind: Any, compute: Callable[[], T]) -> T:
-        """What `compute` gives, which has the type `kind`, from the disk if nothing that it read has changed."""
-        value: T | None = self._fetch(name, kind)
-        if value is None:
-            self.store(name, value := compute())
-        return value
+    def recall(self, name: str, kind: Any) -> Recalled | None:
+        """The value that was stored under a name, which has the type `kind`, unless all of it is out of date."""
+        entries = self._entries(name)
+        entry = next((it for it in entries if not self._changed(it)), entries[0] if entries else None)
+        if entry is None or (touched := self._touched_since(entry)) is None:
+            return None
+        try:
+            value = msgpack.decode(entry.value, type=kind)
+        except msgspec.DecodeError:
+            return None
+        self._reads.update(entry.reads)  # what is made from the value depends on these too
+        return Recalled(value, touched)
 
     def remember_each(self, name: str, kind: Any, items: Mapping[str, Item], compute: Callable[[Item], T]) -> list[T]:
-        """Like `remember`, for items under keys that change when they do. Only the new ones are computed."""
-        known: dict[str, T] = (self._fetch(name, dict[str, kind]) if items else None) or {}
+        """What `compute` gives for items under keys that change when they do. Only the new ones are computed."""
+        recalled = self.recall(name, dict[str, kind]) if items else None
+        known: dict[str, T] = recalled.value if recalled and not recalled.touched else {}
         current = {key: known[key] if key in known else compute(item) for key, item in items.items()}
         if not current.keys() <= known.keys():
-            spare = islice((key for key in known if key not in current), _SPARE_ITEMS)
-            self.store(name, current | {key: known[key] for key in spare})
+            self.store(name, with_spares(current, known))
         return list(current.values())
 
     def store(self, name: str, value: object) -> None:
-        """Keep a value for `remember`. One that is no plain data is simply worked out again next time."""
+        """Keep a value for `recall`. One that is no plain data is simply worked out again next time."""
         if self._keeps:
             with suppress(TypeError, OverflowError, UnicodeEncodeError):
-                entry = _Entry({read: self._digest(read) for read in self._reads}, Raw(msgpack.encode(value)))
-                setting = self._digest("setting")
-                others = [it for it in self._entries(name) if it.reads["setting"] == setting and not self._holds(it)]
-                cache.store("results", self._key(name), msgpack.encode([entry, *others][:_VERSIONS_KEPT]))
-
-    def _fetch(self, name: str, kind: Any) -> Any:
-        for entry in filter(self._holds, self._entries(name)):
-            with suppress(msgspec.DecodeError):
-                value = msgpack.decode(entry.value, type=kind)
-                self._reads.update(entry.reads)  # what is made from the value depends on these too
-                return value
-        return None
+                reads = {read: self._digest(read) for read in self._reads}
+                entries = [_Entry(reads, self._version, Raw(msgpack.encode(value)))]
+                entries += filter(self._changed, self._entries(name))
+                cache.store("results", self._key(name), msgpack.encode(entries[:_VERSIONS_KEPT]))
 
     def _entries(self, name: str) -> list[_Entry]:
         stored = cache.fetch("results", self._key(name)) if self._keeps else None
@@ -152,68 +144,70 @@ class Ledger:
             return []
 
     def _key(self, name: str) -> str:
-        return cache.digest(name, repr(self.runtime.options), *(f"{it.ranks} {it.digest}" for it in self.corpora))
+        return cache.digest(name, self._setting, self._corpora.key if self._corpora else "")
 
-    def _holds(self, entry: _Entry) -> bool:
-        return all(self._digest(read) == digest for read, digest in entry.reads.items())
+    def _changed(self, entry: _Entry) -> list[str]:
+        return [read for read, digest in entry.reads.items() if self._digest(read) != digest]
+
+    def _touched_since(self, entry: _Entry) -> set[int] | None:
+        touched: set[int] = set()
+        for read in self._changed(entry):
+            if (key := (read, entry.version)) not in self._touched:
+                self._touched[key] = self._corpora and self._corpora.touched(read, entry.version, self._plain)
+            if (more := self._touched[key]) is None:
+                return None
+            touched.update(more)
+        return touched
+
+    @cached_property
+    def _version(self) -> str:
+        return self._corpora.version(self._plain) if self._corpora else ""
+
+    @cached_property
+    def _setting(self) -> str:
+        """A digest of all that goes into a result, but for the rules."""
+        runtime, model = self._plain, self._plain.model
+        probe = runtime.note(Document("", ""))
+        fitted = ((name, part) for name, part in sorted(model.parts.items()) if part.labels or part.extra)
+        return cache.digest(
+            cache.code_digest(*_CODE),
+            parser_version(runtime.parser) if runtime.parser else "",
+            repr([runtime.options, *(layer for layer in sorted(OPTIONAL_LAYERS) if probe.has_layer(layer))]),
+            repr(msgspec.structs.replace(runtime.pack.settings, gate=None, corpus=[])),
+            *(f"{name} {model.checksum(name)} {it.labels} {it.design} {it.extra}" for name, it in fitted),
+        )
 
     def _digest(self, read: str) -> str:
         if read not in self._digests:
             self._digests[read] = cache.digest(*self._content(*read.partition(" ")[::2]))
         return self._digests[read]
 
-    def _content(self, kind: str, name: str) -> Iterable[str | bytes]:
-        runtime, pack = self.runtime, self._pack
-        if kind == "words":
+    def _content(self, kind: str, name: str) -> Iterable[str]:
+        pack = self._plain.pack
+        if kind == WORDS:
             return [block.digest] if (block := pack.ruleset.definitions.get(name)) else []
-        if kind == "summary":
-            return [self._summariser._summary(name)]
-        model, tasks = runtime.model, all_tasks()
-        if kind == "setting":
-            probe = runtime.note(Document("", ""))
-            taskless = model.parts.keys() - set(map(runtime.part_name, tasks))
-            return [
-                cache.code_digest(*_CODE),
-                parser_version(runtime.parser) if runtime.parser else "",
-                repr([layer for layer in sorted(OPTIONAL_LAYERS) if probe.has_layer(layer)]),
-                repr(msgspec.structs.replace(pack.settings, gate=None, corpus=[])),
-                *(f"{it} {part.extra}" for it, part in sorted(model.parts.items()) if part.extra),
-                *(f"{it} {model.checksum(it)} {model.parts[it].labels}" for it in sorted(taskless)),
-            ]
-        if kind == "rules" and name in self._other_spans:
-            return [self._matches(self._other_spans[name])]
-        # A task's part is used only along with its rules.
-        names = (runtime.part_name(task) for task in tasks if name in ("", task.keyword))
-        parts = [(model.parts[it], model.checksum(it)) for it in names if it in model.parts]
-        ranking = msgpack.encode([pack.gate, parts])
-        if kind == "rules":
-            return [ranking, *(f"{rule.name} {rule.digest} {rule.profiles}" for rule in pack.rules(name))]
-        return [ranking, *(file.text for file in pack.files)]
-
-    def _summary(self, name: str) -> str:
-        """A digest of one summary of every note."""
-        if (build := _summaries().get(name)) is None:
-            return ""
-        return self.remember(name, str, lambda: cache.digest(*(repr(it.derived(build)) for it in self._whole_notes)))
-
-    def _matches(self, task: SpanTask) -> str:
-        """A digest of all that a task's rules match in the notes, and of the rank of those that match."""
-        ledger = Ledger(self._plain_runtime, task, self.corpora)
-
-        def compute() -> str:
-            finder = ledger.runtime.finder(task)
-            # Rules may ask whether a span was given, so the notes are read both with their labels and without.
-            bare = (Document(it.document.id, it.document.text, it.document.date) for it in ledger.notes)
-            spans = [finder.candidates(note) for note in [*ledger.notes, *map(ledger.runtime.note, bare)]]
-            used = {span.rule for some in spans for span in some}
-            found = (repr([(it.first, it.last, it.reach, it.rule.name, it.captures) for it in some]) for some in spans)
-            return cache.digest(*found, *(f"{rule.name} {rule.label}" for rule in finder.rules if rule in used))
-
-        return ledger.remember(f"{task.name} matches", str, compute)
+        if kind == RULES:
+            return map(repr, sorted(fingerprints(self._plain, name).items()))
+        return [*(file.text for file in pack.files), *(self._digest(f"{RULES} {it}") for it in pack.ruleset.kinds)]
 
 
-def _summaries() -> dict[str, Callable[[Note], object]]:
-    return {build.__name__: build for task in all_tasks() for build in task.summaries}
+def fingerprints(runtime: Runtime, keyword: str) -> dict[str, tuple[str, str]]:
+    """For each rule in use, a hash of its lines and phrases, and its header and standing. Lists do not count."""
+    definitions, found = runtime.pack.ruleset.definitions, dict[str, tuple[str, str]]()
+    for task in (it for it in all_tasks() if it.keyword == keyword):
+        for rule, tally, status, _ in runtime.standings(task):
+            phrases = (definitions[it].digest for it in sorted(rule.uses) if definitions[it].keyword != WORDS)
+            standing = repr(
+                (rule.label, rule.overrides, rule.always, rule.file.level, tally, rule.kind.spans or status)
+            )
+            found[rule.name] = cache.digest(rule.block.digest, *phrases), standing + found.get(rule.name, ("", ""))[1]
+    return found
+
+
+def with_spares(current: Mapping[str, T], known: Mapping[str, T]) -> dict[str, T]:
+    """Items to store: those in use, and some that an undone edit would want again."""
+    spare = [key for key in known if key not in current][:_SPARE_ITEMS]
+    return {**current, **{key: known[key] for key in spare}}
 
 
 def _is_own(thing: object) -> bool:

@@ -93,6 +93,8 @@ class Part(Struct):
     #: For each fact that was renamed after the SVM was fitted, the name that its features were hashed under.
     former_names: dict[str, str] = {}
     measurements: dict[str, Measurement] = {}
+    #: How the rules did on each corpus but the shipped one, by its name. Only a rule's own lines go into these hashes.
+    by_corpus: dict[str, dict[str, Measurement]] = {}
     #: The features that plugins declared, without which the SVM would silently do worse.
     added_facts: list[str] = []
     #: Whatever else the task's stage keeps, such as thresholds.

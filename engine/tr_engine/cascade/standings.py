@@ -42,6 +42,10 @@ def standings(rules: Sequence[Rule], part: Part, gate: Gate) -> list[Standing]:
         status = gate.status(tally, always=rule.always, vouched=vouched)
         by_name[rule.name] = Standing(rule, tally, status, bool(measured and measured.digest != rule.digest))
     order = [by_name[name].rule for name in ranked({name: (it.tally, it.status) for name, it in by_name.items()})]
-    if overriding := [rule for rule in order if rule.overrides]:
-        order = in_precedence(order, lambda rule: (it for it in overriding if it.outranks(rule)))
-    return [by_name[rule.name] for rule in order]
+    return [by_name[rule.name] for rule in overriding_first(order)]
+
+
+def overriding_first(order: list[Rule]) -> list[Rule]:
+    """The rules, with each that overrides another moved up before it."""
+    overriding = [rule for rule in order if rule.overrides]
+    return in_precedence(order, lambda rule: (it for it in overriding if it.outranks(rule))) if overriding else order

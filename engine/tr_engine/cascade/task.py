@@ -1,7 +1,7 @@
 """A task: one kind of decision, with its labels, its facts and its gold answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -49,8 +49,6 @@ class BaseTask(ABC):
     #: Each profile has a ranking and an SVM of its own.
     per_profile = False
     needs_parser = False
-    #: Small results that it takes from `Note.derived`. An edit that leaves them the same keeps its cases in the cache.
-    summaries: Sequence[Callable[["Note"], object]] = ()
 
     @property
     def keyword(self) -> str:
@@ -100,8 +98,6 @@ class Task(BaseTask):
     groups: Sequence[str] = ("all",)
     #: Its rules may say `either order`; it then needs `swap` and `inverse`.
     reversible = False
-    #: Later tasks are measured with its answers, so `rank` fits its SVM to the corpus as training would.
-    informs = False
     #: What its decoder keeps to, if it has one.
     constraints: Sequence[Constraint] = ()
     #: What its rules are asked about, for a linguist whose rule was not.

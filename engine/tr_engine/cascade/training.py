@@ -1,6 +1,6 @@
 """Fitting the parts of a model that some corpora have labels for."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,14 +8,17 @@ from msgspec.structs import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.firing import tally
 from tr_engine.cascade.fitting import fit_cascade
 from tr_engine.cascade.measuring import measurements
-from tr_engine.cascade.model import Design, Part
+from tr_engine.cascade.model import Design, Measurement, Part
 from tr_engine.cascade.task import BaseTask, Cases, Task
 from tr_engine.corpora import Corpus, identity
+from tr_engine.language.rule import Rule
 from tr_engine.plugins import added_facts
 from tr_engine.runtime import Runtime
 from tr_learners.linear import Arrays
+from tr_learners.ranking import Tally
 
 
 @dataclass
@@ -67,19 +70,40 @@ class Training:
         notes = [note for note, corpus in self.corpus_of.items() if corpus.ranks]
         tallies = task.measure(unranked, unranked.usable(rules), notes)
         if any(tally.applied for tally in tallies.values()):
-            self.keep(name, Part(measurements=measurements(unranked, rules, tallies)), {}, notes, task.needs_parser)
+            by_corpus = self._by_corpus(rules, lambda some: task.measure(unranked, unranked.usable(rules), list(some)))
+            part = Part(measurements=measurements(unranked, rules, tallies), by_corpus=by_corpus)
+            self.keep(name, part, {}, notes, task.needs_parser)
 
     def fit_to(self, task: Task, cases: Sequence[Cases]) -> None:
         """Rank a task's rules and fit its SVM on these cases, if there are any."""
         if cases:
             self.keep_cascade(fit_cascade(self.runtime, task, cases, self.design(task)), cases)
 
-    def keep_cascade(self, cascade: Cascade, cases: Iterable[Cases], arrays: Arrays | None = None) -> None:
+    def keep_cascade(self, cascade: Cascade, cases: Sequence[Cases], arrays: Arrays | None = None) -> None:
         """Put a fitted cascade into the model, with any further arrays of its stage."""
         arrays = (cascade.svm.to_arrays() if cascade.svm else {}) | (arrays or {})
         notes = {it.batch.note for it in cases}
-        part = replace(cascade.part, added_facts=list(added_facts(cascade.facts)))
+        rules = [it.rule for it in cascade.standings]
+
+        def measure(some: Collection[Note]) -> dict[str, Tally]:
+            # A case that is taught twice, the second time with less weight, counts once.
+            return tally(cascade.task, rules, (it for it in cases if it.batch.note in some and it.weight == 1))
+
+        by_corpus = self._by_corpus(rules, measure)
+        part = replace(cascade.part, added_facts=list(added_facts(cascade.facts)), by_corpus=by_corpus)
         self.keep(self.runtime.part_name(cascade.task), part, arrays, notes, cascade.task.needs_parser)
+
+    def _by_corpus(
+        self, rules: Sequence[Rule], measure: Callable[[Collection[Note]], Mapping[str, Tally]]
+    ) -> dict[str, dict[str, Measurement]]:
+        """The figures of the rules on each corpus that the model's users will not have."""
+        found = {}
+        for corpus in (it for it in self.corpora if not it.shipped):
+            tallies = measure({note: None for note, its in self.corpus_of.items() if its is corpus}.keys())
+            used = ((rule, it) for rule in rules if (it := tallies.get(rule.name)) and it.applied)
+            if figures := {rule.name: Measurement(rule.block.digest, it.applied, it.correct) for rule, it in used}:
+                found[corpus.name] = figures
+        return found
 
     def keep(self, name: str, part: Part, arrays: Arrays, notes: Collection[Note], parsed: bool) -> None:
         """Put a part into the model, with the corpora that `notes` are from and, if it was used, the parser."""

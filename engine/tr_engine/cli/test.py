@@ -6,10 +6,10 @@ from collections import Counter
 from tr_engine.cascade.measuring import renew
 from tr_engine.cascade.registry import all_tasks, task_of
 from tr_engine.cli import options
+from tr_engine.evaluation.ranking.ownership import own_rules
 from tr_engine.language.source import WARNING
 from tr_engine.pack import Pack
 from tr_engine.stages import last_stage, stage_number
-from tr_engine.workbench.ownership import own_rules
 from tr_engine.workbench.runs import Runner
 from tr_engine.workbench.selection import Selection
 from tr_engine.workbench.testing import Aside, try_example

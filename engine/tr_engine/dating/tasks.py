@@ -71,7 +71,6 @@ class DatingTask(Task):
     """A choice for each of some steps. A source is right if it gives the labelled day."""
 
     needs_parser = True
-    informs = True
 
     def steps(self, outline: Outline) -> Sequence[Any]:
         """The steps that it decides."""

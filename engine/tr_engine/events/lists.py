@@ -10,4 +10,4 @@ shipped_pack = cache(Pack.load)
 
 def own_or_shipped(pack: Pack, name: str) -> WordList:
     """A pack's list, or the shipped one if the pack does not define it."""
-    return (pack if name in pack.ruleset.definitions else shipped_pack()).words(name)
+    return (pack if pack.defines(name) else shipped_pack()).words(name)

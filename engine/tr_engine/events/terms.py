@@ -42,7 +42,7 @@ class Lexicon:
 
     def __init__(self, pack: Pack) -> None:
         # The tagger was trained with these lists, and is poor without any.
-        listing = pack if any(name in pack.ruleset.definitions for name in TERM_LISTS.values()) else shipped_pack()
+        listing = pack if any(map(pack.defines, TERM_LISTS.values())) else shipped_pack()
         listed = [
             (spelling, kind if value == spelling else f"{kind}.{value}")
             for kind, name in TERM_LISTS.items()

@@ -1,6 +1,6 @@
 """A rule that has passed the checks, and the kind of block that it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -140,4 +140,8 @@ class Rule:
     @cached_property
     def digest(self) -> str:
         """A hash of the rule and all that it uses. Measurements are keyed by it."""
-        return digest(self.block.digest, *(self._rules.definitions[name].digest for name in sorted(self.uses)))
+        return digest(self.block.digest, *self.digests_of(self.uses))
+
+    def digests_of(self, names: Iterable[str]) -> list[str]:
+        """A hash of each list and phrase among these names."""
+        return [self._rules.definitions[name].digest for name in sorted(self._rules.reach(names))]

@@ -33,7 +33,6 @@ class ChartTask(Task):
 
     needs_parser = True
     in_annotate = False
-    informs = True
     design = Design(costs=(0.05,), unproven=True)
 
     def documents(self, corpus: "Corpus") -> Sequence[Document]:

@@ -111,8 +111,6 @@ class SectionTime(Task):
     labels = SECTION_LABELS
     facts = TIMING_FACTS
     needs_parser = True
-    informs = True
-    summaries = (stated_clocks,)
     design = Design(feature_groups=("", "extended"), costs=(0.01,), unproven=True)
 
     def instances(self, runtime: "Runtime", note: Note) -> Sequence[Timing]:

@@ -62,7 +62,6 @@ def yielding(time: Expression, values: Collection[str], labels: Sequence[str] = 
 
 class _Decision(Task):
     per_profile = True
-    informs = True
     design = _DESIGN
     asked_of = "relative and incomplete dates and clock times"
 

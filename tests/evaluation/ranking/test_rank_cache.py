@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tr_engine import Engine
 from tr_engine.analysis.note import Note
+from tr_engine.evaluation.ranking.table import CaseTable
 from tr_engine.language.facts import Fact
 from tr_engine.relations.facts import PAIR_FACTS
 from tr_engine.relations.link_tasks import RELATION
@@ -117,27 +117,34 @@ def test_a_new_rule_on_any_fact_needs_no_analysis(report, place, monkeypatch):
 @pytest.mark.parametrize(
     "rule",
     [
-        'time unused -> DATE\n  match "doomsday"\n',
-        'time used -> DURATION\n  match "two days" -> amount=2, unit=day\n',
-        "anchor other -> writing, always\n  when t.unit is day\n",
-        "direction back -> before, always\n  when t.unit is day\n",
+        'time used -> DURATION\n  match "a while" -> amount=2, unit=day\n',
+        'event rested -> OCCURRENCE\n  match "rested"\n',
+        'historical old -> HISTORICAL, always\n  when e.text is "gout"\n',
+        'day then -> writing, always\n  when text is "gout"\n',
+        'section_time early -> BEFORE, always\n  when e.text is "gout"\n',
+        'words Section += plan = "afterthought"\n',
     ],
 )
-def test_a_rule_about_times_that_have_values_leaves_the_links_cached(report, place, monkeypatch, rule):
-    for note in (place / "notes").iterdir():
-        edit(note, "t3 DURATION", "t3 DURATION P2D")
+def test_an_edit_renews_only_the_notes_that_it_touches_and_gives_the_same_figures(report, place, monkeypatch, rule):
+    edit(
+        place / "notes" / "1.note", "Wrap-up:", "Afterthought:\n[Gout](e7 PROBLEM) for a while, so he rested.\nWrap-up:"
+    )
     report()
     (place / "rules" / "more.tr").write_text(rule)
+    renewed, cases = set(), type(RELATION).cases
     with monkeypatch.context() as patch:
-        patch.setattr(type(RELATION), "cases", lambda *_: pytest.fail("the pairs were built again"))
-        warm = report()
+        patch.setattr(CaseTable, "baseline", lambda *_: None)  # on so few notes, it would be fitted again
+        patch.setattr(type(RELATION), "cases", lambda *given: renewed.add(given[2].document.id) or cases(*given))
+        report()
+    warm = report()
     cache.clear()
+    assert renewed <= {"1"}
     assert warm == report()
 
 
 def test_entries_are_private_and_a_damaged_one_is_made_again(report, place):
     first = report()
-    entries = list((place / "cache" / "entries").glob("results-*"))
+    entries = list((place / "cache" / "entries").glob("results.*"))
     assert entries
     assert all(path.stat().st_mode & 0o077 == 0 for path in [place / "cache", *entries])
     for entry in entries:
@@ -152,19 +159,3 @@ def test_a_fact_from_outside_the_package_is_never_cached(report, place, monkeypa
         monkeypatch.setitem(PAIR_FACTS._own, "is_odd", Fact("is_odd", "flag", "", lambda *_, answer=answer: answer))
         applied += [row["applied"] for row in report()["rules"] if row["name"] == "odd"]
     assert applied == [12, 0]
-
-
-def test_a_new_rule_is_measured_at_load_only_once(place, no_model, monkeypatch):
-    (place / "rules" / "pack.yaml").write_text("corpus: ../notes")
-    model = Engine.load(place / "rules", no_model, measure=False).train(stages=["relations"]).runtime.model
-
-    def measured():
-        return Engine.load(place / "rules", model).runtime.model.parts["relation"].measurements["joined"].applied
-
-    edit(place / "rules" / "my.tr", 'Joiner = "before"', 'Joiner = "before" | "for"')
-    assert measured() == 6
-    with monkeypatch.context() as patch:
-        forbid_analysis(patch)
-        assert measured() == 6
-    edit(place / "rules" / "my.tr", '"for"', '"for" | "on"')
-    assert measured() == 9

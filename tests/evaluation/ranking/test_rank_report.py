@@ -40,7 +40,7 @@ def test_500_rules_fit_80_columns_and_a_terminal_shows_few_of_them(rank, write_p
 def test_a_named_rule_shows_its_cases_in_context(rank, mood_pack):
     wrong, right = rank(mood_pack, "--rule", "calm").out.split("Wrong: 2")[1].split("Right: 8")
     assert wrong.count("¶ [calm alert] ¶") == 2
-    assert "gives GOOD, but gold is BAD; alert decides" in wrong
+    assert "gives GOOD, but the right answer is BAD; alert decides" in wrong
     assert right.count("[calm]") == 8
     rows = rank(mood_pack, "--rule", "SORE_*", "--format", "json").rows
     assert {name: len(row["cases"]) for name, row in rows.items()} == {"sore_a": 9, "sore_b": 9}

@@ -1,19 +1,16 @@
 """The facts of all the cases of a corpus, kept on disk so that a new rule needs no parse."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from tr_engine.cascade.ledger import Ledger
-from tr_engine.cascade.task import Task
-from tr_engine.document import Document
+from tr_engine.analysis.note import Note
 from tr_engine.language.batch import Batch
-from tr_engine.language.facts import Fact
+from tr_engine.language.facts import Fact, Vocabulary
 from tr_learners.bitsets import flags_of, mask_of_flags
 
 # A batch keeps a bitset for each value, so its memory grows with the square of its size.
@@ -42,6 +39,13 @@ class Column(Struct, dict=True):
     def __getitem__(self, case: int) -> Any:
         return self.values[self.codes[case]]
 
+    def joined(self, other: "Column", take: NDArray[np.intp]) -> "Column":
+        """The values at these places among its own followed by the other's."""
+        code_of = {value: code for code, value in enumerate(dict.fromkeys([*self.values, *other.values]))}
+        recoded = np.array([code_of[it] for it in other.values], np.intp)[other.codes]
+        codes = np.concatenate([self.codes, recoded])[take].astype(np.min_scalar_type(len(code_of)))
+        return Column(list(code_of), codes.tobytes())
+
     def holding(self, label: str) -> int:
         """In a column of tuples, the cases whose tuple has this label."""
         if label not in self._holding:
@@ -64,26 +68,36 @@ class _Values(Batch):
         return list(self.instances)
 
 
+class Splice(NamedTuple):
+    """How the cases of some notes, worked out anew, take the place of the old."""
+
+    old: int
+    new: int
+    #: For each case, its place among the old cases followed by the new.
+    take: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, was: Sequence[int], now: Sequence[int], touched: Collection[int]) -> "Splice":
+        """The splice, given how many cases each note had and has."""
+        is_new = np.isin(np.arange(len(now)), list(touched))
+        old, new = np.repeat(is_new, was), np.repeat(is_new, now)
+        take = np.empty(len(new), np.intp)
+        take[~new], take[new] = np.flatnonzero(~old), len(old) + np.arange(new.sum())
+        return cls(len(old), int(new.sum()), take)
+
+    def mask(self, old: int, new: int) -> int:
+        """The bitset of all the cases, from that of the old and that of the new."""
+        return mask_of_flags(flags_of(old | new << self.old, self.old + self.new)[self.take])
+
+
 class CorpusBatch(Batch):
     """The cases of a whole corpus as one batch. A test looks at each distinct value of its fact once."""
 
-    def __init__(self, ledger: Ledger, name: str, task: Task, count: int, live: Callable[[], Iterable[Batch]]) -> None:
-        super().__init__(task.facts, ledger.runtime.note(Document("", "")), range(count))
-        self._ledger = ledger
-        self._name = name
-        self._live = live
-        self._stored: dict[Fact, Column] = {}
+    def __init__(self, facts: Vocabulary, note: Note, count: int, column: Callable[[Fact], Column]) -> None:
+        super().__init__(facts, note, range(count))
+        #: A fact's value for each case.
+        self.stored = cache(column)
         self._distinct: dict[Fact, list[Batch]] = {}
-
-    def stored(self, fact: Fact) -> Column:
-        """The fact's value for each case."""
-
-        def compute() -> Column:
-            return Column.of(chain.from_iterable(batch.column(fact) for batch in self._live()))
-
-        if fact not in self._stored:
-            self._stored[fact] = self._ledger.remember(f"{self._name} fact {fact.name}", Column, compute)
-        return self._stored[fact]
 
     def meeting(self, fact: Fact, test: Callable[[Batch], int]) -> int:
         column, size = self.stored(fact), _VALUES_TESTED_TOGETHER

@@ -34,9 +34,9 @@ def compare(old: Ranking, new: Ranking) -> list[Change]:
     for before, after in zip(old.tasks, new.tasks, strict=True):
         is_span = isinstance(after.task, SpanTask)
         for was, now, mended in (_span_changes if is_span else _choice_changes)(before, after):
-            earlier = None if was is None else case_at(old, before, was, _answer(before, was), not mended)
+            earlier = None if was is None else case_at(before, was, _answer(before, was), not mended)
             if now is not None:
-                case = case_at(new, after, now, _answer(after, now), mended)
+                case = case_at(after, now, _answer(after, now), mended)
             elif earlier:
                 case = earlier._replace(gave=NO_SPAN, right=mended, decided_by=None)
             past = (earlier.gave, earlier.decided_by) if earlier else (NO_SPAN, None)

@@ -1,18 +1,13 @@
 """What the rules of a task say of each case, and whether they are right."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from msgspec import Struct
-
-from tr_engine.cascade.ledger import Ledger
-from tr_engine.cascade.span_task import SpanTask
 from tr_engine.evaluation.ranking.columns import Column
 from tr_engine.evaluation.ranking.sites import Sites
-from tr_engine.language.rule import NONE, Rule
+from tr_engine.language.rule import Rule
 from tr_learners.cascade import first_applicable
 from tr_learners.ranking import Tally
 
@@ -38,6 +33,11 @@ class Baseline(NamedTuple):
     #: The bitset of the cases of each fold.
     folds: Sequence[int]
 
+    @property
+    def cases(self) -> int:
+        """Those that it has an answer for."""
+        return sum(self.folds)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -49,6 +49,8 @@ class Evidence:
     uses: Uses
     #: What coverage is a share of: the cases, or the gold spans of a span task that has them.
     total: int
+    #: For each span rule that overrides, those of its cases that would come out right without it.
+    right_without: Mapping[Rule, int] = field(default_factory=dict)
 
     @cached_property
     def tallies(self) -> dict[Rule, Tally]:
@@ -78,43 +80,3 @@ def union(uses: Iterable[Use]) -> tuple[int, int]:
     for use in uses:
         cases, right = cases | use.cases, right | use.right
     return cases, right
-
-
-class _Found(Struct, array_like=True):
-    rule: str
-    document: int
-    start: int
-    end: int
-    gave: str
-    gold: str
-    correct: bool
-
-
-def span_evidence(ledger: Ledger, task: SpanTask, rules: Sequence[Rule]) -> Evidence:
-    """The spans that rules find. Rules that tie for a span share a case, and each use of a blocker is one."""
-
-    def find() -> tuple[int, list[_Found]]:
-        notes = [(number, note) for number, (note, corpus) in enumerate(ledger.notes.items()) if corpus.ranks]
-        return sum(len(task.gold_spans(note) or ()) for _, note in notes), [
-            _Found(it.span.rule.name, number, it.span.start, it.span.end, it.gave, it.gold, bool(it.correct))
-            for number, note in notes
-            for it in task.outcomes(ledger.runtime, note)
-        ]
-
-    total, found = ledger.remember(f"{task.name} spans", tuple[int, list[_Found]], find)
-    by_name = {rule.name: rule for rule in rules}
-    cases: dict[object, tuple[int, _Found]] = {}
-    seen: Counter[object] = Counter()
-    verdicts: dict[Rule, dict[str, Use]] = {rule: {} for rule in rules}
-    for it in found:
-        rule, place = by_name[it.rule], (it.document, it.start, it.end)
-        seen[rule, place] += 1
-        bit = 1 << cases.setdefault((place, rule.label == NONE and rule, seen[rule, place]), (len(cases), it))[0]
-        use = verdicts[rule].get(it.gave, Use(it.gave, 0, 0))
-        verdicts[rule][it.gave] = Use(it.gave, use.cases | bit, use.right | bit * it.correct)
-    return Evidence(
-        Sites.of([(it.document, [(it.start, it.end)]) for _, it in cases.values()]),
-        Column.of((it.gold,) for _, it in cases.values()),
-        {rule: list(uses.values()) for rule, uses in verdicts.items()},
-        total or len(cases),
-    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from tr_engine.cascade.standings import overriding_first
 from tr_engine.evaluation.ranking.evidence import Baseline, Evidence, Use, tally_of, union
 from tr_engine.language.rule import Rule
 from tr_learners.ranking import Gate, Status, Tally, ranked
@@ -13,7 +14,8 @@ class GateEffect(NamedTuple):
     """What rules and the features-only SVM together make of a task's cases under one gate."""
 
     accuracy: float
-    rules: int
+    #: For each rule that would be active, how many cases it would decide and its gain over the SVM.
+    rules: dict[str, tuple[int, int | None]]
     decided: int
     right: int | None
     #: With each document's cases decided by rules that were ranked without them.
@@ -28,7 +30,7 @@ def deciding(tallies: Mapping[Rule, Tally], gate: Gate, vouched: Collection[Rule
         for rule, tally in tallies.items()
         if (status := gate.status(tally, always=rule.always, vouched=rule in vouched)).decides
     }
-    return {by_name[name]: standings[name][1] for name in ranked(standings)}
+    return {rule: standings[rule.name][1] for rule in overriding_first([by_name[it] for it in ranked(standings)])}
 
 
 def _folds(evidence: Evidence, rules: Sequence[Rule], svm: Baseline) -> Iterator[tuple[int, dict[Rule, Tally]]]:
@@ -69,7 +71,7 @@ def unproven_gain(
 
 def gain_over(svm: Baseline, uses: Sequence[Use], within: int = -1) -> int:
     """How many more of their cases these uses get right than the SVM does."""
-    cases, right = union(uses)
+    (cases, right), within = union(uses), within & svm.cases
     return (right & within).bit_count() - (cases & within & svm.right).bit_count()
 
 
@@ -81,7 +83,13 @@ def gate_effects(
     effects = []
     for gate in gates:
         order = deciding({rule: evidence.tallies[rule] for rule in rules}, gate, vouched)
-        uses = list(chain.from_iterable(evidence.decided(order).values()))
+        taken = evidence.decided(order)
+        uses = list(chain.from_iterable(taken.values()))
+        figures = {
+            rule.name: (tally_of(own).applied, gain_over(svm, own) if svm and own else None)
+            for rule in order
+            for own in [taken.get(rule, [])]
+        }
         right = held_out = None
         if svm:
             right = held_out = svm.right.bit_count()
@@ -89,5 +97,5 @@ def gate_effects(
             for fold, tallies in folds:
                 decided = evidence.decided(deciding(tallies, gate, vouched))
                 held_out += gain_over(svm, list(chain.from_iterable(decided.values())), fold)
-        effects.append(GateEffect(gate.accuracy, len(order), tally_of(uses).applied, right, held_out))
+        effects.append(GateEffect(gate.accuracy, figures, tally_of(uses).applied, right, held_out))
     return effects

@@ -6,7 +6,7 @@ import numpy as np
 
 from tr_engine.evaluation.ranking.evidence import Evidence, Uses
 from tr_engine.language.rule import Rule
-from tr_learners.bitsets import flags_of
+from tr_learners.bitsets import flags_of, mask_of_flags
 
 
 class Overlap(NamedTuple):
@@ -42,6 +42,15 @@ class Overlaps:
         if self._winner[case] < 0:
             return None
         return self._winners[self._winner[case]], list(self._codes)[self._verdict[case]]
+
+    def disputed(self, rule: Rule) -> int:
+        """The cases of a rule to which another rule gives another answer."""
+        cases = 0
+        for use in self._evidence.uses.get(rule, ()):
+            cases |= use.cases & mask_of_flags(
+                (self._winner >= 0) & (self._verdict != self._codes.get(use.verdict, -2))
+            )
+        return cases
 
     def of(self, rule: Rule) -> list[Overlap]:
         """The other rules that decide cases of this one, those with most first."""

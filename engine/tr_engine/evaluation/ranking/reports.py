@@ -1,20 +1,24 @@
 """What `rank` finds: a report on each task, with a row for each rule."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
+from tr_engine.cascade.model import Measurement
 from tr_engine.cascade.standings import Standing
 from tr_engine.cascade.task import BaseTask
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
+from tr_engine.evaluation.ranking.constraints import ConstraintReport
 from tr_engine.evaluation.ranking.evidence import Baseline, Evidence, Use, tally_of, union
 from tr_engine.evaluation.ranking.gating import GateEffect, gain_over, gate_effects
 from tr_engine.evaluation.ranking.overlaps import Overlap, Overlaps
+from tr_engine.evaluation.ranking.ownership import own_rules
 from tr_engine.evaluation.ranking.table import CaseTable
 from tr_engine.language.rule import NONE, Rule
 from tr_engine.runtime import Runtime
@@ -32,6 +36,13 @@ class Flag(StrEnum):
     BELOW = "below gate"
     SHADOWED = "shadowed"
     NEVER = "never applies"
+
+
+class Effect(NamedTuple):
+    """The cases that would be wrong without an overriding rule and are right with it, and the reverse, as bitsets."""
+
+    wins: int
+    loses: int
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,11 @@ class RuleReport:
     #: The rules that decide the rest of its cases, those with most first.
     overlaps: Sequence[Overlap]
     flags: Sequence[Flag]
+    #: It is a site's own, and none of the shipped ones.
+    is_own: bool
+    effect: Effect | None
+    #: Its tally on each other corpus that the model was trained on, unless it has been edited since.
+    elsewhere: Mapping[str, Tally]
 
 
 @dataclass(eq=False)
@@ -64,6 +80,8 @@ class TaskReport:
 
     task: BaseTask
     runtime: Runtime = field(repr=False)
+    #: The documents that it is measured on, as `Sites` numbers them.
+    documents: Sequence[Document] = field(repr=False)
     evidence: Evidence = field(repr=False)
     standings: Sequence[Standing] = field(repr=False)
     #: The rules that decide, in their order.
@@ -74,6 +92,9 @@ class TaskReport:
     table: CaseTable | None = field(default=None, repr=False)
     #: The task that applies the same rules to more cases, as identification does to all candidate pairs.
     wider: "TaskReport | None" = field(default=None, repr=False)
+    constraints: Sequence[ConstraintReport] = field(default=(), repr=False)
+    #: What the model recorded of the rules on the corpora that it was trained on, and that are not at hand.
+    elsewhere: Mapping[str, Mapping[str, Measurement]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def decided(self) -> dict[Rule, list[Use]]:
@@ -108,8 +129,8 @@ class TaskReport:
         """A row for every rule that is listed under the task, in rank order."""
         status_of = {it.rule: it.status for it in self.standings}
         listed = dict.fromkeys([*self.order, *status_of, *self.runtime.pack.rules(self.task.keyword)])
-        active = set(self.order)
-        return [self._row(rule, status_of.get(rule), rule in active) for rule in listed if self.task.owns(rule)]
+        active, own = set(self.order), own_rules(self.runtime.pack)
+        return [self._row(it, status_of.get(it), it in active, it in own) for it in listed if self.task.owns(it)]
 
     def gate_effects(self, accuracies: Sequence[float]) -> list[GateEffect]:
         """What would come of a gate at each of these accuracies."""
@@ -117,7 +138,7 @@ class TaskReport:
         vouched = {it.rule for it in self.standings if it.status is Status.UNPROVEN}
         return gate_effects(self.evidence, [it.rule for it in self.standings], self.svm, gates, vouched)
 
-    def _row(self, rule: Rule, standing: Status | None, active: bool) -> RuleReport:
+    def _row(self, rule: Rule, standing: Status | None, active: bool, is_own: bool) -> RuleReport:
         gate, decided = self.runtime.pack.gate, self.decided.get(rule, [])
         tally = self.evidence.tallies.get(rule, Tally())
         if standing is None:
@@ -145,7 +166,22 @@ class TaskReport:
             candidates=self._among_candidates(rule),
             overlaps=overlaps,
             flags=[flag for flag, holds in flagged.items() if holds],
+            is_own=is_own,
+            effect=self._effect(rule) if rule.overrides and active else None,
+            elsewhere={
+                name: Tally(it.applied, it.correct)
+                for name, figures in self.elsewhere.items()
+                if (it := figures.get(rule.name)) and it.digest == rule.block.digest
+            },
         )
+
+    def _effect(self, rule: Rule) -> Effect:
+        cases, right = union(self.decided.get(rule, ()))
+        if (without := self.evidence.right_without.get(rule)) is None:
+            others = self.evidence.decided(it for it in self.order if it is not rule)
+            taken, without = union(chain.from_iterable(others.values()))
+            without |= self.svm.right & ~taken if self.svm else 0
+        return Effect(right & ~without, cases & ~right & without)
 
     def _among_candidates(self, rule: Rule) -> Tally | None:
         if not (self.wider and self.wider.evidence.total and rule in self.wider.evidence.uses):
@@ -164,11 +200,14 @@ class Ranking:
 
     tasks: Sequence[TaskReport]
     corpora: Sequence[Corpus] = field(repr=False)
-    #: The documents of all the corpora, as `Sites` numbers them.
-    documents: Sequence[Document] = field(repr=False)
     runtime: Runtime = field(repr=False)
 
     @property
     def rules(self) -> list[RuleReport]:
-        """The rows of all the tasks."""
-        return [row for report in self.tasks for row in report.rules]
+        """The rows of all the tasks, a site's own first."""
+        return sorted((row for report in self.tasks for row in report.rules), key=lambda row: not row.is_own)
+
+    @property
+    def documents(self) -> list[Document]:
+        """The notes of all the corpora."""
+        return [document for corpus in self.corpora for document in corpus.documents]

@@ -31,6 +31,15 @@ class Sites(Struct, dict=True):
         rows = np.array([row + (-1,) * (width - len(row)) for row in flat], np.int32)
         return cls(len(flat), rows.tobytes(), np.array(keys, np.int64).tobytes())
 
+    def joined(self, other: "Sites", take: NDArray[np.intp]) -> "Sites":
+        """The sites at these places among its own followed by the other's."""
+        width = max(it._rows.shape[1] for it in (self, other))
+        padded = [
+            np.pad(it._rows, ((0, 0), (0, width - it._rows.shape[1])), constant_values=-1) for it in (self, other)
+        ]
+        keys = np.concatenate([self.keys, other.keys])
+        return Sites(len(take), np.concatenate(padded)[take].tobytes(), keys[take].tobytes())
+
     @cached_property
     def _rows(self) -> NDArray[np.int32]:
         return np.frombuffer(self.packed_rows, np.int32).reshape((self.count, -1) if self.count else (0, 1))

@@ -1,10 +1,12 @@
-"""What needs attention, worst first."""
+"""What needs attention, worst first: any trouble of a site's own rules, and of a shipped one what is beyond chance."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import sqrt
 from typing import NamedTuple
 
 from tr_engine.evaluation.ranking.overlaps import Overlap
 from tr_engine.evaluation.ranking.reports import Flag, RuleReport
+from tr_learners.ranking import Gate
 
 
 class Conflict(NamedTuple):
@@ -54,15 +56,42 @@ def conflicts(rows: Iterable[RuleReport]) -> list[Conflict]:
     return sorted(found, key=lambda it: (-it.cost, -it.overlap.disputed))
 
 
-def concerns(rows: Sequence[RuleReport]) -> list[Concern]:
-    """The kinds of trouble that these rules have."""
+def concerns(rows: Sequence[RuleReport], gate: Gate) -> list[Concern]:
+    """The kinds of trouble that these rules have, and that an edit could mend."""
     found = [
-        Concern(flag, heading, [(it, figure(it)) for it in sorted(rows, key=size, reverse=True) if flag in it.flags])
+        Concern(
+            flag,
+            heading,
+            [
+                (it, figure(it))
+                for it in sorted(rows, key=size, reverse=True)
+                if flag in it.flags and _matters(it, flag, gate)
+            ],
+        )
         for flag, (heading, size, figure) in _KINDS.items()
     ]
     costly: dict[int, tuple[RuleReport, str]] = {}
+    own = {row.rule for row in rows if row.is_own}
     for it in conflicts(rows):
-        if it.cost > 0:
+        is_own = it.loser.is_own or it.overlap.winner in own
+        if it.cost > 0 and (is_own or _is_beyond_chance(it.cost, it.overlap.disputed)):
             costly.setdefault(id(it.loser), (it.loser, f"{it.cost} lost to {it.overlap.winner.name}"))
     found.insert(2, Concern("overruled", "Right, but overruled by a rule that is wrong", list(costly.values())))
+    effects = ((row, *map(int.bit_count, row.effect)) for row in rows if row.effect and row.is_own)
+    harmful = [(row, f"wins {wins}, loses {loses}") for row, wins, loses in effects if loses > wins]
+    found.insert(0, Concern("harmful", "Overrides that lose more than they win", harmful))
     return [concern for concern in found if concern.items]
+
+
+def _matters(row: RuleReport, flag: Flag, gate: Gate) -> bool:
+    """A shipped rule that decides nothing here does no harm, and may serve the SVM or other notes."""
+    if row.is_own:
+        return True
+    if flag is Flag.POOR:
+        return (row.tally.interval or (0, 1))[1] < gate.accuracy and row.decided.applied > row.decided.correct
+    return flag is Flag.LOSES and _is_beyond_chance(-(row.gain or 0), row.decided.applied - row.decided.correct)
+
+
+def _is_beyond_chance(loss: int, cases: int) -> bool:
+    """Whether a net loss among so many cases is over three standard deviations. Hundreds of rules are looked at."""
+    return loss > 3 * sqrt(cases)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from tr_engine.cascade.span_task import SpanTask
-from tr_engine.evaluation.ranking.cases import Case, cases_of
+from tr_engine.evaluation.ranking.cases import Case, cases_of, in_context
 from tr_engine.evaluation.ranking.comparison import Change
+from tr_engine.evaluation.ranking.constraints import ConstraintReport
 from tr_engine.evaluation.ranking.reports import Ranking, RuleReport, TaskReport
 from tr_engine.workbench.rank_report.attention import Conflict, conflicts
 from tr_engine.workbench.selection import Selection
@@ -14,17 +15,23 @@ Record = dict[str, Any]
 
 
 def ranking_record(ranking: Ranking, selection: Selection, cases: int | None = 0) -> Record:
-    """The report. Each rule has up to `cases` wrong and as many right cases; with 0 it holds no note text."""
-    rows = [(report, row) for report in ranking.tasks for row in report.rules if selection.has(row.rule)]
-    records = [_rule_record(row) for _, row in rows]
-    for (report, row), record in zip(rows, records, strict=True) if cases != 0 else ():
-        shown = (case for right in (False, True) for case in cases_of(ranking, report, row.rule, right, cases))
-        record["cases"] = list(map(_case_record, shown))
+    """The report. A rule has up to `cases` right cases, and all its wrong and disputed ones; 0 quotes no note."""
+    reports = {report.task.name: report for report in ranking.tasks}
+    rows = [row for row in ranking.rules if selection.has(row.rule)]
+    records = list(map(_rule_record, rows))
+    for row, record in zip(rows, records, strict=True) if cases != 0 else ():
+        report, rule = reports[row.task], row.rule
+        telling = report.overlaps.disputed(rule) | (row.effect.wins if row.effect else 0)
+        right = [*cases_of(report, rule, True, None, telling), *cases_of(report, rule, True, cases, ~telling)]
+        record["cases"] = list(map(_case_record, [*cases_of(report, rule, False, None), *right]))
     gate = ranking.runtime.pack.gate
     return {
         "rules": records,
         "tasks": list(map(_task_record, ranking.tasks)),
-        "conflicts": list(map(_conflict_record, conflicts(row for _, row in rows))),
+        "conflicts": list(map(_conflict_record, conflicts(rows))),
+        "constraints": [
+            _constraint_record(report, it, cases != 0) for report in ranking.tasks for it in report.constraints
+        ],
         "corpora": [{"name": it.name, "documents": len(it.documents)} for it in ranking.corpora],
         "profile": ranking.runtime.profile,
         "gate": {"accuracy": gate.accuracy, "cases": gate.cases},
@@ -64,7 +71,28 @@ def _rule_record(row: RuleReport) -> Record:
         "candidate_precision": row.candidates.accuracy if row.candidates else None,
         "flags": list(row.flags),
         "decided_instead": {it.winner.name: it.cases for it in row.overlaps[:5]},
+        "own": row.is_own,
+        "overrides": row.rule.overrides,
+        "wins": row.effect.wins.bit_count() if row.effect else None,
+        "loses": row.effect.loses.bit_count() if row.effect else None,
+        "elsewhere": {name: {"applied": it.applied, "correct": it.correct} for name, it in row.elsewhere.items()},
     }
+
+
+def _constraint_record(report: TaskReport, row: ConstraintReport, quotes: bool) -> Record:
+    (name, description), tally = row.constraint, row.tally
+    record = {"name": name, "task": report.task.name, "description": description}
+    cases = [
+        {
+            "document": report.documents[number].id,
+            "pieces": in_context(report.documents[number], [(it.start, it.end)]),
+            "gave": it.gave,
+            "instead_of": it.instead_of,
+            "right": it.right,
+        }
+        for number, it in (row.changes if quotes else ())
+    ]
+    return {**record, "changed": tally.applied, "correct": tally.correct, **({"cases": cases} if quotes else {})}
 
 
 def _task_record(report: TaskReport) -> Record:

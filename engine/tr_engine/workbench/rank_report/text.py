@@ -11,16 +11,18 @@ from tr_engine.support.display import counted, one_line
 from tr_engine.workbench.rank_report.attention import concerns, conflicts
 from tr_engine.workbench.rank_report.wording import headline, percent, setting, task_summary
 from tr_engine.workbench.selection import Selection
-from tr_learners.ranking import Status
+from tr_learners.ranking import Gate, Status, Tally
 
 _NAMED_IN_SUMMARY = 3
 _BRIEF_ROWS = 8
 _CONFLICTS = 3
+#: In fewer columns, the interval gives way to the figures from other corpora.
+_WIDE = 100
 _STYLES = {"bold": "1", "dim": "2", "red": "31"}
 _KEY = (
     "95%: the Wilson interval of `right`. cover: its share of the task's cases. decides: cases that no better rule "
     "takes. gain: right answers on those, less the features-only SVM's. pairs: precision among all candidate pairs. "
-    "--rule NAME shows a rule's cases."
+    "elsewhere: its accuracy on the other corpora that the model was trained on. --rule NAME shows a rule's cases."
 )
 
 
@@ -41,6 +43,9 @@ _COLUMNS: dict[str, Callable[[RuleReport], str]] = {
     "decides": lambda row: str(row.decided.applied) if row.active else "-",
     "gain": lambda row: "" if row.gain is None else f"{row.gain:+}" if row.gain else "0",
     "pairs": lambda row: percent(row.candidates.accuracy) if row.candidates else "",
+    "elsewhere": lambda row: (
+        f"{percent(it.accuracy)} of {it.applied}" if (it := sum(row.elsewhere.values(), Tally())).applied else ""
+    ),
 }
 
 
@@ -65,13 +70,17 @@ class TextReport:
         everything = [row for _, rows in chosen for row in rows]
         self._say(f"{headline(everything)} {setting(ranking)}")
         if not selection.rules and any(report.evidence.total for report in ranking.tasks):
-            self._summary(everything)
+            self._summary(everything, ranking.runtime.pack.gate)
+        if not selection.rules and 0 < len(own := [row for row in everything if row.is_own]) < len(everything):
+            self._own(own)
         for report, rows in chosen:
             self._heading(report.task.name)
             self._say(task_summary(report))
             self._task(rows, lists_conflicts=not selection.rules)
+            if report.constraints and not (selection.rules or selection.files):
+                self._constraints(report)
             for row in rows if selection.rules else ():
-                self._rule(ranking, report, row)
+                self._rule(report, row)
         if not selection.rules and any(row.tally.applied for row in everything):
             self._lines.append("")
             self._say(_KEY, style="dim")
@@ -89,13 +98,13 @@ class TextReport:
                 self._heading(title)
                 for change in found[: self.cases]:
                     was, now = _by(change.was, change.was_decided_by), _by(change.case.gave, change.case.decided_by)
-                    gold = "" if wanted else f"; gold is {change.case.gold}"
+                    gold = "" if wanted else f"; the right answer is {change.case.gold}"
                     self._case(change.case, f"{change.task}: was {was}, now {now}{gold}")
                 self._more(len(found) - len(found[: self.cases]), "answer")
 
-    def _summary(self, rows: Sequence[RuleReport]) -> None:
+    def _summary(self, rows: Sequence[RuleReport], gate: Gate) -> None:
         self._heading("Needs attention")
-        for concern in (found := concerns(rows)):
+        for concern in (found := concerns(rows, gate)):
             named = [
                 f"{it.rule.name} ({why})" if why else it.rule.name for it, why in concern.items[:_NAMED_IN_SUMMARY]
             ]
@@ -104,6 +113,19 @@ class TextReport:
             self._say(", ".join(named) + (f" and {rest:,} more" if rest else ""), 4)
         if not found:
             self._say("Nothing.")
+
+    def _own(self, rows: Sequence[RuleReport]) -> None:
+        self._heading("Your rules")
+        self._table(shown := rows[: 2 * _BRIEF_ROWS if self.brief else None])
+        self._more(len(rows) - len(shown), "rule")
+        for row in (row for row in rows if row.effect):
+            self._say(f"{row.rule.name} {_effect(row)}.", 2, hanging=2)
+
+    def _constraints(self, report: TaskReport) -> None:
+        width = max(len("constraint"), *(len(it.constraint.name) for it in report.constraints))
+        self._lines += ["", self._styled(f"  {'constraint':{width}} changed right", "dim")]
+        for constraint, tally, _ in report.constraints:
+            self._lines.append(f"  {constraint.name:{width}} {tally.applied:7} {percent(tally.accuracy):>5}")
 
     def _task(self, rows: Sequence[RuleReport], lists_conflicts: bool) -> None:
         measured = [row for row in rows if row.tally.applied]
@@ -116,6 +138,8 @@ class TextReport:
         if shown:
             self._table(shown)
         self._more(len(measured) - len(shown), "rule")
+        for row in (row for row in rows if row.effect and lists_conflicts and all(it.is_own for it in rows)):
+            self._say(f"{row.rule.name} {_effect(row)}.", 2, hanging=2)
         idle: dict[str, list[str]] = {}
         for row in (row for row in rows if not row.tally.applied):
             idle.setdefault(", ".join(filter(None, ["No data", _status(row)])), []).append(row.rule.name)
@@ -132,6 +156,8 @@ class TextReport:
 
     def _table(self, rows: Sequence[RuleReport]) -> None:
         cells = {name: [name, *column] for name, cell in _COLUMNS.items() if any(column := list(map(cell, rows)))}
+        if "elsewhere" in cells and self.width < _WIDE:
+            cells.pop("95%", None)
         columns = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells.values()]
         statuses = ["status", *map(_status, rows)]
         figures = [" ".join(line) + "  " + status for *line, status in zip(*columns, statuses, strict=True)]
@@ -150,10 +176,16 @@ class TextReport:
             )
             self._lines += (self._styled(f"  {part}".rstrip(), style) for part in parts)
 
-    def _rule(self, ranking: Ranking, report: TaskReport, row: RuleReport) -> None:
+    def _rule(self, report: TaskReport, row: RuleReport) -> None:
         rule = row.rule
         self._heading(f"{rule.name} ({rule.file.name}:{rule.line})")
         self._say(rule.block.comment, 2, style="dim")
+        if row.effect:
+            self._say(f"It {_effect(row)}.", 2)
+        for name, it in row.elsewhere.items():
+            self._say(
+                f"On {name}, which the model was trained on, it was right in {it.correct:,} of {it.applied:,}.", 2
+            )
         if row.candidates:
             self._say(
                 f"It applies to {row.candidates.applied:,} candidate pairs; {row.candidates.correct:,} are right.", 2
@@ -165,7 +197,7 @@ class TextReport:
             self._say("It has no cases here. `tr-engine explain` says why a rule does not apply to a sentence.", 2)
         totals = {False: row.tally.applied - row.tally.correct, True: row.tally.correct}
         for right, total in ((right, total) for right, total in totals.items() if total):
-            found = cases_of(ranking, report, rule, right, self.cases)
+            found = cases_of(report, rule, right, self.cases)
             self._lines += ["", self._styled(f"  {'Right' if right else 'Wrong'}: {total:,}", "bold")]
             for case in found:
                 self._case(case, "; ".join(_remarks(case, rule.name)))
@@ -193,12 +225,17 @@ class TextReport:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and self.colour else text
 
 
+def _effect(row: RuleReport) -> str:
+    wins, loses = map(int.bit_count, row.effect or (0, 0))
+    return f"overrides {', '.join(row.rule.overrides)}: it wins {counted(wins, 'answer')} and loses {loses:,}"
+
+
 def _by(answer: str, rule: str | None) -> str:
     return f"{answer} by {rule}" if rule else answer if answer.startswith("no ") else f"{answer} by the SVM"
 
 
 def _remarks(case: Case, rule: str) -> Iterable[str]:
-    yield f"gives {case.gave}" if case.right else f"gives {case.gave}, but gold is {case.gold}"
+    yield f"gives {case.gave}" if case.right else f"gives {case.gave}, but the right answer is {case.gold}"
     if case.decided_by not in (None, rule):
         yield f"{case.decided_by} decides"
     if case.svm and case.svm != case.gave:

@@ -37,6 +37,8 @@ def task_summary(report: TaskReport) -> str:
     if isinstance(report.task, SpanTask):
         return f"Rules find {counted(decided, 'span')}{accuracy}. The corpus has {total:,} to judge them by."
     sentences = [f"Rules decide {decided:,} of {counted(total, 'case')}{accuracy}."]
+    if report.wider and (borrowed := sum(not report.task.owns(rule) for rule in report.order)):
+        sentences.append(f"{counted(borrowed, 'active rule')} of {report.wider.task.name} take part as well.")
     if report.svm:
         alone, both = (mask.bit_count() / total for mask in (report.svm.right, report.right))
         sentences.append(f"The SVM gets {alone:.1%} right alone, and {both:.1%} with the rules before it.")

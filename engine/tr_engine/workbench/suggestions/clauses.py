@@ -1,4 +1,4 @@
-"""The simple tests that a suggested rule is made of."""
+"""The simple tests that a suggested rule is made of. Each says something that a linguist could stand behind."""
 
 import re
 from collections import defaultdict
@@ -17,8 +17,9 @@ from tr_engine.pack import Pack
 #: A word or a label is used only if this many documents have it, so that a rule quotes no one note.
 DOCUMENTS_PER_VALUE = 3
 _CLAUSES_PER_FACT = 150
-_BOUNDS = (0, 1, 2, 3, 5, 8, 15)
 _LONGEST_PHRASE = 3
+#: These go with a label only by the habits of a corpus.
+_EMPTY_WORDS = frozenset(["a", "an", "the", "."])
 _BARE_LABEL = re.compile(r"(?!(?i:and|or|not)$)[A-Za-z]\w*(?:[-:]\w+)*\$?")
 _QUOTABLE = re.compile(r"(?:[^\W\d]|[ ,;:()/<>.'=+-]){0,32}")
 
@@ -34,17 +35,34 @@ class Clause(NamedTuple):
     cases: int
     #: What it adds to the name of a rule.
     word: str
+    #: It names words, or a class of words from a list. A rule needs one such test; the others only narrow it.
+    is_cue: bool
 
 
 def clauses(table: CaseTable, pack: Pack, targets: NDArray[np.bool_]) -> list[Clause]:
     """The tests that the target cases of several documents meet. Of two with the same cases, the shorter is kept."""
     found: dict[int, Clause] = {}
-    for fact in table.facts:
+    for fact in (it for it in table.facts if _is_telling(table, it)):
         for operator, operand in _frequent_tests(table, fact, pack, targets):
             for clause in _clauses_of(table, fact, operator, operand):
                 known = found.setdefault(clause.cases, clause)
                 found[clause.cases] = min(known, clause, key=lambda it: len(it.text))
     return [clause for cases, clause in found.items() if cases not in (0, table.batch.everyone)]
+
+
+def _is_telling(table: CaseTable, fact: Fact) -> bool:
+    """Counts, paths through the parse and wide stretches of text correlate with a label, and explain nothing."""
+    if fact.kind in ("label", "labels"):
+        return bool(fact.values or (fact.uses and fact.kind == "label" and fact.feature is True))
+    if fact.kind == "words" and not _is_between(fact):
+        column = table.batch.stored(fact)
+        lengths = np.array([len(it) if isinstance(it, tuple) else 0 for it in column.values])[column.codes]
+        return fact.feature is True and bool(np.mean(lengths) <= _LONGEST_PHRASE)
+    return fact.kind != "number"
+
+
+def _is_between(fact: Fact) -> bool:
+    return fact.name.endswith("between")
 
 
 def _frequent_tests(table: CaseTable, fact: Fact, pack: Pack, targets: NDArray[np.bool_]) -> list[_Test]:
@@ -65,24 +83,22 @@ def _tests_of(fact: Fact, value: Any, known: list[str]) -> Iterator[_Test]:
     """The tests that one value of a fact meets."""
     if fact.kind == "flag":
         yield from [("", "")] if value else []
-    elif value is None or (value == () and fact.kind == "labels"):
-        yield "is", "none"
-    elif fact.kind == "number":
-        for bound in _BOUNDS if isinstance(value, int | float) else ():
-            yield ("<=" if value <= bound else ">"), str(bound)
+    elif value is None or not value:
+        return
     elif fact.kind == "word":
-        yield "is", f'"{value}"'
+        yield from [("is", f'"{value}"')] if value not in _EMPTY_WORDS and str(value)[:1].isalpha() else []
     elif fact.kind == "words":
-        if len(value) <= _LONGEST_PHRASE:
-            yield "is", f'"{" ".join(value)}"'
-        # In a stretch too wide for the SVM, such as a whole sentence, a word goes with a label only by chance.
-        yield from (("has", f'"{word}"') for word in value if fact.feature)
-        for length in range(1, min(len(value), 2) + 1):
-            yield "starts", f'"{" ".join(value[:length])}"'
-            yield "ends", f'"{" ".join(value[-length:])}"'
+        runs = [("is", value)] if len(value) <= _LONGEST_PHRASE else []
+        if _is_between(fact):
+            runs += [run for size in (1, 2) for run in (("starts", value[:size]), ("ends", value[-size:]))]
+        else:
+            runs += [("has", (word,)) for word in value]
+        for operator, words in runs:
+            if any(word not in _EMPTY_WORDS and (word.isalpha() or operator == "is") for word in words):
+                yield operator, f'"{" ".join(words)}"'
     else:
         for label in map(str, value if fact.kind == "labels" else [value]):
-            if not known or label in known:
+            if label != "none" and (label in known if known else " " not in label):
                 yield "has" if fact.kind == "labels" else "is", label if _BARE_LABEL.fullmatch(label) else f'"{label}"'
 
 
@@ -92,8 +108,11 @@ def _clauses_of(table: CaseTable, fact: Fact, operator: str, operand: str) -> It
     operands = [syntax.Quoted(operand[1:-1], 0) if quoted else syntax.Name(operand, 0)] if operand else []
     test = syntax.Test(fact.name, operator, operands, 0, text)
     cases = compile_condition(test, table.task.facts, lambda _: None)(table.batch)
-    says_more = fact.kind not in ("flag", "number") and operand != "none" and any(map(str.isalpha, operand))
+    says_more = fact.kind != "flag" and any(map(str.isalpha, operand))
     word = operand if says_more else re.sub(r"^\w+\.|\(e1, e2\)", "", fact.name)
-    yield Clause(fact.name, text, cases, word)
+    is_cue = fact.kind in ("word", "words") or (
+        fact.kind != "flag" and bool(fact.uses) and not fact.name.endswith(("type", "section"))
+    )
+    yield Clause(fact.name, text, cases, word, is_cue)
     if fact.kind == "flag":
-        yield Clause(fact.name, f"not {text}", table.batch.everyone & ~cases, f"not {word}")
+        yield Clause(fact.name, f"not {text}", table.batch.everyone & ~cases, f"not {word}", is_cue=False)

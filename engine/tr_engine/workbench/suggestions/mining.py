@@ -42,6 +42,7 @@ class Miner:
     def __init__(self, clauses: Sequence[Clause], count: int, gate: Gate) -> None:
         self._clauses = clauses
         self._gate = gate
+        self._cues = np.array([clause.is_cue for clause in clauses], np.bool_)
         self._words = (count + 63) // 64
         self._matrix = np.array([self._bits(clause.cases) for clause in clauses]).reshape(-1, self._words)
 
@@ -70,7 +71,8 @@ class Miner:
             promising: dict[int, tuple[float, tuple[int, ...]]] = {}
             for start in beam:
                 scores, passes = self._scores(self._bits(self.cases(start) & within), useful, masks)
-                scores *= _SHORTER_IS_BETTER**length
+                # A rule begins with its cue.
+                scores *= _SHORTER_IS_BETTER**length * (self._cues[useful] | bool(start))
                 for at in np.argsort(-scores, kind="stable")[:_BEAM]:
                     longer = (*start, int(useful[at]))
                     if scores[at] > 0:
@@ -78,7 +80,7 @@ class Miner:
                 if passes.any() and scores[at := np.argmax(scores * passes)] > best[0] and passes[at]:
                     best = scores[at], (*start, int(useful[at]))
             beam = [it for _, it in sorted(promising.values(), key=lambda it: -it[0])[:_BEAM]]
-        return best[1] and tuple(sorted(best[1]))
+        return best[1] and tuple(sorted(best[1], key=lambda it: (not self._cues[it], it)))
 
     def _scores(
         self, start: Bits, useful: NDArray[np.intp], masks: Bits

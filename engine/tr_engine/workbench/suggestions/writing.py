@@ -1,12 +1,11 @@
 """Suggestions as the text of a rule file."""
 
-import re
 import textwrap
 from collections.abc import Sequence
-from itertools import count
 
 from tr_engine.evaluation.ranking import Ranking
 from tr_engine.support.display import counted, one_line
+from tr_engine.workbench.quoting import new_name
 from tr_engine.workbench.rank_report.wording import percent
 from tr_engine.workbench.suggestions.choosing import Suggestion
 from tr_engine.workbench.suggestions.examples import passing_examples
@@ -15,7 +14,9 @@ from tr_engine.workbench.suggestions.examples import passing_examples
 def rule_file(ranking: Ranking, suggestions: Sequence[Suggestion], examples: bool = False) -> str:
     """A file that passes `check` in the ranked pack. With `examples` it quotes the corpus."""
     taken = {rule.name.lower() for rule in ranking.runtime.pack.rules()}
-    blocks = [_block(suggestion, _new_name(suggestion, taken)) for suggestion in suggestions]
+    blocks = [
+        _block(it, new_name(" ".join([it.label, *(part.word for part in it.clauses)]), taken)) for it in suggestions
+    ]
     if examples:
         lines = passing_examples(ranking, suggestions, blocks)
         blocks = [f"{block}\n  yes  {line}" if line else block for block, line in zip(blocks, lines, strict=True)]
@@ -35,14 +36,6 @@ def rule_file(ranking: Ranking, suggestions: Sequence[Suggestion], examples: boo
 def _block(suggestion: Suggestion, name: str) -> str:
     condition = " and ".join(clause.text for clause in suggestion.clauses)
     return f"{suggestion.report.task.keyword} {name} -> {suggestion.label}\n  when {condition}"
-
-
-def _new_name(suggestion: Suggestion, taken: set[str]) -> str:
-    words = re.findall(r"[a-z]+", " ".join([suggestion.label, *(it.word for it in suggestion.clauses)]).lower())
-    stem = "_".join(list(dict.fromkeys(words))[:5]) or "suggested"
-    name = next(it for number in count(1) if (it := stem if number == 1 else f"{stem}_{number}") not in taken)
-    taken.add(name)
-    return name
 
 
 def _figures(it: Suggestion) -> str:

@@ -18,18 +18,23 @@ _GATES = [step / 20 for step in range(21)]
 
 
 def render_page(ranking: Ranking, selection: Selection, changes: Sequence[Change] | None, cases: int | None) -> str:
-    """The page, with up to `cases` wrong and as many right cases for each rule."""
+    """The page, with every wrong case of each rule, and up to `cases` right ones."""
     data = ranking_record(ranking, selection, cases)
     rows = [row for row in ranking.rules if selection.has(row.rule)]
     number = {row.rule: number for number, row in enumerate(rows)}
     for row, record in zip(rows, data["rules"], strict=True):
-        record |= {"description": row.rule.block.comment, "source": _source(row.rule)}
+        record |= {
+            "description": row.rule.block.comment,
+            "source": _source(row.rule),
+            "last_line": row.rule.block.last_line,
+        }
     gates = sorted({*_GATES, ranking.runtime.pack.gate.accuracy})
     for report, record in zip(ranking.tasks, data["tasks"], strict=True):
         effects = report.gate_effects(gates) if report.table and report.trains else []
         record |= {"summary": wording.task_summary(report), "gates": [it._asdict() for it in effects]}
     data["concerns"] = [
-        {"heading": it.heading, "items": [(number[row.rule], why) for row, why in it.items]} for it in concerns(rows)
+        {"heading": it.heading, "items": [(number[row.rule], why) for row, why in it.items]}
+        for it in concerns(rows, ranking.runtime.pack.gate)
     ]
     data["changes"] = None if changes is None else changes_record(changes)
     template = frame.templates(_FOLDER).get_template("page.html")

@@ -4,18 +4,33 @@ function caseItem(found, remarks) {
   return html("li", { class: `case ${found.right ? "right" : "wrong"}` }, pieces, html("small", {}, remark));
 }
 
-function caseList(rule, right) {
-  const total = right ? rule.correct : rule.applied - rule.correct;
-  const shown = rule.cases.filter((found) => found.right === right);
-  const items = shown.map((found) =>
+const FIRST_CASES = 20;
+
+function caseList(rule, cases, title) {
+  const item = (found) =>
     caseItem(found, [
-      right ? `gives ${found.gave}` : `gives ${found.gave}, but gold is ${found.gold}`,
-      found.decided_by && found.decided_by !== rule.name && `${found.decided_by} decides`,
+      found.right ? `gives ${found.gave}` : `gives ${found.gave}, but the right answer is ${found.gold}`,
+      found.decided_by && found.decided_by !== rule.name && `${found.decided_by} decides, and gives ${found.decided_as}`,
       found.svm && found.svm !== found.gave && `the SVM says ${found.svm}`,
-    ]),
-  );
-  const sample = shown.length < total ? `, of which ${shown.length} are shown` : "";
-  return total ? [html("h3", {}, `${right ? "Right" : "Wrong"}: ${total}${sample}`), html("ul", {}, items)] : [];
+    ]);
+  const list = html("ul", {}, cases.slice(0, FIRST_CASES).map(item));
+  const more = html("button", { class: "link" }, `Show all ${cases.length}`);
+  more.addEventListener("click", () => {
+    list.append(...cases.slice(FIRST_CASES).map(item));
+    more.remove();
+  });
+  return cases.length ? [html("h3", {}, title), list, ...(cases.length > FIRST_CASES ? [more] : [])] : [];
+}
+
+function caseLists(rule, winner) {
+  if (winner) {
+    const lost = rule.cases.filter((found) => found.decided_by === winner && found.decided_as !== found.gave);
+    const all = html("button", { class: "link", "data-rule": rule.number }, "All its cases");
+    return [...caseList(rule, lost, `Overruled by ${winner}: ${lost.length}`), html("p", {}, all)];
+  }
+  const [wrong, right] = [false, true].map((wanted) => rule.cases.filter((found) => found.right === wanted));
+  const sample = right.length < rule.correct ? `, of which ${right.length} are here` : "";
+  return [...caseList(rule, wrong, `Wrong: ${wrong.length}`), ...caseList(rule, right, `Right: ${rule.correct}${sample}`)];
 }
 
 function named(task, name) {
@@ -25,9 +40,11 @@ function named(task, name) {
 
 function rivals(rule) {
   const own = data.conflicts.filter((it) => it.task === rule.task && [it.winner, it.loser].includes(rule.name));
-  const conflicts = own.slice(0, 10).map((it) => {
-    const scores = ` in ${counted(it.cases, "case")}, right in ${it.winner_correct} against ${it.loser_correct}`;
-    return html("li", {}, named(rule.task, it.winner), " overrules ", named(rule.task, it.loser), scores);
+  const conflicts = own.map((it) => {
+    const loser = data.rules.find((other) => other.name === it.loser && other.task === it.task);
+    const cases = html("button", { class: "link", "data-rule": loser.number, "data-winner": it.winner }, counted(it.cases, "case"));
+    const scores = `, right in ${it.winner_correct} against ${it.loser_correct}`;
+    return html("li", {}, named(rule.task, it.winner), " overrules ", ruleLink(loser), " in ", cases, scores);
   });
   const takers = Object.entries(rule.decided_instead)
     .sort((one, other) => other[1] - one[1])
@@ -35,22 +52,32 @@ function rivals(rule) {
   return takers.length + conflicts.length ? [html("h3", {}, "Other rules"), html("ul", {}, takers, conflicts)] : [];
 }
 
-function ruleDetails(rule) {
+function ruleDetails(rule, winner) {
   const figures = rule.applied
     ? `Right in ${rule.correct} of ${counted(rule.applied, "case")}. It decides ${rule.decided}` +
       (rule.gain === null ? "." : `, with a gain of ${signed(rule.gain)} over the SVM.`)
     : "It has no cases in this corpus.";
   return [
     html("button", { class: "close", "data-rule": "" }, "Close"),
-    html("h2", {}, rule.name),
+    html("h2", { tabindex: -1 }, rule.name),
     html("p", { class: "quiet" }, `${rule.file}:${rule.line} · ${rule.task} · ${rule.status}`),
     html("p", {}, rule.description),
     html("pre", {}, rule.source),
     html("p", {}, figures),
-    ...rivals(rule),
-    ...caseList(rule, false),
-    ...caseList(rule, true),
+    html("p", {}, rule.wins !== null && `By overriding ${rule.overrides.join(", ")} it wins ${counted(rule.wins, "answer")} and loses ${rule.loses}.`),
+    ...Object.entries(rule.elsewhere).map(([name, it]) =>
+      html("p", {}, `On ${name}, which the model was trained on, it was right in ${it.correct} of ${it.applied}.`),
+    ),
+    ...(winner ? [] : rivals(rule)),
+    ...caseLists(rule, winner),
   ];
+}
+
+function constraintItem(it) {
+  const figures = ` (${it.task}) changed ${counted(it.changed, "answer")}, ${it.correct} rightly. `;
+  const title = html("summary", {}, html("b", {}, it.name), figures, html("span", { class: "quiet" }, it.description));
+  const cases = it.cases.map((found) => caseItem(found, [`gave ${found.gave} in place of ${found.instead_of}`]));
+  return html("details", {}, title, html("ul", {}, cases));
 }
 
 function concernItem({ heading, items }) {
@@ -63,7 +90,7 @@ function concernItem({ heading, items }) {
 function changeList(title, changes) {
   const by = (answer, rule) => (rule ? `${answer} by ${rule}` : answer);
   const items = changes.map((it) =>
-    caseItem(it, [`${it.task}: was ${by(it.was, it.was_decided_by)}, now ${by(it.gave, it.decided_by)}`, `gold is ${it.gold}`]),
+    caseItem(it, [`${it.task}: was ${by(it.was, it.was_decided_by)}, now ${by(it.gave, it.decided_by)}`, `the right answer is ${it.gold}`]),
   );
   return html("details", {}, html("summary", {}, html("b", {}, `${title}: ${changes.length}`)), html("ul", {}, items));
 }

@@ -30,7 +30,7 @@ function legend(entries, symbol) {
   });
 }
 
-function scatter(rules, gate, isActive) {
+function scatter(rules, gate) {
   const measured = rules.filter((rule) => rule.applied);
   const lowest = Math.floor(Math.log10(Math.min(0.01, ...measured.map((rule) => rule.coverage || 1))));
   const x = scale(lowest, 0, PLOT.left, PLOT.right);
@@ -45,7 +45,7 @@ function scatter(rules, gate, isActive) {
     svg(
       "circle",
       {
-        class: `dot ${isActive(rule) ? "active" : ""} ${inTrouble(rule) ? "trouble" : ""}`,
+        class: `dot ${rule.active ? "active" : ""} ${inTrouble(rule) ? "trouble" : ""}`,
         cx: x(Math.max(lowest, Math.min(0, Math.log10(rule.coverage)))),
         cy: y(rule.accuracy),
         r: 4.5,

@@ -1,5 +1,7 @@
 """Which rules of a pack are a site's own."""
 
+from functools import lru_cache
+
 from tr_engine.cascade.pack_folders import PackFolder
 from tr_engine.language import syntax
 from tr_engine.language.rule import Rule
@@ -7,6 +9,7 @@ from tr_engine.locations import SHIPPED_RULES
 from tr_engine.pack import Pack
 
 
+@lru_cache(maxsize=2)
 def own_rules(pack: Pack) -> set[Rule]:
     """Those that are not shipped. In a copy of the shipped pack, they are the ones that are new or edited."""
     unshipped = {rule for rule in pack.rules() if not rule.is_shipped}
