@@ -24,7 +24,7 @@ def dated_ends(note: Note) -> list[End]:
         step.end.dating = dating = Dating(likely.day(step), sure.day(step), step.choice.label, _end_at(step.tie))
         if isinstance(step, EventStep):
             dating.phase = step.phase
-            dating.course = step.course and step.course.end
+            dating.course = step.course.end if step.course else None
             dating.last = likely.day(end_of(step))
             dating.ended_by = _end_at(step.end_ties.get(step.ending.label or ""))
     # The outline also has stand-ins for words that are no mention.

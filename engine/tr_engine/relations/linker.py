@@ -49,8 +49,8 @@ class Linker:
     def needs_section_times(self) -> bool:
         """Whether its rules or SVMs ask how an event lies to the time of its section."""
         cascades = (self.relation, self.identifier.cascade)
-        rules = {rule for it in cascades for rule in (*it.deciding, *it.feature_rules)}
-        facts = {fact for it in (*cascades, *rules) for fact in it.facts}
+        facts = [fact for it in cascades for rule in (*it.deciding, *it.feature_rules) for fact in rule.facts]
+        facts += [fact for it in cascades for fact in it.facts]
         return any("section_time" in fact.name for fact in facts)
 
     def classify(self, note: Note, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Decision]]:
