@@ -250,7 +250,9 @@ def claim_patterns(_: Any, it: Claim) -> tuple[str, ...]:
     news = f"{source} {mention.seen} {it.others > 0}"
     section, page = mention.page.note.section_at(mention.first).name, mention.page
     opens = page.number == 0 or (page.wait or 0) > 7
+    looks = f"{news} {min(page.other_days, 3)}"
     return (
+        *(looks, f"{looks} {sort}", f"{looks} {told}", f"{looks} {opens} {mention.event.type}"),
         *(f"{news} {told}", f"{news} {sort}", f"{news} {told} {sort}", f"{news} {gave}", f"{news} {page.title}"),
         *(f"{news} {section}", f"{news} {section} {mention.event.type}", f"{news} {mention.event.historical} {opens}"),
     )

@@ -17,7 +17,7 @@ from tr_engine.patients.history import HAPPENED
 from tr_engine.patients.names import ONE_DAY, SORTS
 from tr_engine.patients.occurrences import Occurrence
 from tr_engine.patients.pages import Days, Mention, Moment, Page
-from tr_engine.patients.reading import Record, first_token
+from tr_engine.patients.reading import PAUSE, Record, first_token
 
 MEANT = engine_words("LandmarkEntry", "The sorts and the values of `Kin` that a landmark may be, under its kind.")
 A_VISIT = engine_words("AVisit", "Words by which a time is counted from an earlier visit, call or note.")
@@ -30,8 +30,7 @@ _SENTENCES_BACK = 4
 _MENTIONS_BACK = 40
 _LOOKED_AT = 8
 _VISIT_REACH = 4
-#: A note that follows so many days with none may open a stay, unless it is of one of these kinds.
-_PAUSE = 21
+#: A note after a pause may open a stay, unless it is of one of these kinds.
 _NO_OPENINGS = ("progress", "summary", "visit", "report")
 _DAY_AND_PLACE = itemgetter(0, 1)
 
@@ -84,7 +83,7 @@ class Landmarks:
 
     def offer(self, page: Page) -> list[Moment]:
         """The counted times of the next page, each with what it may be counted from."""
-        if page.wait is None or page.wait > _PAUSE:
+        if page.wait is None or page.wait > PAUSE:
             is_begun = any(it.expression and it.expression.reading.is_count for it in page.moments)
             self._opening = None if is_begun or page.title in _NO_OPENINGS else page
         counted = [it for it in page.moments if it.is_counted]
@@ -153,7 +152,7 @@ class Landmarks:
             and (visit := self._visit(moment, near, gap))
         ):
             anchors[VISIT] = Anchor(visit.writing, gap)
-        if is_clock or is_count:
+        if is_clock or (is_count and (SINCE in moment.claimed or not {START, END} & {*moment.claimed} or heads_line(None, moment))):
             anchors[TODAY] = Anchor(page.writing)
 
     def _visit(self, moment: Moment, near: Sequence[Mention], gap: Gap) -> Page | None:

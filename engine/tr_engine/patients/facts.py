@@ -157,6 +157,12 @@ def note_title(_: Any, it: Mention) -> str | None:
 
 
 @fact("number", feature=False)
+def past_days(_: Any, it: Mention) -> int:
+    """How many times in its note are days before the day of writing. A note with none tells of one day."""
+    return it.page.other_days
+
+
+@fact("number", feature=False)
 def note_wait(_: Any, it: Mention) -> int | None:
     """The days from the note before to its own. The first note has none."""
     return it.page.wait

@@ -92,8 +92,9 @@ class Names:
         sites = frozenset(stems[it] for it in kept if is_site[it])
         keys = [("same", concept), *(("kin", it) for it in sorted(kin)), *(("word", it) for it in reversed(own))]
         keys += [("site", it) for it in sorted(sites) if sort in (OPERATION, PROCEDURE)]
+        keys += [("vague", general or sort)] if sort == OPERATION else ()
         seeks = tuple((is_problem, *it) for it in [*keys, *([("sort", general)] if general else ())])
-        filed = tuple((is_problem, *it) for it in [*keys, ("sort", sort), *[("sort", PROCEDURE)] * (sort == OPERATION)])
+        filed = tuple((is_problem, *it) for it in [*(it for it in keys if general or it[0] != "vague"), ("sort", sort), *[("sort", PROCEDURE)] * (sort == OPERATION)])
         side, head = sides.pop() if len(sides) == 1 else None, own[-1] if own else None
         words = frozenset(stems.values())
         return Name(concept, sort, words, sites, head, side, kin, general and str(general), is_problem, seeks, filed)
@@ -129,6 +130,8 @@ def likeness(one: Name, other: Name) -> str:
     if one.concept == other.concept or (one.words and one.words == other.words):
         return "same"
     if one.general and (one.general == other.sort or (one.general, other.sort) == (PROCEDURE, OPERATION)):
+        return "general"
+    if other.general == one.sort == OPERATION:
         return "general"
     if one.head and other.head and (one.words <= other.words or other.words <= one.words):
         return "within"

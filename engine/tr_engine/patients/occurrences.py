@@ -294,6 +294,12 @@ def entry_status(_: Any, it: Pair) -> str:
 
 
 @fact("flag")
+def entry_vague(_: Any, it: Pair) -> bool:
+    """The entry has no name yet but a `GeneralName`."""
+    return all(name.general for name in it.known.names)
+
+
+@fact("flag")
 def entry_past(_: Any, it: Pair) -> bool:
     """The entry was first told of as past history."""
     return bool(it.known.first.event.historical)

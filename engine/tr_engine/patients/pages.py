@@ -36,6 +36,10 @@ class Page:
     title: str | None = None
     #: The days since the note before it.
     wait: int | None = None
+    #: Another comes soon after it.
+    is_followed: bool = False
+    #: How many of its times are days before its own.
+    other_days: int = 0
     mentions: list["Mention"] = field(default_factory=list)
     moments: list["Moment"] = field(default_factory=list)
     #: For each token, the kind of cue, mention or time that begins there.

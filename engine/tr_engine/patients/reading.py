@@ -39,6 +39,8 @@ LISTS = (TITLE, LABEL, TIED_DAY, OFFSET_LINK, NO_ANCHOR, HEADED, RANGE, FROM_ONE
 PREVIOUS, NAMED = "previous", "event"
 _BARE_COUNT = "current"
 OWN_COUNTS = (_BARE_COUNT, "treatment")
+#: Notes that are more days apart than this are not of one stay.
+PAUSE = 21
 _TITLE_TOKENS = 14
 _NAMING_REACH = 6
 #: A mention is a copy if this many tokens on either side are, and they are at least that many words.
@@ -64,6 +66,7 @@ class Record:
             self.pages.append(page)
         for earlier, later in pairwise(self.pages):
             later.wait = later.day - earlier.day if later.day and earlier.day else None
+            earlier.is_followed = later.wait is not None and later.wait <= PAUSE
         ids = Counter(it.note.document.id for it in self.pages)
         for page in self.pages:
             document = page.note.document
@@ -74,6 +77,9 @@ class Record:
             reorder_days(self.moments, self.calendar)
         self._measure_gaps()
         self._look_back()
+        for page in self.pages:
+            past = (it for it in page.moments if it.is_point and it.time and (it.days[0] == it.days[1] != page.day if it.days else it.is_counted))
+            page.other_days = sum(not it.days or not page.day or it.days[0] < page.day for it in past)
 
     def _read(self, page: Page, times: Sequence[Expression]) -> None:
         note, words = page.note, page.note.tokens.lower
@@ -161,7 +167,8 @@ class Record:
             is_count = (
                 moment.expression and moment.expression.reading.is_count and moment.since in self.pack.words(HEADED)
             )
-            if is_count and moment.first == page.note.sentences[moment.sentence][0] and not _named_by(moment, ()):
+            opens = moment.first == page.note.sentences[moment.sentence][0] or (moment.sentence < 2 and tokens.lower[moment.first - 1] in ",-:")
+            if is_count and opens and not _named_by(moment, ()):
                 found.append((moment.first, moment.last, moment.since))
         for first, last, label in found:
             before = bisect_left(page.mentions, last, key=first_token)

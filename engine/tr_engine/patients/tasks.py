@@ -116,7 +116,7 @@ class OutcomeTask(ChartTask):
     facts = OUTCOME_FACTS
 
     def allowed(self, runtime: "Runtime", instances: Sequence[Occurrence]) -> list[Collection[str]]:
-        return [{"CANCELLED", "PLANNED", *(mention.status.upper() for mention in it.mentions)} for it in instances]
+        return [{"CANCELLED", "PLANNED", *(mention.status.upper() for mention in it.mentions), *["HAPPENED"] * (it.known.first.name.sort == "step")} for it in instances]
 
     def places(self, instance: Occurrence) -> Sequence[Place]:
         """Its last mention."""

@@ -98,6 +98,12 @@ def affirmed(_: Any, it: Occurrence) -> int:
 
 
 @fact("flag")
+def has_sequel(_: Any, it: Occurrence) -> bool:
+    """A further note was written within three weeks of its last mention."""
+    return it.mentions[-1].page.is_followed
+
+
+@fact("flag")
 def shown_done(_: Any, it: Occurrence) -> bool:
     """Some mention that says so has a cue such as "underwent", "started" or "s/p", or an end."""
     done = (cues.START, cues.STOP, "done", "found", "onset", "ongoing", "past", "since")
