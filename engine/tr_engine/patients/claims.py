@@ -24,6 +24,7 @@ BEFORE, AFTER, HEADING, EARLIER, NEXT, WRITING, NOTE, NOTE_END = SOURCES = (
 _TIMES_BEFORE, _TIMES_AFTER = 2, 3
 _SENTENCES_BACK = 3
 _FAR = 60
+_FIRM = 0.8
 _STEPS = {cues.BREAK: 4, cues.TIME: 4, cues.JOIN: 2, cues.COMMA: 1, cues.CLOSE: 3, **dict.fromkeys(cues.RIVALS, 1)}
 
 
@@ -63,6 +64,11 @@ class Claim:
         elif lasts and self.source not in (NOTE, NOTE_END):
             labels += [END, ONGOING] if self.source == WRITING else [END]
         return (*labels, NONE)
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether its day may be compared with others before it is weighed: not if the SVM took it from afar, in doubt."""
+        return bool(self.decision.rule) or self.source in (BEFORE, AFTER, HEADING) or self.decision.confidence >= _FIRM
 
     @property
     def days(self) -> Days | None:
@@ -108,7 +114,11 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
     following = moments[at] if at < len(moments) else None
     if following and following.sentence == sentence + 1:
         opening = page.between(page.note.sentences[sentence + 1][0], following.first)
-        if opening and not {*opening} & {*cues.RIVALS} and following.first - mention.last < _FAR:
+        if (
+            {*opening} & {cues.START, cues.STOP}
+            and not {*opening} & {*cues.RIVALS}
+            and following.first - mention.last < _FAR
+        ):
             found.append(_claim(mention, following, NEXT))
     found.append(Claim(mention, page.writing, WRITING))
     for source, date, day in ((NOTE, event.date, event.day), (NOTE_END, event.end_date, event.end_day)):

@@ -99,7 +99,7 @@ class Landmarks:
         ):
             if isinstance(stretch, Moment):
                 stretch.days = stretch.anchor and stretch.anchor.days
-            elif (claim := stretch.claims.get(START)) and claim.days and stretch.status == HAPPENED:
+            elif (claim := stretch.claims.get(START)) and claim.is_firm and claim.days and stretch.status == HAPPENED:
                 occurrence = stretch.occurrence
                 if not occurrence.known.days:
                     occurrence.known = occurrence.known._replace(days=claim.days)
@@ -152,7 +152,9 @@ class Landmarks:
             and (visit := self._visit(moment, near, gap))
         ):
             anchors[VISIT] = Anchor(visit.writing, gap)
-        if is_clock or (is_count and (SINCE in moment.claimed or not {START, END} & {*moment.claimed} or heads_line(None, moment))):
+        if is_clock or (
+            is_count and (SINCE in moment.claimed or not {START, END} & {*moment.claimed} or heads_line(None, moment))
+        ):
             anchors[TODAY] = Anchor(page.writing)
 
     def _visit(self, moment: Moment, near: Sequence[Mention], gap: Gap) -> Page | None:
@@ -224,12 +226,25 @@ def named_stage(_: Any, it: Moment) -> str | None:
     return cues.STOP if it.since == "course_end" else it.named and it.named.phase
 
 
+@fact("flag")
+def named_vaguely(_: Any, it: Moment) -> bool:
+    """That mention has a `GeneralName`, and no ordinal."""
+    return bool(it.named and it.named.name.general and not it.named.ordinal)
+
+
 @fact("number")
 def named_gap(_: Any, it: Moment) -> int | None:
     """The tokens from it to that mention: 0 for one within it, and below 0 for one before it."""
     return it.named and (
         max(0, it.named.first - it.last) if it.named.first >= it.first else it.named.last - it.first - 1
     )
+
+
+@fact("flag")
+def told_afresh(_: Any, it: Moment) -> bool:
+    """The landmark that its note last told of has a name of its own, and a cue such as "underwent"."""
+    told = it.anchors.get(TOLD)
+    return bool(told and told.mention and told.mention.phase == "done" and not told.mention.name.general)
 
 
 @fact("flag")

@@ -56,6 +56,7 @@ def mark(page: Page, pack: Pack) -> None:
         before = page.between(max(page.note.sentences[moment.sentence][0], moment.first - _REACH), moment.first)
         moment.is_aside = OPEN in without_asides(before)
         marks[moment.first] = marks[moment.first] or (TIME if moment.is_point else LENGTH)
+    in_times = {at for it in page.moments for at in range(it.first + 1, it.last)}
     inner, ordinals = pack.words(INNER_CUE), pack.words(ORDINAL)
     for mention in page.mentions:
         first, last, kind = mention.first, mention.last, str(mention.event.type).lower()
@@ -64,7 +65,7 @@ def mark(page: Page, pack: Pack) -> None:
         mention.is_repeat = AGAIN in (opener, *marks[max(0, first - 2) : first])
         within = next(filter(None, map(inner.get, words[first:last])), None)
         mention.phase = str(within) if within else None if opener == AGAIN else opener
-        if kind in RIVALS:
+        if kind in RIVALS and first not in in_times:
             marks[first:last] = [kind, *[None] * (last - first - 1)]
     for mention in page.mentions:
         start, stop = page.note.sentences[mention.sentence]
@@ -158,7 +159,7 @@ def _cue(mention: Mention, tokens: range) -> str | None:
             if not is_after and (joiner or token in mention.page.links):
                 return None
             is_timed = is_after
-        elif kind == TOWARD and token == mention.first - 1 and SWAP in marks[max(0, token - _REACH) : token]:
+        elif kind == TOWARD and token >= mention.first - 2 and SWAP in marks[max(0, token - _REACH) : token]:
             return START  # "switched from heparin to apixaban"
         elif kind == own and (joiner or abs(token - tokens.start) < _NEAR):
             joiner = None

@@ -94,7 +94,14 @@ class Names:
         keys += [("site", it) for it in sorted(sites) if sort in (OPERATION, PROCEDURE)]
         keys += [("vague", general or sort)] if sort == OPERATION else ()
         seeks = tuple((is_problem, *it) for it in [*keys, *([("sort", general)] if general else ())])
-        filed = tuple((is_problem, *it) for it in [*(it for it in keys if general or it[0] != "vague"), ("sort", sort), *[("sort", PROCEDURE)] * (sort == OPERATION)])
+        filed = tuple(
+            (is_problem, *it)
+            for it in [
+                *(it for it in keys if general or it[0] != "vague"),
+                ("sort", sort),
+                *[("sort", PROCEDURE)] * (sort == OPERATION),
+            ]
+        )
         side, head = sides.pop() if len(sides) == 1 else None, own[-1] if own else None
         words = frozenset(stems.values())
         return Name(concept, sort, words, sites, head, side, kin, general and str(general), is_problem, seeks, filed)

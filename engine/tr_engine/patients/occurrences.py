@@ -240,7 +240,13 @@ def dates_are(_: Any, it: Pair) -> str:
         return "same" if own == other else "within" if apart <= 0 else "near" if apart <= _NEAR_DAYS else "differ"
     if own and by and own[0] > by:
         return "later"
-    return "own" if START in it.mention.claims else "entrys" if it.known.is_dated else "neither"
+    return (
+        "own"
+        if START in it.mention.claims and it.mention.claims[START].is_firm
+        else "entrys"
+        if it.known.is_dated
+        else "neither"
+    )
 
 
 @fact("label", values=("same", "differ", "after"))

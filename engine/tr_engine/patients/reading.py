@@ -78,7 +78,11 @@ class Record:
         self._measure_gaps()
         self._look_back()
         for page in self.pages:
-            past = (it for it in page.moments if it.is_point and it.time and (it.days[0] == it.days[1] != page.day if it.days else it.is_counted))
+            past = (
+                it
+                for it in page.moments
+                if it.is_point and it.time and (it.days[0] == it.days[1] != page.day if it.days else it.is_counted)
+            )
             page.other_days = sum(not it.days or not page.day or it.days[0] < page.day for it in past)
 
     def _read(self, page: Page, times: Sequence[Expression]) -> None:
@@ -167,7 +171,9 @@ class Record:
             is_count = (
                 moment.expression and moment.expression.reading.is_count and moment.since in self.pack.words(HEADED)
             )
-            opens = moment.first == page.note.sentences[moment.sentence][0] or (moment.sentence < 2 and tokens.lower[moment.first - 1] in ",-:")
+            opens = moment.first == page.note.sentences[moment.sentence][0] or (
+                moment.sentence < 2 and tokens.lower[moment.first - 1] in ",-:"
+            )
             if is_count and opens and not _named_by(moment, ()):
                 found.append((moment.first, moment.last, moment.since))
         for first, last, label in found:
@@ -185,25 +191,24 @@ class Record:
     def _tied_days(self, page: Page) -> Iterator[Moment]:
         note, moments = page.note, page.moments
         dated = {it.sentence for it in moments if it.is_point}
-        for first, last, since in self.pack.words(TIED_DAY).find(note.tokens.lower, 0, len(note.tokens)):
-            before, sentence = bisect_left(moments, last, key=first_token), note.sentence_of[first]
-            if since == "none" or (before and moments[before - 1].last > first):
-                continue
-            # "In the ED on 3/4" needs no other day.
-            is_dated = any(
-                it.is_point and it.first - last <= (1 if since != NAMED else 4) for it in moments[before : before + 1]
-            )
-            at = bisect_left(page.mentions, last, key=first_token)
-            names = any(it.first - last <= 2 and it.sentence == sentence for it in page.mentions[at : at + 1])
+        for first, last, kind in self.pack.words(TIED_DAY).find(note.tokens.lower, 0, len(note.tokens)):
+            at, sentence = bisect_left(moments, last, key=first_token), note.sentence_of[first]
+            since = NAMED if kind == cues.SWITCH else str(kind)
             if (
-                not is_dated
-                and (names or since not in (NAMED, cues.SWITCH))
-                and (since != cues.SWITCH or sentence not in dated)
+                since == "none"
+                or (at and moments[at - 1].last > first)
+                or (kind in (cues.SWITCH, NOW) and sentence in dated)
             ):
-                kind = NAMED if since == cues.SWITCH else str(since)
-                yield Moment(
-                    page, first, last, sentence, is_counted=True, is_linked=kind == NAMED, since=kind, gap=SAME_DAY
-                )
+                continue
+            # "In the ED on 3/4" and "since her fall on 3/4" need no other day.
+            if any(it.is_point and it.first - last <= (4 if since == NAMED else 1) for it in moments[at : at + 1]):
+                continue
+            moment = Moment(page, first, last, sentence, since=since, gap=SAME_DAY, is_linked=since == NAMED)
+            moment.is_counted, at = since != NOW, bisect_left(page.mentions, last, key=first_token)
+            if since != NAMED or any(
+                it.first - last <= 2 and it.sentence == sentence for it in page.mentions[at : at + 1]
+            ):
+                yield moment.give(page.writing.period if since == NOW else None)
 
     def _measure_gaps(self) -> None:
         counts = [it.expression.reading for it in self.moments if it.expression and it.expression.reading.is_count]

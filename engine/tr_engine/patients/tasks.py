@@ -116,7 +116,15 @@ class OutcomeTask(ChartTask):
     facts = OUTCOME_FACTS
 
     def allowed(self, runtime: "Runtime", instances: Sequence[Occurrence]) -> list[Collection[str]]:
-        return [{"CANCELLED", "PLANNED", *(mention.status.upper() for mention in it.mentions), *["HAPPENED"] * (it.known.first.name.sort == "step")} for it in instances]
+        return [
+            {
+                "CANCELLED",
+                "PLANNED",
+                *(mention.status.upper() for mention in it.mentions),
+                *["HAPPENED"] * (it.known.first.name.sort == "step"),
+            }
+            for it in instances
+        ]
 
     def places(self, instance: Occurrence) -> Sequence[Place]:
         """Its last mention."""
@@ -208,7 +216,7 @@ class Merge:
             for label, claim in mention.claims.items():
                 claim.moment.claimed += (label,) * (label not in claim.moment.claimed)
             first = mention.claims.get(START) or mention.claims.get(SINCE)
-            mention.days = first.days if first else None
+            mention.days = first.days if first and first.is_firm else None
 
     def _gather(self) -> list[Occurrence]:
         gathering = Gathering()
