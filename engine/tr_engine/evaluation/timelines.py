@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import comb
-from os.path import commonprefix
 
 from tr_engine.chart import Chart, Item
 from tr_engine.evaluation.tables import Table
@@ -73,8 +72,8 @@ def _of_item(item: Item, entry: Entry | None) -> Iterator[tuple[str, int, int]]:
     if not item.optional:
         yield "items found", entry is not None, 1
         # With no day, the month or the year that holds both bounds is its start.
-        bounds = [entry.earliest or "", entry.latest or ""] if entry else [""]
-        start = date or commonprefix(bounds)[: len(item.date or "")]
+        bounds = {(it or "")[: len(item.date or "")] for it in (entry.earliest, entry.latest)} if entry else set()
+        start = date or (bounds.pop() if len(bounds) == 1 and len(item.date or "") < _DAY else None)
         for measure in ("start recall", *["recall of starts that need two notes"] * item.cross) if item.date else ():
             yield measure, start == item.date, 1
         if len(item.end_date or "") == _DAY:

@@ -67,7 +67,7 @@ class Claim:
 
     @property
     def is_firm(self) -> bool:
-        """Whether its day may be compared with others before it is weighed: not if the SVM took it from afar, in doubt."""
+        """Whether its day may be compared with others at once: not if the SVM took it from afar, and in doubt."""
         return bool(self.decision.rule) or self.source in (BEFORE, AFTER, HEADING) or self.decision.confidence >= _FIRM
 
     @property
@@ -76,7 +76,7 @@ class Claim:
         moment, written = self.moment, self.mention.page.day
         if self.decision.label == SINCE:
             gap = moment.gap
-            return (written - gap.likely,) * 2 if written and gap and gap.lo == gap.hi else None  # type: ignore[return-value]
+            return (written - gap.likely, written - gap.likely) if written and gap and gap.lo == gap.hi else None
         return moment.days
 
 
@@ -184,13 +184,14 @@ def crosses(_: Any, it: Claim) -> tuple[str, ...]:
 
 @fact("number")
 def rivals(_: Any, it: Claim) -> int:
-    """The problems, tests and treatments between the two, but for the other items of a list that the mention is in."""
+    """The mentions between the two, but for the other items of its list and the problem that it is for."""
     path, own = it.path if it.source in (AFTER, NEXT) else it.path[::-1], str(it.mention.event.type).lower()
     listed = next((at for at, kind in enumerate(path) if kind not in (own, cues.COMMA, cues.JOIN)), len(path))
     # What follows a comma and has a cue of its own is a new clause, and no item.
     if listed < len(path) and it.mention.phase and path[listed] in cues.PHASES and it.mention.lead:
         listed = 0
-    return sum(kind in cues.RIVALS for kind in path[listed:])
+    is_reason = own != cues.PROBLEM and it.source == AFTER and path[listed : listed + 2] == (cues.REASON, cues.PROBLEM)
+    return sum(kind in cues.RIVALS for kind in path[listed:]) - is_reason
 
 
 @fact("number")

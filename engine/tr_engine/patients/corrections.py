@@ -123,6 +123,4 @@ def with_corrections(charts: Iterable[Chart | InputError], corrections: Correcti
             chart.items = list(unused.pop(chart.id, ()))
         yield chart
     if first := next((item for items in unused.values() for item in items), None):
-        notify(
-            f"{first.where}: no note is of this row's patient; the rows of {counted(len(unused), 'patient')} went unused"
-        )
+        notify(f"{first.where}: no note is of this patient; the rows of {counted(len(unused), 'patient')} went unused")

@@ -93,10 +93,8 @@ class Landmarks:
 
     def settle(self, page: Page) -> None:
         """Take in the days that a page's times now seem to have, for the pages after it."""
-        for stretch in sorted(
-            [*page.mentions, *(it for it in page.moments if it.is_counted)],
-            key=lambda it: it.sentence * 2 + isinstance(it, Mention),
-        ):
+        stretches: list[Mention | Moment] = [*(it for it in page.moments if it.is_counted), *page.mentions]
+        for stretch in sorted(stretches, key=lambda it: it.sentence):
             if isinstance(stretch, Moment):
                 stretch.days = stretch.anchor and stretch.anchor.days
             elif (claim := stretch.claims.get(START)) and claim.is_firm and claim.days and stretch.status == HAPPENED:
@@ -158,7 +156,7 @@ class Landmarks:
             anchors[TODAY] = Anchor(page.writing)
 
     def _visit(self, moment: Moment, near: Sequence[Mention], gap: Gap) -> Page | None:
-        """The note that first had what the time goes on to name, or else the last from which it would lie in the past."""
+        """The note that first had what the time goes on to name, or else the last that leaves it in the past."""
         page = moment.page
         earlier = [
             it
@@ -204,8 +202,8 @@ def _gives(label: str) -> Fact:
         return "undated" if not days else "dates" if not it.days else "agrees" if days == it.days else "differs"
 
     description = (
-        f"What `{label}` would give: a past day that `agrees` with the note's own value or `differs`, one that `dates` a "
-        "time with no value, `today`, the `future`, or nothing yet (`undated`)."
+        f"What `{label}` would give: a past day that `agrees` with the note's own value or `differs`, one that "
+        "`dates` a time with no value, `today`, the `future`, or nothing yet (`undated`)."
     )
     return Fact(f"by_{label}", "label", description, compute, values=_GIVES, uses=[MEANT, A_VISIT])
 
@@ -217,13 +215,13 @@ for _label in (PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, VISIT
 @fact("label", values=SORTS)
 def named_sort(_: Any, it: Moment) -> str | None:
     """The `sort` of the mention in or beside it."""
-    return it.named and it.named.name.sort
+    return it.named.name.sort if it.named else None
 
 
 @fact("label", values=cues.PHASES)
 def named_stage(_: Any, it: Moment) -> str | None:
     """What that mention's own words, or those on the way to it, tell of it: `stop` in "after finishing radiation"."""
-    return cues.STOP if it.since == "course_end" else it.named and it.named.phase
+    return cues.STOP if it.since == "course_end" else it.named.phase if it.named else None
 
 
 @fact("flag")
@@ -235,9 +233,9 @@ def named_vaguely(_: Any, it: Moment) -> bool:
 @fact("number")
 def named_gap(_: Any, it: Moment) -> int | None:
     """The tokens from it to that mention: 0 for one within it, and below 0 for one before it."""
-    return it.named and (
-        max(0, it.named.first - it.last) if it.named.first >= it.first else it.named.last - it.first - 1
-    )
+    if (named := it.named) is None:
+        return None
+    return max(0, named.first - it.last) if named.first >= it.first else named.last - it.first - 1
 
 
 @fact("flag")
@@ -276,10 +274,10 @@ def heads_line(_: Any, it: Moment) -> bool:
 @fact("number")
 def previous_back(_: Any, it: Moment) -> int | None:
     """The sentences back to the time before it."""
-    return it.follows and it.sentence - it.follows.sentence
+    return it.sentence - it.follows.sentence if it.follows else None
 
 
 @fact("word")
 def note_anchor(_: Any, it: Moment) -> str | None:
     """What `annotate` counted it from, such as "previous" or "surgery"."""
-    return it.time and it.time.anchor
+    return it.time.anchor if it.time else None

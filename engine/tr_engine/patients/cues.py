@@ -18,7 +18,9 @@ START, STOP, SWITCH, SWAP, CHANGE = "start", "stop", "switch", "swap", "change"
 PHASES = (START, STOP, "until", "since", "done", "found", "onset", "ongoing", CHANGE, "plan", "cancel", "past", "order")
 #: The marks of what is no cue.
 PROBLEM, TEST, TREATMENT, TIME, LENGTH = "problem", "test", "treatment", "time", "length"
-RIVALS = (PROBLEM, TEST, TREATMENT)
+#: An admission, a discharge or the like.
+STEP = "step"
+RIVALS = (PROBLEM, TEST, TREATMENT, STEP)
 COMMA, JOIN, BREAK, REASON, OPEN, CLOSE, AGAIN = "comma", "join", "break", "reason", "open", "close", "again"
 TOWARD = "toward"
 
@@ -65,6 +67,7 @@ def mark(page: Page, pack: Pack) -> None:
         mention.is_repeat = AGAIN in (opener, *marks[max(0, first - 2) : first])
         within = next(filter(None, map(inner.get, words[first:last])), None)
         mention.phase = str(within) if within else None if opener == AGAIN else opener
+        kind = STEP if mention.name.sort == STEP and mention.name.kin and not marks[first] else kind
         if kind in RIVALS and first not in in_times:
             marks[first:last] = [kind, *[None] * (last - first - 1)]
     for mention in page.mentions:
@@ -163,6 +166,6 @@ def _cue(mention: Mention, tokens: range) -> str | None:
             return START  # "switched from heparin to apixaban"
         elif kind == own and (joiner or abs(token - tokens.start) < _NEAR):
             joiner = None
-        elif kind == BREAK or (not is_after and kind in (REASON, *RIVALS)) or (kind in RIVALS and kind != PROBLEM):
+        elif kind == BREAK or (not is_after and kind in (REASON, PROBLEM)) or kind in (TEST, TREATMENT):
             return None
     return None

@@ -28,10 +28,10 @@ _CONTEXT = 160
 _LONGEST_CHAIN = 4
 _WIDEST_GUESS = 7
 #: A day is a `date` only if the decisions on the way to it are together this sure.
-_SURE = 0.45
+_SURE = 0.35
 #: The confidence of a day that nothing gives, and what a conflict leaves of an entry's.
 _UNDATED, _DISPUTED = 0.6, 0.3
-_VERBS = {START: "dates it", END: "ends it", SINCE: "shows how long it had lasted", LASTS: "gives its length"}
+_VERBS = {START: "dates it", END: "ends it", SINCE: "shows how long it had lasted", LASTS: "says how long it lasted"}
 _WHY_KEPT = {
     FIRST_HAND: "The one that is kept was recorded at the time",
     REPORTED: "Neither was recorded at the time, and the one that is kept is stated more plainly or earlier",
@@ -214,7 +214,7 @@ class _Writer:
         return scale.reference == DATED and day > max(told, default=self._last_day or day)
 
     def _due(self, entry: Entry, occurrence: Occurrence) -> None:
-        pinned = self._calendar.period(occurrence.pin and occurrence.pin.date)
+        pinned = self._calendar.period(occurrence.pin.date if occurrence.pin else None)
         claim = next(
             (
                 it.claims[START]
@@ -303,14 +303,9 @@ class _Writer:
             return self._date(start.node, start.first + moment.gap.likely - 1) if start and moment.gap else None
         if label != SINCE and moment.anchor and moment.anchor.node is not moment:
             return self._fixed(moment)
-        days = claim.days
-        return (
-            self._iso(days[0])
-            if days and days[0] == days[1]
-            else moment.time and moment.time.value
-            if label != SINCE
-            else None
-        )
+        if (days := claim.days) and days[0] == days[1]:
+            return self._iso(days[0])
+        return moment.time.value if moment.time and label != SINCE else None
 
 
 _DATE_KEYS = ("date", "earliest", "latest", "likely_date")
@@ -337,11 +332,7 @@ def _reason(ground: Claim | Moment | Mention | Occurrence, verb: str | None = No
             if moment is mention.page.writing
             else "the note's own reading"
         )
-        verb = (
-            (verb or _VERBS[str(ground.decision.label)])
-            .replace(" it", f" {_words(mention)}")
-            .replace(" its length", " its length")
-        )
+        verb = (verb or _VERBS[str(ground.decision.label)]).replace(" it", f" {_words(mention)}")
         return f"In note {mention.page.note.document.id}, {time} {verb} ({ground.decision.source})."
     note = ground.page.note.document.id
     if isinstance(ground, Mention):

@@ -202,6 +202,6 @@ class Gold:
             return None
         if item.status in (None, HAPPENED):
             is_shown = any(it.status == HAPPENED for it in occurrence.mentions)
-            return (OUTCOMES[:1],) * 2 if is_shown else None  # type: ignore[return-value]
+            return (OUTCOMES[:1], OUTCOMES[:1]) if is_shown else None
         own = occurrence.mentions[-1].status
         return OUTCOMES[1:], ((item.status if own == HAPPENED else own).upper(),)

@@ -76,7 +76,7 @@ class Joined:
         self.calendars = [Scale(self.network, it) for it in CALENDARS if it in self.network]
 
     def _await(self, claim: Claim) -> None:
-        """A claim waits until its time has a day. Else a doubtful one could date that time, and all that counts from it."""
+        """A claim waits until its time has a day, lest a doubtful one date that time and all that counts from it."""
         label, occurrence = claim.decision.label, claim.mention.occurrence
         if label == LASTS:
             self._waiting[occurrence].append(claim)

@@ -122,7 +122,8 @@ class Gathering:
         if partner := _partner(mention):
             found[partner.occurrence] = None
         keys = [key for key in mention.name.seeks if key in self._filed]
-        for key in [*(it for key in keys for it in _narrowed(key, mention)), *keys]:
+        narrow = [it for key in keys for it in _narrowed(key, mention)]
+        for key in (*narrow, *keys):
             for occurrence, _ in zip(reversed(self._filed.get(key, {})), range(_PER_KEY), strict=False):
                 found[occurrence] = None
         pairs = [_pair(mention, it) for it in found]
@@ -277,7 +278,7 @@ def another_has_its_day(_: Any, it: Pair) -> bool:
 
 @fact("label", values=("same", "differ", "fits", "misfits"))
 def numbered(_: Any, it: Pair) -> str | None:
-    """The two have the `same` cycle or ordinal, or `differ`; or the mention's ordinal `fits` the entry's place by date."""
+    """The two have the `same` cycle or ordinal, or `differ`; or its ordinal `fits` the entry's place by date."""
     mention, known = it.mention, it.known
     for own, other in ((mention.cycle, known.cycle), (mention.ordinal, known.ordinal)):
         if own and other and min(own, other) > 0:

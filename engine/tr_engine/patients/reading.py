@@ -16,7 +16,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.patients import cues
 from tr_engine.patients.day_order import reorder_days
 from tr_engine.patients.history import HAPPENED
-from tr_engine.patients.names import ONE_DAY, OPERATION, SIDE, names_of
+from tr_engine.patients.names import OPERATION, PROCEDURE, SIDE, names_of
 from tr_engine.patients.pages import Mention, Moment, Page
 from tr_engine.runtime import Runtime
 from tr_engine.times.expression import Expression
@@ -43,6 +43,7 @@ OWN_COUNTS = (_BARE_COUNT, "treatment")
 PAUSE = 21
 _TITLE_TOKENS = 14
 _NAMING_REACH = 6
+_PARTINGS = {cues.COMMA, cues.JOIN, cues.BREAK}
 #: A mention is a copy if this many tokens on either side are, and they are at least that many words.
 _COPY_REACH, _COPY_WORDS = 5, 4
 
@@ -263,23 +264,19 @@ def _gap(moment: Moment, expression: Expression, from_one: set[str]) -> Gap | No
 
 
 def _named_by(moment: Moment, marks: Sequence[str | None]) -> Mention | None:
-    """The mention in or just after a time. For a count, as in "Merrem day 2", one just before it comes first."""
-    page, mentions = moment.page, moment.page.mentions
-    at = bisect_left(mentions, moment.first, key=first_token)
+    """The mention that a time is counted from: in it, just after it, or as in "Merrem day 2" just before it."""
+    if moment.time is None and not moment.is_linked:
+        return None
+    mentions, at = moment.page.mentions, bisect_left(moment.page.mentions, moment.first, key=first_token)
     is_count = moment.expression is not None and moment.expression.reading.is_count
     before = mentions[at - 1] if is_count and at and mentions[at - 1].sentence == moment.sentence else None
     after = next((it for it in mentions[at : at + 1] if it.sentence == moment.sentence), None)
     if after and after.first < moment.last:
         return after
-    if after and (
-        after.first >= moment.last + _NAMING_REACH
-        or {cues.COMMA, cues.JOIN, cues.BREAK} & {*marks[moment.last : after.first]}
-    ):
+    if after and (after.first >= moment.last + _NAMING_REACH or _PARTINGS & {*marks[moment.last : after.first]}):
         after = None
     if before and moment.first - before.last <= (0 if after else 2) and before.event.type == "TREATMENT":
         return before if moment.since in OWN_COUNTS else after
     # "POD 2 colectomy" names its operation, but "on POD 2 heparin was begun" does not.
-    is_own = after and (
-        (after.name.sort in ONE_DAY[:2] and is_count and moment.since != "admission") or moment.since in OWN_COUNTS
-    )
-    return after if moment.is_linked or is_own else None
+    is_operation = after and after.name.sort in (OPERATION, PROCEDURE) and is_count and moment.since != "admission"
+    return after if moment.is_linked or is_operation or moment.since in OWN_COUNTS else None

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
+from tr_engine.cascade.task import Cases
 from tr_engine.chart import Chart
 from tr_engine.patients.tasks import CLAIM, COUNTED, OCCURRENCE, OUTCOME, TASKS, WITNESS
 
@@ -25,7 +26,8 @@ class PatientStage(Stage):
         for corpus in training.corpora:
             training.corpus_of |= dict.fromkeys(training.runtime.corpus_notes(corpus.charts), corpus)
         charts = [it for it in training.notes if isinstance(it.document, Chart)]
-        claims, witnessed = training.cases(CLAIM), []
+        claims = training.cases(CLAIM)
+        witnessed: list[Cases] = []
         for task in (CLAIM, OCCURRENCE, OUTCOME, COUNTED):
             training.fit_to(task, claims if task is CLAIM else training.cases(task))
         # The claims' SVM is nearly always right about the charts that it has seen, so trust is learnt on others.

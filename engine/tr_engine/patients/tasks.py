@@ -49,7 +49,7 @@ class ChartTask(Task):
         merge = Merge(runtime, note, _notes(runtime, note, chart), chart, asks=self, learns=True)
         known = [(it, answer) for it in merge.asked if (answer := getattr(merge.gold, self.name)(it))]
         return [
-            Cases(self.batch(note, [it for it, _ in some]), *zip(*(it for _, it in some), strict=True))
+            Cases(self.batch(note, [it for it, _ in some]), [it[0] for _, it in some], [it[1] for _, it in some])
             for some in chunks(known)
         ]
 
@@ -76,7 +76,7 @@ class ClaimTask(ChartTask):
 
     name = "claim"
     asked_of = "each event with the times near it, and with its note's day"
-    labels = claims.LABELS
+    labels: Sequence[str] = claims.LABELS
     facts = claims.CLAIM_FACTS
     groups = ("sentence", "elsewhere")
 
