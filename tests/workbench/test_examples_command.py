@@ -101,7 +101,7 @@ def site_test(cli, write_pack):
 )
 def test_a_rule_that_loses_its_example_fails_and_the_mend_that_is_named_works(site_test, header, rest):
     result = site_test(f"{header}\n {rest}")
-    assert (result.status, "outranked by rule" in result.out) == (1, True), result.out
+    assert (result.status, "in a real run it" in result.out) == (1, True), result.out
     mend = re.search(r"add `(, overrides \w+)` to its header", result.out)[1]
     assert site_test(f"{header}{mend}\n {rest}").out == "1 passed, 0 failed\n"
 

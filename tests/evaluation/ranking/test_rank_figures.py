@@ -11,6 +11,8 @@ from tr_engine import Engine
 from tr_engine.cascade.model import Model
 from tr_engine.cascade.registry import all_tasks
 from tr_engine.cascade.task import Task
+from tr_engine.times.decisions import ANCHOR
+from tr_learners.ranking import Tally
 
 pytestmark = pytest.mark.usefixtures("own_tasks")
 
@@ -74,6 +76,34 @@ def test_one_document_gives_figures_without_an_svm(rank, mood_pack, moods):
 def test_corpora_add_up(rank, mood_pack, moods):
     more = ("--corpus", moods / "note1.note")
     assert rank(mood_pack, "--format", "json", *more, corpus=moods / "note0.note").rows["calm"]["applied"] == 6
+
+
+def test_what_an_override_wins_and_loses(rank, write_pack, mood_rule):
+    pack = write_pack(mood_rule("alert", "BAD", "alert") + mood_rule("calm", "GOOD, overrides alert", "calm"))
+    row = rank(pack, "--format", "json", "--no-svm").rows["calm"]
+    assert (row["wins"], row["loses"], row["overrides"]) == (8, 2, ["alert"])
+
+
+def test_a_sites_rules_come_first_and_constraints_have_rows(cli, write_pack, tmp_path):
+    (tmp_path / "a.note").write_text("On [3/1/2020](DATE 2020-03-01), and [two weeks later](DATE 2020-03-15 rel).")
+    rule = 'time short -> DURATION, overrides all\n  match "two weeks" -> amount=2, unit=week'
+    arguments = ("rank", write_pack(rule, "format: 2\nextends: shipped"), "--corpus", tmp_path, "--task", "time")
+    report = json.loads(cli(*arguments, "--task", "anchor", "--format", "json").out)
+    first, second = report["rules"][:2]
+    assert (first["name"], first["own"], first["wins"], first["loses"], second["own"]) == ("short", True, 0, 1, False)
+    assert {it["name"] for it in report["constraints"]} == {it.name for it in ANCHOR.constraints}
+    summary = cli(*arguments).out.partition("Your rules")[0]
+    assert "short (wins 0, loses 1)" in summary
+    assert "Never apply" not in summary
+
+
+def test_a_model_keeps_each_rules_figures_on_the_corpora_that_trained_it(write_pack, mood_rule, moods):
+    pack = write_pack(mood_rule("calm", "GOOD", "calm"))
+    engine = Engine.load(pack, Model(), measure=False).train(moods, stages=["mood"])
+    (row,) = engine.rank(moods / "note0.note", svm=False).rules
+    assert (row.tally.applied, row.elsewhere) == (3, {moods.name: Tally(10, 8)})
+    edited = Engine.load(write_pack(mood_rule("calm", "GOOD", "alert")), engine.runtime.model)
+    assert edited.rank(moods / "note0.note", svm=False).rules[0].elsewhere == {}
 
 
 def trained_order(pack, corpus, task):

@@ -65,6 +65,35 @@ def test_moving_the_gate_shows_what_a_pack_with_that_gate_would_do(open_page, ra
     assert "NaN" not in page.inner_html("#curve")
 
 
+def test_the_table_follows_the_gate(open_page, mood_pack):
+    page = open_page(mood_pack)
+    row = page.locator("#rules tr", has_text="tired")
+    assert "below gate" in row.inner_text()
+    page.locator("#gate").fill("10")
+    assert ("passes" in row.inner_text(), row.get_attribute("class")) == (True, "")
+
+
+def test_the_chosen_rule_is_in_the_address_and_a_conflict_leads_to_its_cases(open_page, mood_pack):
+    page = open_page(mood_pack)
+    page.fill("#search", "(my.tr:2)")
+    assert names(page) == ["tired"]
+    page.fill("#search", "")
+    page.locator("#rules").get_by_role("button", name="alert").click()
+    page.reload()
+    assert (page.url.endswith("#mood/alert"), page.inner_text(":focus")) == (True, "alert")
+    page.locator("#details").get_by_role("button", name="2 cases").click()
+    assert page.locator("#details .case mark").all_inner_texts() == ["calm alert"] * 2
+    page.go_back()
+    assert page.inner_text("#details h2") == "alert"
+
+
+def test_every_wrong_case_can_be_reached_and_gives_the_right_answer(open_page, write_pack, write_moods, mood_rule):
+    page = open_page(write_pack(mood_rule("calm", "GOOD", "calm")), corpus=write_moods({"calm": (1, 45)}))
+    page.locator("#rules").get_by_role("button", name="calm").click()
+    page.get_by_role("button", name="Show all 45").click()
+    assert page.locator("#details .wrong", has_text="the right answer is BAD").count() == 45
+
+
 def test_notes_and_rules_stay_text(open_page, write_pack, write_moods, mood_rule):
     text = "calm </script><b id=bold>x</b> <!-- & {{ 7 }}"
     pack = write_pack("# <i id=slanted>y</i>\n" + mood_rule("calm", "GOOD", "calm"))

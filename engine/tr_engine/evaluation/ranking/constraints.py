@@ -18,11 +18,15 @@ class ConstraintReport(NamedTuple):
     changes: Sequence[tuple[int, Change]]
 
 
-def constraint_reports(shelf: Shelf, task: Task) -> list[ConstraintReport]:
-    """A row for each of the task's constraints."""
+def constraint_reports(shelf: Shelf, task: Task, counts: Sequence[int]) -> list[ConstraintReport]:
+    """A row for each of the task's constraints. `counts` says how many cases each note has."""
     if not task.constraints:
         return []
-    found = shelf.by_note(f"{task.name} changes", list[Change], lambda note: task.changes(shelf.runtime, note))
+
+    def changes(number: int) -> list[Change]:
+        return task.changes(shelf.runtime, shelf.note(number)) if counts[number] else []
+
+    found = shelf.by_note(f"{task.name} changes", list[Change], changes)
     judged = [(number, it) for number, changes in found.items() for it in changes if it.right is not None]
     return [
         ConstraintReport(constraint, tally, [it for it in judged if it[1].constraint == constraint])

@@ -1,7 +1,7 @@
 """Which notes of a corpus an edit touches: those that hold an edited spelling, or in which an edited rule applies."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,9 @@ from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.events.drugs import generic_names
 from tr_engine.events.synonyms import SYNONYM_LISTS
+from tr_engine.language import syntax
 from tr_engine.language.batch import Batch, chunks
+from tr_engine.language.predicates import means_none, spellings_of
 from tr_engine.language.rule import Rule
 from tr_engine.language.source import RuleFile
 from tr_engine.language.spans import SpanFinder
@@ -47,9 +49,8 @@ class Edits:
         self._parsed = parsed
         self.documents = [document for corpus in corpora for document in task.documents(corpus)]
         self.ranks = [corpus.ranks for corpus in corpora for _ in task.documents(corpus)]
-        self.key = cache.digest(*(f"{it.ranks} {it.digest}" for it in corpora))
+        self.key = cache.digest(str(len(self.documents)), *(f"{it.ranks} {it.digest}" for it in corpora))
         self._packs: dict[str, Pack | None] = {}
-        self._found: dict[str, Collection[int] | None] = {}
         self._batches: dict[tuple[Task, Note], list[Batch]] = {}
 
     def version(self, runtime: Runtime) -> str:
@@ -79,18 +80,45 @@ class Edits:
             return self._holding(pack, name)
         was, now = old.rules.get(name, {}), fingerprints(runtime, name)
         edited = sorted(it for it in {*was, *now} if was.get(it) != now.get(it))
-        if (key := repr((name, [(it, was.get(it), now.get(it)) for it in edited]))) not in self._found:
-            task = next(it for it in all_tasks() if it.keyword == name)
-            before, after = (
-                {
-                    rule: prints[rule.name][1]
-                    for rule in it.rules(name, runtime.profile)
-                    if rule.name in edited and rule.name in prints
-                }
-                for it, prints in ((pack, was), (runtime.pack, now))
-            )
-            self._found[key] = [at for at in range(len(self.documents)) if self._differs(at, task, before, after)]
-        return self._found[key]
+        # An entry that is seldom wanted may lag by many edits, and would have each of them tried again at every run.
+        key = cache.digest(
+            self.key,
+            cache.code_digest("**/*.py"),
+            runtime.profile,
+            repr([(name, it, was.get(it), now.get(it)) for it in edited]),
+        )
+        if known := cache.fetch("touched", key):
+            return msgpack.decode(known, type=list[int])
+        task = next(it for it in all_tasks() if it.keyword == name)
+        before, after = (
+            {rule: prints[rule.name][1] for rule in it.rules(name) if rule.name in edited and rule.name in prints}
+            for it, prints in ((pack, was), (runtime.pack, now))
+        )
+        needs = [self._needs(rule, it) for rules, it in ((before, pack), (after, runtime.pack)) for rule in rules]
+        possible = (
+            at for at in range(len(self.documents)) if any(all(self._has(at, it) for it in some) for some in needs)
+        )
+        touched = [at for at in possible if self._differs(at, task, before, after)]
+        cache.store("touched", key, msgpack.encode(touched))
+        return touched
+
+    def _needs(self, rule: Rule, pack: Pack) -> list[list[list[str]]]:
+        """For each test of words that a rule cannot do without, the spellings of which a note must have one."""
+        lines = (it.parts if isinstance(it, syntax.AllOf) else [it] for it in rule.block.conditions)
+        tests = (it for parts in lines for it in parts if isinstance(it, syntax.Test))
+        return [
+            self._telling(spellings_of(test, fact, pack.ruleset.find_words))
+            for test in tests
+            if (fact := rule.kind.facts.find(test.fact)) and fact.kind in ("word", "words")
+            if not any(map(means_none, test.operands))
+        ]
+
+    def _telling(self, spellings: Iterable[str]) -> list[list[str]]:
+        """The words of each spelling that can only come from a note."""
+        return [[it for it in _words(spelling) if it not in self._labels] for spelling in spellings]
+
+    def _has(self, at: int, spellings: list[list[str]]) -> bool:
+        return any(all(word in self._wordings[at] for word in words) for words in spellings)
 
     def _holding(self, old: Pack, name: str) -> Collection[int] | None:
         """The documents with every word of a spelling that came, went or moved."""
@@ -103,13 +131,12 @@ class Edits:
             return None
         changed = [" ".join(it) for it, _ in was.spellings.items() ^ now.spellings.items()]
         changed += map(str, set(now.values) ^ set(was.values))
-        spellings = [[it for it in _words(spelling) if it not in self._labels] for spelling in changed]
-        texts = enumerate(self._wordings)
-        return [at for at, text in texts if any(all(word in text for word in words) for words in spellings)]
+        spellings = self._telling(changed)
+        return [at for at in range(len(self.documents)) if self._has(at, spellings)]
 
     @cached_property
     def _labels(self) -> set[str]:
-        """Words that a list may be asked about though no note has them: labels, and the values of maps."""
+        """Words that may be looked up though no note has them: labels, and the values of maps."""
         pack = self._runtime.pack
         kinds, blocks = pack.ruleset.kinds.values(), pack.ruleset.definitions.values()
         labels = [*(it.label for it in pack.rules()), *(label for kind in kinds for label in kind.labels)]

@@ -5,20 +5,23 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec.structs import replace
 
 from tr_engine.cascade.cascade import Cascade
-from tr_engine.cascade.measuring import measurements, remembered_vouches, renew
+from tr_engine.cascade.measuring import Vouches, measurements, remembered_vouches, renew
 from tr_engine.cascade.model import Part
 from tr_engine.cascade.registry import all_tasks
 from tr_engine.cascade.span_task import SpanTask
+from tr_engine.cascade.standings import overriding_first
 from tr_engine.cascade.task import BaseTask, Task
 from tr_engine.corpora import Corpus
 from tr_engine.errors import TrEngineError, did_you_mean
 from tr_engine.evaluation.ranking.constraints import constraint_reports
 from tr_engine.evaluation.ranking.edits import Edits
 from tr_engine.evaluation.ranking.gating import unproven_gain
+from tr_engine.evaluation.ranking.ownership import own_rules
 from tr_engine.evaluation.ranking.reports import Ranking, TaskReport
 from tr_engine.evaluation.ranking.shelf import Shelf
 from tr_engine.evaluation.ranking.spans import span_evidence
 from tr_engine.evaluation.ranking.table import CaseTable
+from tr_engine.language.rule import Rule
 from tr_engine.runtime import Runtime
 from tr_engine.stages import stage_number
 from tr_engine.support.garbage import rarely_collected
@@ -95,7 +98,7 @@ class Ranker:
         tallies = {rule.name: tally for rule, tally in evidence.tallies.items()}
         trains = bool(evidence.sites.count)
         runtime.revise(task, replace(kept, measurements=measurements(runtime, rules, tallies)) if trains else kept)
-        standings, order = runtime.standings(task), runtime.tie_order(task)
+        standings, order = runtime.standings(task), overriding_first(runtime.tie_order(task))
         return TaskReport(task, runtime, shelf.documents, evidence, standings, order, trains)
 
     def _choice_report(self, runtime: Runtime, task: Task, chosen: bool) -> TaskReport:
@@ -109,12 +112,26 @@ class Ranker:
         has_rules = any(map(task.owns, rules))
         svm = table.baseline(design) if self._svm and (chosen or (checks_unproven and has_rules)) else None
         if table.trains:
-            vouches = remembered_vouches(runtime, task)
+            vouches = _vouches(runtime, task)
             if checks_unproven and svm and unproven_gain(evidence, rules, svm, runtime.pack.gate, vouches) < 0:
                 design = replace(design, unproven=False)
             measured = measurements(runtime, rules, {it.name: evidence.tallies[it] for it in rules}, vouches)
             runtime.revise(task, replace(runtime.part(task) or Part(), design=design, measurements=measured))
         cascade = Cascade(task, runtime.part(task) or Part(), runtime.standings(task), None)
         report = TaskReport(task, runtime, shelf.documents, evidence, cascade.standings, cascade.deciding, table.trains)
-        report.svm, report.table, report.constraints = svm, table, constraint_reports(shelf, task)
+        report.svm, report.table, report.constraints = svm, table, constraint_reports(shelf, task, table.counts)
         return report
+
+
+def _vouches(runtime: Runtime, task: Task) -> Vouches:
+    """Whether each rule has an example that passes. The model knows that of shipped rules whose examples it tried."""
+    known, remembered = (runtime.part(task) or Part()).measurements, remembered_vouches(runtime, task)
+
+    def vouches(rules: Sequence[Rule]) -> list[bool]:
+        shipped = ((rule, known.get(rule.name)) for rule in rules if rule not in own_rules(runtime.pack))
+        passes = {rule: it.vouched for rule, it in shipped if it and it.examples == rule.examples_digest}
+        untried = [rule for rule in rules if rule not in passes]
+        passes.update(zip(untried, remembered(untried), strict=True))
+        return [passes[rule] for rule in rules]
+
+    return vouches

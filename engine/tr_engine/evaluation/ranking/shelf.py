@@ -33,10 +33,10 @@ class Shelf(Ledger):
             (self._notes[number],) = self.runtime.corpus_notes([self.documents[number]])
         return self._notes[number]
 
-    def by_note(self, name: str, kind: Any, compute: Callable[[Note], T]) -> dict[int, T]:
-        """What `compute` gives for each note that rules are measured on, which has the type `kind`."""
+    def by_note(self, name: str, kind: Any, compute: Callable[[int], T]) -> dict[int, T]:
+        """What `compute` gives for the number of each note that rules are measured on. It has the type `kind`."""
         known, touched = self.recall(name, dict[int, kind]) or ({}, self.numbers)
-        fresh = {number: compute(self.note(number)) for number in touched if self.ranks[number]}
+        fresh = {number: compute(number) for number in touched if self.ranks[number]}
         found: dict[int, T] = known | fresh
         if fresh:
             self.store(name, found)

@@ -30,7 +30,8 @@ class _Found(Struct, array_like=True):
 def span_evidence(shelf: Shelf, task: SpanTask, rules: Sequence[Rule]) -> Evidence:
     """The spans that rules find. Rules that tie for a span share a case, and each use of a blocker is one."""
 
-    def find(note: Note) -> tuple[int, list[_Found]]:
+    def find(number: int) -> tuple[int, list[_Found]]:
+        note = shelf.note(number)
         return len(task.gold_spans(note) or ()), list(_found(shelf.runtime, task, note))
 
     by_note = shelf.by_note(f"{task.name} spans", tuple[int, list[_Found]], find)

@@ -29,8 +29,9 @@ from tr_learners.bitsets import mask_of_flags
 #: A rule's verdicts, each with its compressed bitset.
 _Verdicts = dict[str, bytes]
 
-#: On this many notes or more, the SVM that rules are compared with stands until edits have touched this share of them.
-_MANY_NOTES, _DRIFT = 50, 0.5
+#: On this many cases or more, the SVM that rules are compared with stands until edits have touched the notes of this
+#: share of them.
+_MANY_CASES, _DRIFT = 100, 0.75
 
 
 class _Index(Struct):
@@ -52,7 +53,8 @@ class CaseTable:
         self._cases: dict[int, list[Cases]] = {}
         self._index = index = self._indexed()
         self.sites, self.gold, self.trains = index.sites, index.gold, index.trains
-        self._counts = np.bincount(self.sites.documents, minlength=len(shelf.documents)).tolist()
+        #: How many cases each note has.
+        self.counts = np.bincount(self.sites.documents, minlength=len(shelf.documents)).tolist()
         probe = runtime.note(Document("", ""))
         self.batch = CorpusBatch(task.facts, probe, self.sites.count, partial(self._column, False))
         self.batch.memo["swapped"] = CorpusBatch(task.facts, probe, self.sites.count, partial(self._column, True))
@@ -72,12 +74,12 @@ class CaseTable:
         name, keyed = f"{self.task.name} verdicts", {_key_of(rule): rule for rule in rules}
         (counts, known), touched = self._shelf.recall(name, tuple[list[int], dict[str, _Verdicts]]) or (([], {}), ())
         if touched:
-            splice, batches = Splice.of(counts, self._counts, touched), self._batches(touched)
+            splice, batches = Splice.of(counts, self.counts, touched), self._batches(touched)
             known = {key: self._renewed(it, known[key], batches, splice) for key, it in keyed.items() if key in known}
         new = {key: self._verdicts(rule, [self.batch]) for key, rule in keyed.items() if key not in known}
         verdicts = {key: known[key] if key in known else _packed(new[key]) for key in keyed}
         if new or touched:
-            self._shelf.store(name, (self._counts, with_spares(verdicts, known)))
+            self._shelf.store(name, (self.counts, with_spares(verdicts, known)))
         allowed = self._index.allowed
         uses = {
             rule: [
@@ -92,9 +94,10 @@ class CaseTable:
         """The cross-validated features-only SVM, unless there are too few documents for one."""
         if len(set(self.sites.documents.tolist())) < 2:
             return None
-        name, notes = f"{self.task.name} svm {design}", len(self._counts)
+        name, count = f"{self.task.name} svm {design}", self.sites.count
         recalled = self._shelf.recall(name, tuple[bytes, Column, Column])
-        if recalled and len(recalled.touched) <= notes * _DRIFT * (notes >= _MANY_NOTES):
+        drift = sum(self.counts[at] for at in recalled.touched) if recalled else 0
+        if recalled and (not recalled.touched or (count >= _MANY_CASES and drift <= _DRIFT * count)):
             keys, answers, folds = recalled.value
         else:
             keys, answers, folds = self.sites.packed_keys, *self._held_out(design)
@@ -170,8 +173,8 @@ class CaseTable:
         batches = (swapped(self.task, it) if is_swapped else it for it in self._batches(touched))
         column = Column.of(chain.from_iterable(batch.column(fact) for batch in batches))
         if old is not None:
-            column = old.joined(column, Splice.of(counts, self._counts, touched).take)
-        self._shelf.store(name, (self._counts, column))
+            column = old.joined(column, Splice.of(counts, self.counts, touched).take)
+        self._shelf.store(name, (self.counts, column))
         return column
 
     def _verdicts(self, rule: Rule, batches: Sequence[Batch]) -> dict[str, int]:

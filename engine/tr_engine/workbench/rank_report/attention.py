@@ -88,7 +88,7 @@ def _matters(row: RuleReport, flag: Flag, gate: Gate) -> bool:
     if row.is_own:
         return True
     if flag is Flag.POOR:
-        return (row.tally.interval or (0, 1))[1] < gate.accuracy and row.decided.applied > row.decided.correct
+        return (row.decided.interval or (0, 1))[1] < gate.accuracy and (row.gain is None or row.gain < 0)
     return flag is Flag.LOSES and _is_beyond_chance(-(row.gain or 0), row.decided.applied - row.decided.correct)
 
 
