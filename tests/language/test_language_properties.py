@@ -2,6 +2,7 @@ import operator
 import re
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from tr_engine.cascade.examples import run_examples
 from tr_engine.cascade.firing import fire
 from tr_engine.cascade.model import Model
 from tr_engine.language.batch import Batch
+from tr_engine.language.branches import DecisionList
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.parsing import parse
 from tr_engine.language.predicates import compile_condition
@@ -24,6 +26,7 @@ from tr_engine.workbench.contradictions import contradiction
 from tr_engine.workbench.failed_patterns import failed_match
 from tr_engine.workbench.lint import review
 from tr_engine.workbench.testing import remarks
+from tr_learners.bitsets import mask_of
 
 VALID = """words Mass
   mg = "mg" | "milligrams"
@@ -173,5 +176,9 @@ def test_bitset_predicates_agree_with_plain_python(own_tasks, condition, instanc
     expected = sum(bool(reference(instance)) << place for place, instance in enumerate(instances))
     for tree in (rule.block.conditions[0], shown):
         assert compile_condition(tree, FACTS, pack.ruleset.find_words)(Batch(FACTS, None, instances)) == expected
+        rule = SimpleNamespace(
+            block=SimpleNamespace(conditions=[tree]), kind=SimpleNamespace(facts=FACTS), lists=pack.ruleset.find_words
+        )
+        assert mask_of(list(DecisionList([rule]).applying(None, it)) for it in instances) == expected
     rule.kind = replace(rule.kind, facts=FACTS)
     assert not (expected and contradiction(rule, pack))

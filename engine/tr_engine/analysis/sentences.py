@@ -68,11 +68,11 @@ class _Splitter:
             index = bisect_left(starts, mark.start())
             if index <= self.starts[-1]:
                 continue
-            if mark[0] == ":":
+            if (sign := mark[0]) == ":":
                 self.at_colon(index)
-            elif mark[0] == ",":
+            elif sign == ",":
                 self.at_comma(index)
-            elif mark[0] in "\r\n":
+            elif sign in "\r\n":
                 if index != seen_line and index < self.count:
                     self.at_line(seen_line := index)
             elif index < self.count and starts[index] == mark.start():
@@ -97,7 +97,8 @@ class _Splitter:
 
     def start(self, index: int, new_line: bool = False) -> None:
         if self.starts[-1] < index < self.count:
-            self.cut_run_on(index)
+            if index - self.starts[-1] > LONGEST_SENTENCE:
+                self.cut_run_on(index)
             self.starts.append(index)
             if new_line or self.tokens.starts_line(index):
                 self.breaks.append(index)

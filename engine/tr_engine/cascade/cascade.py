@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import repeat
 from math import exp
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from tr_engine.cascade.model import Design, Part
 from tr_engine.cascade.standings import OPTIONAL_LAYERS, Standing
 from tr_engine.cascade.task import Task
 from tr_engine.language.batch import Batch
+from tr_engine.language.branches import DecisionList
 from tr_engine.language.facts import Fact
 from tr_engine.language.rule import Rule
 from tr_learners.architectures import ARCHITECTURES
@@ -93,15 +96,32 @@ class Cascade:
 
     def ruled(self, batch: Batch, allowed: Allowed = None) -> list[Decision | None]:
         """The answers that rules give, with None for each instance that they leave."""
+        if self.task.one_by_one:
+            every = repeat(None) if allowed is None else allowed
+            return list(map(self._first_ruling, repeat(batch.note), batch.instances, every))
         firings = fire_lazily(self.task, self._deciding, batch)
         if allowed is not None:
             firings = (it._replace(mask=it.mask & mask_of(it.label in some for some in allowed)) for it in firings)
         decisions: list[Decision | None] = [None] * len(batch)
         for rule, label, places in deciders(firings, len(batch)):
-            decision = Decision(label, round(self._deciding[rule].confidence, 3), rule.source, rule)
+            decision = self._ruling(rule, label)
             for place in places:
                 decisions[place] = decision
         return decisions
+
+    @cached_property
+    def _in_order(self) -> tuple[DecisionList, dict[Rule, Decision]]:
+        return DecisionList(self.deciding), {it: self._ruling(it, self.task.verdict(it.label)) for it in self._deciding}
+
+    def _first_ruling(self, note: object, instance: object, allowed: Collection[str] | None) -> Decision | None:
+        rules, rulings = self._in_order
+        for rule in rules.applying(note, instance):
+            if allowed is None or rulings[rule].label in allowed:
+                return rulings[rule]
+        return None
+
+    def _ruling(self, rule: Rule, label: str) -> Decision:
+        return Decision(label, round(self._deciding[rule].confidence, 3), rule.source, rule)
 
     def scores(self, batch: Batch, places: Sequence[int] | None = None) -> NDArray[np.float32]:
         """The SVM's score for each of `labels`, for all instances or those at `places`."""

@@ -1,9 +1,11 @@
 """Applying rules to a batch, and counting how often they are right."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tr_engine.language.batch import Batch
+from tr_engine.language.branches import DecisionList
 from tr_engine.language.rule import Rule
 from tr_learners import cascade
 from tr_learners.bitsets import mask_of
@@ -17,7 +19,17 @@ Firing = cascade.Firing[Rule, str]
 
 def fire(task: "Task", rules: Iterable[Rule], batch: Batch) -> list[Firing]:
     """The verdicts of the rules that apply, in the order of `rules`."""
-    return list(fire_lazily(task, rules, batch))
+    if not task.one_by_one:
+        return list(fire_lazily(task, rules, batch))
+    masks = dict.fromkeys(rules, 0)
+    in_order = _in_order(tuple(masks))
+    for place, instance in enumerate(batch.instances):
+        for rule in in_order.applying(batch.note, instance):
+            masks[rule] |= 1 << place
+    return [Firing(rule, task.verdict(rule.label), mask) for rule, mask in masks.items() if mask]
+
+
+_in_order = lru_cache(maxsize=16)(DecisionList)
 
 
 def fire_lazily(task: "Task", rules: Iterable[Rule], batch: Batch) -> Iterator[Firing]:

@@ -98,6 +98,8 @@ class Task(BaseTask):
     groups: Sequence[str] = ("all",)
     #: Its rules may say `either order`; it then needs `swap` and `inverse`.
     reversible = False
+    #: A note has few instances, so the rules are tried on each in turn and not on all at once.
+    one_by_one = False
     #: What its decoder keeps to, if it has one.
     constraints: Sequence[Constraint] = ()
     #: What its rules are asked about, for a linguist whose rule was not.

@@ -5,7 +5,7 @@ It ignores case, spacing and `!`, so it finds too much and never too little. A t
 
 import struct
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -51,11 +51,13 @@ _Step = tuple["Test | _State", _Rests]
 class _State:
     """A set of patterns part way through. `after` maps a symbol to the next state."""
 
-    __slots__ = ("after", "automaton", "finished", "phrases", "tests", "waiting")
+    __slots__ = ("after", "alike", "automaton", "finished", "phrases", "tests", "waiting")
 
     def __init__(self, automaton: "Automaton", steps: frozenset[_Step | int]) -> None:
         self.automaton = automaton
         self.after: dict[int, _State] = {}
+        #: The same, for the symbols that this state tells apart only by which of its tests they pass.
+        self.alike: dict[frozenset[Test], _State] = {frozenset(): automaton.dead} if steps else {}
         self.waiting: dict[Test, list[_Rests]] = {}
         self.phrases: list[tuple[_State, _Rests]] = []
         finished = []
@@ -68,16 +70,23 @@ class _State:
                 self.waiting.setdefault(awaited, []).append(step[1])
         self.finished = frozenset(finished)
         #: The next token must pass one of these, if anything is to go on.
-        self.tests: set[Test] = set(self.waiting).union(*[phrase.tests for phrase, _ in self.phrases])
+        self.tests: frozenset[Test] = frozenset(self.waiting).union(*[phrase.tests for phrase, _ in self.phrases])
 
     def next(self, symbol: int) -> "_State":
         """The state after one more token."""
         if state := self.after.get(symbol):
             return state
-        automaton, passed = self.automaton, self.automaton.symbols.passed[symbol]
-        if self.tests.isdisjoint(passed):
-            state = self.after[symbol] = automaton.dead
-            return state
+        symbols = self.automaton.symbols
+        passed = self.tests & symbols.passed[symbol]
+        if not passed.isdisjoint(symbols.continued[symbol]):
+            state = self._worked_out(symbol, passed)
+        elif (state := self.alike.get(passed)) is None:
+            state = self.alike[passed] = self._worked_out(symbol, passed)
+        self.after[symbol] = state
+        return state
+
+    def _worked_out(self, symbol: int, passed: frozenset[Test]) -> "_State":
+        automaton = self.automaton
         reached: set[_Step | int] = set()
         for test in self.waiting.keys() & passed:
             child = test.children[automaton.symbols.examples[symbol]] if isinstance(test, Trie) else None
@@ -93,8 +102,7 @@ class _State:
                     reached |= automaton.steps(rests)
                 if further.tests:
                     reached.add((further, rests))
-        state = self.after[symbol] = automaton.state(frozenset(reached))
-        return state
+        return automaton.state(frozenset(reached))
 
 
 class Automaton:
@@ -109,26 +117,28 @@ class Automaton:
             part for part, count in uses.items() if count > 1 and isinstance(part, patterns.Phrase)
         )
         self.symbols = Symbols(uses)
-        self.dead = self.state(frozenset())
+        self.dead: _State = self.state(frozenset())
         self._start = self.state(self.steps(frozenset(_Rest(part, number) for number, part in enumerate(parts))))
         self._may_open = np.ones((_TABLED_SYMBOLS + 1,) * 2, np.bool_)
 
-    def suspects(self, tokens: Sequence[str]) -> Iterator[tuple[int, frozenset[int]]]:
+    def suspects(self, tokens: Sequence[str]) -> list[tuple[int, frozenset[int]]]:
         """Each token index where some patterns might begin, with their numbers."""
         symbols, dead = [*map(self.symbols.__getitem__, tokens), END], self.dead
         # Nearly every word can begin some pattern and few can go on, so pairs that never do are passed over at once.
         rows = np.minimum(np.frombuffer(struct.pack(f"{len(symbols)}i", *symbols), np.intc), _TABLED_SYMBOLS)
+        start, found = self._start, []
         for first in self._may_open.take(rows[:-1] * (_TABLED_SYMBOLS + 1) + rows[1:]).nonzero()[0].tolist():
-            state, finished, index = self._start, None, first
+            state, finished, index = start, None, first
             while state.tests:
-                state = state.after.get(symbols[index]) or state.next(symbols[index])
+                symbol, index = symbols[index], index + 1
+                state = state.after[symbol] if symbol in state.after else state.next(symbol)
                 if state.finished:
                     finished = finished | state.finished if finished else state.finished
-                index += 1
             if finished:
-                yield first, finished
-            elif state is dead and first < index <= first + 2:
+                found.append((first, finished))
+            elif first < index <= first + 2 and state is dead:
                 self._rule_out(symbols[first:index])
+        return found
 
     def _rule_out(self, opening: list[int]) -> None:
         """Note that no pattern begins with this symbol, or these two."""
@@ -137,9 +147,7 @@ class Automaton:
 
     def state(self, steps: frozenset[_Step | int]) -> _State:
         """The one state for these steps."""
-        if steps not in self._states:
-            self._states[steps] = _State(self, steps)
-        return self._states[steps]
+        return self._states.get(steps) or self._states.setdefault(steps, _State(self, steps))
 
     def steps(self, rests: _Rests) -> frozenset[_Step | int]:
         """The steps with which these remainders begin, and the numbers of the patterns that may end here."""
@@ -189,6 +197,6 @@ def _uses(parts: Sequence[Part]) -> Counter[Part]:
     uses, waiting = Counter[Part](), list(parts)
     while waiting:
         uses[part := waiting.pop()] += 1
-        if uses[part] == 1:
+        if uses[part] == 1 or isinstance(part, patterns.Captured):
             waiting += _inside(part)
     return uses

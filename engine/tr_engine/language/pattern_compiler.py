@@ -30,7 +30,7 @@ class PatternCompiler:
         if not match.outputs:
             return part
         outputs = tuple((output.name, output.value) for output in match.outputs)
-        return patterns.Wrapped(part, lambda _tokens, _first, _last, found: found + outputs)
+        return patterns.Series(part.parts if isinstance(part, patterns.Series) else [part], outputs)
 
     def compile(self, node: syntax.Pattern) -> Part:
         """Any piece of a pattern."""
@@ -54,6 +54,8 @@ class PatternCompiler:
                     return patterns.Maybe(inner)
                 inner = _remembered(node.part, inner)
                 return patterns.Series([inner] * least + [patterns.Maybe(inner)] * (most - least))
+            case syntax.Capture(name=name, part=syntax.Name(name=phrase)) if isinstance(inner, patterns.Phrase):
+                return self._share(f"{name}:{phrase}", lambda: patterns.Captured(inner, partial(_captured, name)))
             case syntax.Capture(name=name):
                 return patterns.Wrapped(inner, partial(_captured, name))
             case syntax.Cased(case="ending"):
@@ -64,7 +66,7 @@ class PatternCompiler:
             case syntax.Cased(case=case):
                 return patterns.Wrapped(inner, partial(_cased, _CASES[case]))
             case syntax.Absent():
-                return patterns.Boundary(lambda scan, at: not inner.match(scan, at))
+                return patterns.Absent(inner)
             case syntax.Marked():
                 return patterns.Wrapped(inner, _marked)
 
@@ -107,7 +109,9 @@ def _remembered(node: syntax.Pattern, part: Part) -> Part:
 
 def _range(low: str, high: str) -> Part:
     least, most, widths = int(low), int(high), range(len(low), len(high) + 1)
-    return patterns.OneToken(lambda text: len(text) in widths and text.isdecimal() and least <= int(text) <= most, True)
+    return patterns.OneToken(
+        lambda text: len(text) in widths and text.isdecimal() and least <= int(text) <= most, True, is_range=True
+    )
 
 
 def _ending(endings: Part) -> Part:
@@ -135,6 +139,8 @@ def _marked(_: Tokens, first: int, last: int, found: Found) -> Found:
 
 def _phrase_value(_tokens: Tokens, _first: int, _last: int, found: Found) -> Found:
     """A phrase's `value` is what a capture of the phrase gets. Several numbers add up, as in "twenty-one"."""
+    if len(found) == 1 and found[0][0] == "value":
+        return (("", found[0][1]),)
     values = [value for key, value in found if key == "value"]
     if not values:
         return found

@@ -1,10 +1,9 @@
 """Compiled token patterns. Each part maps a start to its possible ends, so nothing backtracks and nothing hangs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
-from itertools import compress
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import Value, WordList
@@ -19,15 +18,30 @@ SPAN_START, SPAN_END = "[", "]"
 _REMEMBERED_TOKENS = 1_000
 
 
-class Opening(IntEnum):
-    """The most that a part may do with the token at its start."""
+class Opening(NamedTuple):
+    """The words and the classes of token that a part may take first, and whether it may take none."""
 
-    FAILS = 0
-    PASSES = 1
-    TAKES = 2
+    words: Collection[str] = ()
+    classes: Collection["OneToken"] = ()
+    optional: bool = False
+
+    @classmethod
+    def of_any(cls, openings: Sequence["Opening"], optional: bool) -> "Opening":
+        """What any of these may take first."""
+        words, classes = ([it[field] for it in openings if it[field]] for field in (0, 1))
+        return cls(_union(words), _union(classes), optional)
+
+    @property
+    def required(self) -> Collection[str] | None:
+        """The words of which one must come first, if only listed words will do."""
+        return None if self.optional or self.classes else self.words
 
 
-@dataclass
+def _union(collections: Sequence[Any]) -> Any:
+    return collections[0] if len(collections) == 1 else set().union(*collections)
+
+
+@dataclass(slots=True)
 class Scan:
     """The tokens being matched, and the index that no match may pass."""
 
@@ -35,7 +49,7 @@ class Scan:
     stop: int
     #: The note that they are from. Only a test of a lemma or a tag asks for its `parse`.
     note: Any
-    phrases: dict[tuple["Phrase", int], Ends] = field(default_factory=dict)
+    phrases: dict[tuple["Part", int], Ends] = field(default_factory=dict)
 
 
 class Part:
@@ -45,9 +59,13 @@ class Part:
         """Every way to match from token `at`."""
         raise NotImplementedError
 
-    def opening(self, token: str) -> Opening:
-        """What may come of it at a place where this token stands."""
-        return Opening.PASSES
+    @cached_property
+    def opening(self) -> Opening:
+        """How it may begin. A part that cannot begin with the token at hand is not tried."""
+        return self._opening()
+
+    def _opening(self) -> Opening:
+        return Opening(optional=True)
 
 
 @dataclass(eq=False)
@@ -69,8 +87,8 @@ class Spelt(Part):
         found = self.words.matches(lower, at, scan.stop)
         return {end: (("", value),) if self.valued else () for end, value in reversed(found)}
 
-    def opening(self, token: str) -> Opening:
-        return Opening.TAKES if token in self._first else Opening.FAILS
+    def _opening(self) -> Opening:
+        return Opening(self._first)
 
 
 @dataclass(eq=False)
@@ -81,6 +99,8 @@ class OneToken(Part):
     numeric: bool = False
     #: The endings by which it tells some words from others. Without any, it treats all words alike.
     endings: tuple[str, ...] = ()
+    #: It accepts nothing but plain digits.
+    is_range: bool = False
 
     def match(self, scan: Scan, at: int) -> Ends:
         if at >= scan.stop or not self.accepts(token := scan.tokens.lower[at]):
@@ -89,8 +109,8 @@ class OneToken(Part):
             return {at + 1: ()}
         return {at + 1: (("", float(token) if "." in token else int(token.replace(",", ""))),)}
 
-    def opening(self, token: str) -> Opening:
-        return Opening.TAKES if self.accepts(token) else Opening.FAILS
+    def _opening(self) -> Opening:
+        return Opening(classes=[self])
 
 
 @dataclass(eq=False)
@@ -121,30 +141,67 @@ class Boundary(Part):
 
 
 @dataclass(eq=False)
-class Series(Part):
-    parts: Sequence[Part]
+class Absent(Part):
+    """A place from which a part does not match."""
 
-    def __post_init__(self) -> None:
-        self._later = self.parts[1:]
+    part: Part
 
     def match(self, scan: Scan, at: int) -> Ends:
-        reached = self.parts[0].match(scan, at)
-        for part in self._later:
-            if not reached:
-                break
+        return {} if self.part.match(scan, at) else {at: ()}
+
+
+@dataclass(eq=False)
+class Series(Part):
+    """Parts in a row, and what the arrow after them gives."""
+
+    parts: Sequence[Part]
+    outputs: Found = ()
+
+    @cached_property
+    def _steps(self) -> list[tuple[Part, Collection[str] | None, bool]]:
+        """Each part, the words without which it need not be tried, and whether the series then goes on."""
+        steps = []
+        for part in self.parts:
+            inner = part.part if isinstance(part, Maybe | Absent) else part
+            steps.append((part, inner.opening.required, inner is not part))
+        return steps
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        lower, stop = scan.tokens.lower, scan.stop
+        reached: Ends = {at: ()}
+        for part, required, goes_on in self._steps:
+            if required is not None:
+                for start in reached:
+                    if start < stop and lower[start] in required:
+                        break
+                else:
+                    if goes_on:
+                        continue
+                    return {}
             further: Ends = {}
             for start, found in reached.items():
-                for end, more in part.match(scan, start).items():
+                matched = part.match(scan, start)
+                if not (found or further):
+                    further = matched.copy()
+                    continue
+                for end in matched:
                     if end not in further:
-                        further[end] = found + more
+                        further[end] = found + matched[end]
+            if not further:
+                return further
             reached = further
+        if self.outputs:
+            for end in reached:
+                reached[end] += self.outputs
         return reached
 
-    def opening(self, token: str) -> Opening:
+    def _opening(self) -> Opening:
+        openings = []
         for part in self.parts:
-            if (opening := part.opening(token)) != Opening.PASSES:
-                return opening
-        return Opening.PASSES
+            openings.append(part.opening)
+            if not part.opening.optional:
+                return Opening.of_any(openings, optional=False)
+        return Opening.of_any(openings, optional=True)
 
 
 @dataclass(eq=False)
@@ -157,8 +214,8 @@ class Maybe(Part):
         reached = self.part.match(scan, at)
         return reached if at in reached else {**reached, at: ()}
 
-    def opening(self, token: str) -> Opening:
-        return self.part.opening(token) or Opening.PASSES
+    def _opening(self) -> Opening:
+        return self.part.opening._replace(optional=True)
 
 
 @dataclass(eq=False)
@@ -166,12 +223,12 @@ class Choice(Part):
     """Options, of which only those that can begin with the token at hand are tried."""
 
     parts: Sequence[Part]
-    _known: dict[str, tuple[Opening, list[Part]]] = field(default_factory=dict)
+    _known: dict[str, Sequence[Part]] = field(default_factory=dict)
 
     def match(self, scan: Scan, at: int) -> Ends:
-        options = self.parts
-        if at < scan.stop:
-            options = (self._known.get(token := scan.tokens.lower[at]) or self._sift(token))[1]
+        options = self._known.get(token := scan.tokens.lower[at]) if at < scan.stop else self.parts
+        if options is None:
+            options = self._sift(token)
         if len(options) == 1:
             return options[0].match(scan, at)
         reached: Ends = {}
@@ -180,15 +237,20 @@ class Choice(Part):
                 reached = {**reached, **more, **reached} if reached else more
         return reached
 
-    def opening(self, token: str) -> Opening:
-        return (self._known.get(token) or self._sift(token))[0]
+    def _opening(self) -> Opening:
+        openings = [part.opening for part in self.parts]
+        return Opening.of_any(openings, any(it.optional for it in openings))
 
-    def _sift(self, token: str) -> tuple[Opening, list[Part]]:
+    def _sift(self, token: str) -> Sequence[Part]:
         if len(self._known) > _REMEMBERED_TOKENS:
             self._known.clear()
-        openings = [part.opening(token) for part in self.parts]
-        known = self._known[token] = max(openings, default=Opening.FAILS), list(compress(self.parts, openings))
-        return known
+        passed, options = {it for it in self.opening.classes if it.accepts(token)}, []
+        for part in self.parts:
+            words, classes, optional = part.opening
+            if optional or token in words or not passed.isdisjoint(classes):
+                options.append(part)
+        self._known[token] = options
+        return options
 
 
 @dataclass(eq=False)
@@ -202,13 +264,13 @@ class Wrapped(Part):
         if not (matched := self.part.match(scan, at)):
             return matched
         reached: Ends = {}
-        for end, found in matched.items():
-            if (rewritten := self.rewrite(scan.tokens, at, end, found)) is not None:
+        for end in matched:
+            if (rewritten := self.rewrite(scan.tokens, at, end, matched[end])) is not None:
                 reached[end] = rewritten
         return reached
 
-    def opening(self, token: str) -> Opening:
-        return self.part.opening(token)
+    def _opening(self) -> Opening:
+        return self.part.opening
 
 
 @dataclass(eq=False)
@@ -218,12 +280,22 @@ class Phrase(Part):
     part: Part
 
     def match(self, scan: Scan, at: int) -> Ends:
-        if (reached := scan.phrases.get((self, at))) is None:
-            reached = scan.phrases[self, at] = self.part.match(scan, at)
+        if (reached := scan.phrases.get(key := (self, at))) is None:
+            reached = scan.phrases[key] = self.part.match(scan, at)
         return reached
 
-    def opening(self, token: str) -> Opening:
-        return self.part.opening(token)
+    def _opening(self) -> Opening:
+        return self.part.opening
+
+
+@dataclass(eq=False)
+class Captured(Wrapped):
+    """A capture of a phrase, which many patterns share. It too is worked out once at each place."""
+
+    def match(self, scan: Scan, at: int) -> Ends:
+        if (reached := scan.phrases.get(key := (self, at))) is None:
+            reached = scan.phrases[key] = Wrapped.match(self, scan, at)
+        return reached
 
 
 def _is_digits(token: str) -> bool:

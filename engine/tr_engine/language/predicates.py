@@ -1,10 +1,11 @@
 """Conditions, compiled to functions from a batch to the bitset of instances that meet them."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from itertools import compress
 from sys import intern
+from typing import Any
 
 from tr_engine.language import syntax
 from tr_engine.language.batch import Batch, Keys
@@ -14,6 +15,8 @@ from tr_engine.language.words import WordList
 from tr_learners.bitsets import bits, members
 
 Predicate = Callable[[Batch], int]
+#: Whether one value of a fact passes a test.
+Accepts = Callable[[Any], object]
 Lists = Callable[[str], WordList | None]
 Words = tuple[str, ...]
 
@@ -23,8 +26,8 @@ _REMEMBERED_VALUES = 500
 
 # How a run of words is indexed for each operator, and how a spelling of several words is then confirmed.
 _WORD_TESTS: dict[str, tuple[Keys, Callable[[Words, Words], bool]]] = {
-    "starts": (lambda words: words[:1], lambda words, spelling: words[: len(spelling)] == spelling),
-    "ends": (lambda words: words[-1:], lambda words, spelling: words[-len(spelling) :] == spelling),
+    "starts": (operator.itemgetter(slice(1)), lambda words, spelling: words[: len(spelling)] == spelling),
+    "ends": (operator.itemgetter(slice(-1, None)), lambda words, spelling: words[-len(spelling) :] == spelling),
     "has": (set, lambda words, spelling: f" {' '.join(spelling)} " in f" {' '.join(words)} "),
 }
 
@@ -106,45 +109,75 @@ def _remembered(fact: Fact, test: syntax.Test, lists: Lists) -> Predicate:
     return holds
 
 
-def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
-    texts = spellings_of(test, fact, lists)
+def value_test(test: syntax.Test, fact: Fact, lists: Lists) -> Accepts:
+    """What a test asks of one value of its fact."""
     if fact.kind == "flag":
-        return lambda batch: sum(compress(bits(len(batch)), batch.column(fact)))
-    absent = [() if fact.kind == "words" else None] if any(map(means_none, test.operands)) else []
+        return bool
+    texts = spellings_of(test, fact, lists)
+    if fact.kind == "words" and test.operator == "is":
+        return _wanted(test, fact, texts).__contains__
+    if fact.kind == "words":
+        (keys, confirms), by_key = _WORD_TESTS[test.operator], _by_key(test.operator, texts)
+        lacks = by_key.keys().isdisjoint
+        return lambda words: (
+            not lacks(words) and any(confirms(words, it) for key in keys(words) for it in by_key.get(key, ()))
+        )
+    # The same few values come in every note.
+    return lru_cache(_REMEMBERED_VALUES)(_simple_test(test, fact, texts))
+
+
+def _simple_test(test: syntax.Test, fact: Fact, texts: list[str]) -> Accepts:
     if fact.kind == "number":
         compare, bounds = COMPARISONS[test.operator], [float(text) for text in texts]
-        return _where(
-            fact, lambda it: any(compare(it, b) for b in bounds) if isinstance(it, int | float) else it in absent
+        absent = any(map(means_none, test.operands))
+        return lambda it: (
+            any(compare(it, bound) for bound in bounds) if isinstance(it, int | float) else absent and it is None
         )
-    if fact.kind == "words":
-        spellings = list(map(split_words, texts))
-        if test.operator == "is":
-            return _among(frozenset([*spellings, *absent]), lambda batch: batch.by_value(fact))
-        return _holding(fact, test.operator, spellings)
     if test.operator in ("starts", "ends"):
         affixes, has_affix = tuple(texts), str.startswith if test.operator == "starts" else str.endswith
-        return _where(fact, lambda value: value is not None and has_affix(str(value).lower(), affixes))
-    if fact.kind == "word":
-        return _among(frozenset([*texts, *absent]), lambda batch: batch.by_key(fact, _one_word))
-    wanted = frozenset(texts)
+        return lambda value: value is not None and has_affix(str(value).lower(), affixes)
+    wanted = _wanted(test, fact, texts)
     if fact.kind == "labels":
-        return _where(fact, lambda values: not wanted.isdisjoint(map(str.lower, values or ["none"])))
-    return _where(fact, lambda value: str(value).lower() in wanted)
+        return lambda values: not wanted.isdisjoint(map(str.lower, values or ["none"]))
+    return lambda value: (_one_word(value)[0] if fact.kind == "word" else str(value).lower()) in wanted
 
 
-def _one_word(value: object) -> Sequence[str | None]:
-    return (None if value is None else str(value).lower(),)
+def _wanted(test: syntax.Test, fact: Fact, texts: list[str]) -> frozenset[object]:
+    """The values that `is` accepts."""
+    absent = [() if fact.kind == "words" else None] if any(map(means_none, test.operands)) else []
+    return frozenset([*(map(split_words, texts) if fact.kind == "words" else texts), *absent])
 
 
-def _where(fact: Fact, accepts: Callable[..., bool]) -> Predicate:
-    # The same few values come in every note.
-    accepts = lru_cache(_REMEMBERED_VALUES)(accepts)
+def _by_key(how: str, texts: list[str]) -> dict[Hashable, list[Words]]:
+    """Spellings, under the token by which an operator looks each up."""
+    by_key: dict[Hashable, list[Words]] = {}
+    for spelling in filter(None, map(split_words, texts)):
+        by_key.setdefault(spelling[-1 if how == "ends" else 0], []).append(spelling)
+    return by_key
+
+
+def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
+    """A test of a whole batch. Words are many, so they are looked up in an index; other values are tried in turn."""
+    if fact.kind == "flag":
+        return lambda batch: sum(compress(bits(len(batch)), batch.column(fact)))
+    texts = spellings_of(test, fact, lists)
+    if fact.kind == "words" and test.operator != "is":
+        return _holding(fact, test.operator, _by_key(test.operator, texts))
+    if fact.kind == "words":
+        return _among(_wanted(test, fact, texts), lambda batch: batch.by_value(fact))
+    if fact.kind == "word" and test.operator == "is":
+        return _among(_wanted(test, fact, texts), lambda batch: batch.by_key(fact, _one_word))
+    accepts = value_test(test, fact, lists)
 
     def where(batch: Batch) -> int:
         index = batch.by_value(fact)
         return sum(compress(index.values(), map(accepts, index)))
 
     return where
+
+
+def _one_word(value: object) -> Sequence[str | None]:
+    return (None if value is None else str(value).lower(),)
 
 
 def _among(wanted: frozenset[object], index_of: Callable[[Batch], dict[object, int]]) -> Predicate:
@@ -157,11 +190,8 @@ def _among(wanted: frozenset[object], index_of: Callable[[Batch], dict[object, i
     return among
 
 
-def _holding(fact: Fact, how: str, spellings: list[Words]) -> Predicate:
+def _holding(fact: Fact, how: str, by_key: dict[Hashable, list[Words]]) -> Predicate:
     keys, confirms = _WORD_TESTS[how]
-    by_key: dict[str, list[Words]] = {}
-    for spelling in filter(None, spellings):
-        by_key.setdefault(spelling[-1 if how == "ends" else 0], []).append(spelling)
 
     def holding(batch: Batch) -> int:
         index, mask = batch.by_key(fact, keys), 0

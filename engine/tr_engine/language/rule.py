@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tr_engine.language import syntax
+from tr_engine.language.branches import DecisionList
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.patterns import Part
 from tr_engine.language.predicates import Predicate, compile_condition
@@ -60,6 +61,8 @@ class Rule:
         self.file = file
         self.kind = kind
         self._rules = rules
+        #: Finds the word lists that its conditions name.
+        self.lists = rules.find_words
         self.name = block.name
         self.keyword = block.keyword
         self.label = (kind.label_for(block.label.name) if block.label else None) or NONE
@@ -101,9 +104,14 @@ class Rule:
         """Its `when` and `unless` lines together."""
         return self.compile(syntax.AllOf(self.block.conditions))
 
+    @cached_property
+    def alone(self) -> DecisionList:
+        """The same lines, to be asked of one instance at a time."""
+        return DecisionList([self])
+
     def compile(self, condition: syntax.Condition) -> Predicate:
         """The predicate for one of its conditions."""
-        return compile_condition(condition, self.kind.facts, self._rules.find_words)
+        return compile_condition(condition, self.kind.facts, self.lists)
 
     def requires(self, flag: str) -> bool:
         """Whether it plainly cannot apply where this flag is false."""

@@ -7,13 +7,11 @@ from functools import cached_property, lru_cache
 from typing import Protocol
 
 from tr_engine.language.automaton import Automaton
-from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.patterns import SPAN_END, SPAN_START, Part, Scan
 from tr_engine.language.precedence import in_precedence
 from tr_engine.language.rule import NONE, Rule
 from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import Value
-from tr_learners.bitsets import members
 
 
 class Text(Protocol):
@@ -72,25 +70,18 @@ class SpanFinder:
 
     def candidates(self, note: Text) -> list[Span]:
         """Every match whose conditions hold, with blockers and overlaps."""
-        matched: dict[Rule, list[Span]] = {}
-        for span in self.matches(note):
-            matched.setdefault(span.rule, []).append(span)
-        kept = []
-        for rule, spans in matched.items():
-            if not rule.block.conditions:
-                kept += spans
-                continue
-            for chunk in chunks(spans):
-                if holding := rule.holds(batch := Batch(rule.kind.facts, note, chunk)):
-                    kept += chunk if holding == batch.everyone else map(chunk.__getitem__, members(holding))
-        return kept
+        return [
+            span
+            for span in self.matches(note)
+            if not span.rule.block.conditions or not span.rule.alone.first(note, span, {})
+        ]
 
     def choose(self, candidates: list[Span]) -> tuple[list[Span], list[Span]]:
         """The spans that win, and the blockers, each in text order."""
         ordered = sorted(candidates, key=lambda it: (it.first - it.last, it.first, -it.reach, self._rank[it.rule]))
         blocking: dict[int, list[Span]] = {}
         blockers = []
-        for span in (span for span in ordered if span.label == NONE):
+        for span in [span for span in ordered if span.rule.label == NONE]:
             covered = range(span.first, span.last)
             if not all(any(other.rule is span.rule for other in blocking.get(at, ())) for at in covered):
                 blockers.append(span)
@@ -98,7 +89,7 @@ class SpanFinder:
                     blocking.setdefault(at, []).append(span)
         holder: dict[int, Span] = {}
         winners = []
-        for span in _overriding_first([span for span in ordered if span.label != NONE]):
+        for span in _overriding_first([span for span in ordered if span.rule.label != NONE]):
             covered = range(span.first, span.last)
             if not blocking.keys().isdisjoint(covered) and (
                 stoppers := {it for at in covered for it in blocking.get(at, ()) if not span.rule.outranks(it.rule)}
@@ -115,7 +106,7 @@ class SpanFinder:
     def matches(self, note: Text) -> list[Span]:
         """Every match of the patterns, before any condition is tested."""
         (lines, automaton), tokens = self._matcher, note.tokens
-        scan, spans = Scan(tokens, 0, note), []
+        scan, spans, starts, ends = Scan(tokens, 0, note), [], tokens.starts, tokens.ends
         for at, numbers in automaton.suspects(tokens.lower):
             if at >= scan.stop:
                 following = bisect_right(breaks := note.breaks, at)
@@ -125,13 +116,12 @@ class SpanFinder:
             for number in sorted(numbers):
                 rule, pattern = lines[number]
                 for end, found in pattern.match(scan, at).items():
-                    captures = dict(found)
+                    captures, first, last = dict(found), at, end
                     captures.pop("", None)
-                    first, last = int(captures.pop(SPAN_START, at)), int(captures.pop(SPAN_END, end))
+                    if SPAN_START in captures:
+                        first, last = int(captures.pop(SPAN_START)), int(captures.pop(SPAN_END))
                     if first < last:
-                        spans.append(
-                            Span(first, last, tokens.starts[first], tokens.ends[last - 1], rule, captures, end - at)
-                        )
+                        spans.append(Span(first, last, starts[first], ends[last - 1], rule, captures, end - at, []))
         return spans
 
 

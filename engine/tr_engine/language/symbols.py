@@ -1,6 +1,6 @@
 """Tokens, sorted into classes whose members no pattern tells apart."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from tr_engine.language import patterns
@@ -21,11 +21,12 @@ class Symbols(dict[str, int]):
 
     def __init__(self, parts: Iterable[Part]) -> None:
         #: The tests that each symbol passes, and one of its tokens.
-        self.passed: dict[int, set[Test]] = {END: set()}
+        self.passed: dict[int, frozenset[Test]] = {END: frozenset()}
         self.examples: dict[int, str] = {}
         self._spelt: dict[str, list[Test]] = {}
-        #: Tokens that more of some spelling may follow. Each is a symbol of its own.
-        self._unfinished: set[str] = set()
+        #: Those of its tests after which more of some spelling may follow. Such a token is a symbol of its own.
+        self.continued: dict[int, Sequence[Test]] = {END: ()}
+        self._unfinished: dict[str, list[Test]] = {}
         self._classes: list[patterns.OneToken] = []
         self._numbers: dict[str | tuple[Test, ...], int] = {}
         self._unused = count(END + 1)
@@ -35,6 +36,7 @@ class Symbols(dict[str, int]):
             elif isinstance(part, patterns.OneToken):
                 self._classes.append(part)
         self._not_numeric = [test for test in self._classes if not test.numeric]
+        self._not_ranges = [test for test in self._classes if not test.is_range]
         self._endings = tuple(ending for test in self._classes for ending in test.endings)
         self._plain_word = 0
 
@@ -49,12 +51,15 @@ class Symbols(dict[str, int]):
         return symbol
 
     def _classify(self, token: str) -> int:
-        classes = self._classes if token[0].isdecimal() else self._not_numeric
+        classes = (
+            self._classes if token.isdecimal() else self._not_ranges if token[0].isdecimal() else self._not_numeric
+        )
         passed = (*self._spelt.get(token, ()), *[test for test in classes if test.accepts(token)])
         key = token if token in self._unfinished else passed
         if key not in self._numbers:
             symbol = next(self._unused)
-            self.passed[symbol], self.examples[symbol] = set(passed), token
+            self.passed[symbol], self.examples[symbol] = frozenset(passed), token
+            self.continued[symbol] = self._unfinished.get(token, ())
             self._numbers[key] = symbol  # last, so that no other thread meets a symbol that is half made
         return self._numbers[key]
 
@@ -64,5 +69,5 @@ class Symbols(dict[str, int]):
             for token, child in node.children.items():
                 self._spelt.setdefault(token, []).append(node)
                 if child.children:
-                    self._unfinished.add(token)
+                    self._unfinished.setdefault(token, []).append(node)
                     nodes.append(child)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 # One character for one, so that offsets hold.
@@ -63,6 +63,7 @@ def _bare_letters() -> dict[int, str]:
     return {code: unicodedata.normalize("NFD", chr(code))[0] for code in codes}
 
 
+@lru_cache(maxsize=20_000)
 def split_words(text: str) -> tuple[str, ...]:
     """The lower-case tokens of a short text, such as a spelling in a rule."""
     return tuple(_TOKEN.findall(plain(text).lower()))
@@ -74,7 +75,9 @@ class Tokens:
     __slots__ = ("ends", "gaps", "lower", "starts", "text")
 
     def __init__(self, text: str, *, accents: bool = True) -> None:
-        text = _SHIFTED_DATE.sub(rf"{HIDDEN * 3}\1{HIDDEN * 3}", plain(text))
+        text = plain(text)
+        if "[" in text:
+            text = _SHIFTED_DATE.sub(rf"{HIDDEN * 3}\1{HIDDEN * 3}", text)
         self.text = text if accents else unaccented(text)
         pieces = _TOKEN.split(self.text.lower())
         offsets = list(accumulate(map(len, pieces)))
@@ -98,4 +101,5 @@ class Tokens:
 
     def starts_line(self, index: int) -> bool:
         """Whether a line break or an end of the text lies just before this token."""
-        return index in (0, len(self.lower)) or "\n" in self.gaps[index] or "\r" in self.gaps[index]
+        gap = self.gaps[index]
+        return (gap != " " and ("\n" in gap or "\r" in gap)) or not index or index == len(self.lower)

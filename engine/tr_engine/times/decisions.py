@@ -61,7 +61,7 @@ def yielding(time: Expression, values: Collection[str], labels: Sequence[str] = 
 
 
 class _Decision(Task):
-    per_profile = True
+    per_profile = one_by_one = True
     design = _DESIGN
     asked_of = "relative and incomplete dates and clock times"
 

@@ -15,10 +15,13 @@ MASKED_DATE_LEAD = engine_words("MaskedDateLead", 'Words after which a blank suc
 MASKED_DATE, SHIFTED_DATE, NAME, BLANK = PLACEHOLDER_KINDS = ("masked_date", "shifted_date", "name", "blank")
 
 _LONGEST_LEAD = 4
-_SIGNS = (HIDDEN, "[", "<", "{", "__", "**", "##", "??", "xx", "XX", "Xx", "YY", "yy", "00/00", "█", " DATE", "@")
+#: A placeholder has one of these in it. Each stands with its rarest character.
+_SIGNS = {it: it[0] for it in (HIDDEN, "[", "<", "{", "__", "**", "##", "??", "xx", "XX", "Xx", "YY", "yy", "█", "@")}
+_SIGNS |= {"00/00": "/", " DATE": "D"}
 _PART = r"(?:[x_*#?]{1,4}|mm|dd|yy(?:yy)?|\d{1,4})"
 _PLACEHOLDER = re.compile(
     rf"""
+    (?= [{HIDDEN}\[<{{@*_\#?█x\d] | mm | dd | yy | month | date ) (?:
       {HIDDEN}{{3}} (?P<shifted> \d[\d/-]* ) {HIDDEN}{{3}}
     | \[\*\* (?P<starred> [^\]\[]{{0,80}}? ) \*\*\]
     | (?P<boxed> \[ (?: \*{{3,}}+ | x{{2,}}+ ) \] )
@@ -28,7 +31,7 @@ _PLACEHOLDER = re.compile(
         (?P<dated> (?=(?:\d+[/.-]){{0,2}}(?:[x_*#?]{{2}}|yy)|mm.(?:dd|yy)|dd.mm|00/00)
           {_PART} (?: /{_PART}(?:/{_PART})? | [.-]{_PART}[.-]{_PART} ) | month\ dd,?\ yyyy )
       | (?P<blank> _{{2,}}+ | \*{{3,}}+ | x{{4,}}+ | █++ | (?<=(?-i:[a-z])\ )(?-i:DATE) )
-      ) (?![\w*#])
+      ) (?![\w*#]) )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -46,10 +49,11 @@ class Placeholder(NamedTuple):
 
 def find_placeholders(tokens: Tokens, pack: "Pack") -> list[Placeholder]:
     """The placeholders of a text, in order."""
-    if not any(sign in tokens.text for sign in _SIGNS):
+    # Looking for one character is far quicker than for several.
+    text, placeholders = tokens.text, []
+    if not any(rare in text and (rare == sign or sign in text) for sign, rare in _SIGNS.items()):
         return []
-    placeholders = []
-    for found in _PLACEHOLDER.finditer(tokens.text):
+    for found in _PLACEHOLDER.finditer(text):
         first, last = tokens.covering(*found.span())
         if kind := _kind(found, tokens, first, last, pack):
             placeholders.append(Placeholder(first, last, kind))
