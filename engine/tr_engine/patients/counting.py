@@ -57,7 +57,8 @@ class Anchor(NamedTuple):
 
 
 def _kinds(mention: Mention) -> Iterator[object]:
-    yield from (mention.name.sort, *mention.name.kin)
+    if mention.event.type != "TEST":
+        yield from (mention.name.sort, *mention.name.kin)
     if mention.cycle:
         yield from ("cycle", ("cycle", mention.cycle))
 

@@ -85,9 +85,11 @@ class Names:
         kept = [it for it in tokens if it.isalpha() and it not in lists[IDLE] and it not in lists[SIDE]]
         is_site = {it: it in lists[SITE] or self._term(it) in _SITES for it in kept}
         stems = {it: str(lists[SITE].get(it) or self._stem(it)) for it in kept}
-        general = lists[GENERAL].get(" ".join(it for it in kept if not is_site[it]))
+        general = None if event_type == "CLINICAL_DEPT" else lists[GENERAL].get(" ".join(it for it in kept if not is_site[it]))
         sort, is_problem = self._sort(concept, tokens, event_type), event_type == "PROBLEM"
-        kin = frozenset(str(it) for *_, it in lists[KIN].find(tokens, 0, len(tokens)) if it != "none")
+        kinds = [str(it) for *_, it in lists[KIN].find(tokens, 0, len(tokens)) if it != "none"]
+        # A test is what its last words say: a "transplant ultrasound" is no transplant.
+        kin = frozenset(kinds[-1:] if event_type == "TEST" else kinds)
         own = [stems[it] for it in kept if not is_site[it]]
         sites = frozenset(stems[it] for it in kept if is_site[it])
         keys = [("same", concept), *(("kin", it) for it in sorted(kin)), *(("word", it) for it in reversed(own))]
@@ -113,6 +115,8 @@ class Names:
     def _sort(self, concept: str, tokens: tuple[str, ...], event_type: str | None) -> str:
         listed = [str(it) for *_, it in self._lists[SORT].find(tokens, 0, len(tokens))]
         terms = list(map(self._term, (concept, *reversed(tokens))))
+        if event_type == "CLINICAL_DEPT":
+            return "step"
         if event_type == "PROBLEM":
             listed = [it for it in listed if it in ("chronic", "disease", "symptom")]
         elif event_type == "TEST":

@@ -46,7 +46,9 @@ class Known(NamedTuple):
         if mention.name not in names and not (names and mention.name.general):
             names = (*names[: _NAMES - 1], mention.name)
         days = self.days
-        if happened and mention.days and (not days or mention.days[1] - mention.days[0] < days[1] - days[0]):
+        # An order to admit is carried out on its day.
+        is_told = happened or (mention.name.sort == "step" and mention.days == mention.page.writing.days)
+        if is_told and mention.days and (not days or mention.days[1] - mention.days[0] < days[1] - days[0]):
             days = mention.days
         end = mention.claims.get(END)
         is_stop = not mention.original and (

@@ -215,7 +215,8 @@ class Merge:
         for mention in self.record.mentions:
             for label, claim in mention.claims.items():
                 claim.moment.claimed += (label,) * (label not in claim.moment.claimed)
-            first = mention.claims.get(START) or mention.claims.get(SINCE)
+            starts = filter(None, map(mention.claims.get, (START, SINCE)))
+            first = max(starts, key=lambda it: it.decision.rule is not None, default=None)
             mention.days = first.days if first and first.is_firm else None
 
     def _gather(self) -> list[Occurrence]:
