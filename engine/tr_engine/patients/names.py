@@ -85,7 +85,11 @@ class Names:
         kept = [it for it in tokens if it.isalpha() and it not in lists[IDLE] and it not in lists[SIDE]]
         is_site = {it: it in lists[SITE] or self._term(it) in _SITES for it in kept}
         stems = {it: str(lists[SITE].get(it) or self._stem(it)) for it in kept}
-        general = None if event_type == "CLINICAL_DEPT" else lists[GENERAL].get(" ".join(it for it in kept if not is_site[it]))
+        general = (
+            None
+            if event_type == "CLINICAL_DEPT"
+            else lists[GENERAL].get(" ".join(it for it in kept if not is_site[it]))
+        )
         sort, is_problem = self._sort(concept, tokens, event_type), event_type == "PROBLEM"
         kinds = [str(it) for *_, it in lists[KIN].find(tokens, 0, len(tokens)) if it != "none"]
         # A test is what its last words say: a "transplant ultrasound" is no transplant.
