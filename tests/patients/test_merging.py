@@ -96,6 +96,15 @@ def test_a_record_beats_a_recollection_and_both_are_listed(merged):
     assert timeline.for_review()[0] is entry
 
 
+def test_a_date_that_is_told_twice_is_one_entry_and_a_conflict(merged):
+    timeline = merged(
+        "2024-03-04 Procedure: appendectomy. Warfarin was started today.",
+        "2024-09-10 She had an appendectomy on 3/14/2024. Warfarin was started on 3/12/2024.",
+    )
+    found = [(it.concept, it.date, [each.rejected.value for each in it.conflicts]) for it in timeline.entries]
+    assert found == [("appendectomy", "2024-03-04", ["2024-03-14"]), ("warfarin", "2024-03-04", ["2024-03-12"])]
+
+
 def test_other_notes_show_that_the_day_comes_first(merged):
     timeline = merged("2023-10-25 Colonoscopy on 23/10/2023.", "2023-12-20 Gliclazide was started on 01/12.")
     assert days(timeline, "gliclazide") == [("2023-12-01", None)]

@@ -111,7 +111,7 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
     last = last if last is None or last.is_point else next((it for it in moments[at - 2 : at - 1] if it.is_point), None)
     if last and 0 < sentence - last.sentence <= _SENTENCES_BACK and all(it.moment is not last for it in found):
         found.append(_claim(mention, last, EARLIER))
-    following = moments[at] if at < len(moments) else None
+    following = next((it for it in moments[at : at + _TIMES_AFTER] if it.sentence > sentence), None)
     if following and following.sentence == sentence + 1:
         opening = page.between(page.note.sentences[sentence + 1][0], following.first)
         if (
@@ -157,7 +157,7 @@ fact = declare(CLAIM_FACTS)
 
 
 @fact("label", values=SOURCES)
-def source(_: Any, it: Claim) -> str:
+def taken_from(_: Any, it: Claim) -> str:
     """Where the time is: `before` or `after` the mention in its sentence, its block's `heading`, the last in an
     `earlier` sentence, the first in the `next`, the day of `writing`, or a date that its `note` gave the event."""
     return it.source

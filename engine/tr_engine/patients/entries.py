@@ -1,6 +1,5 @@
 """From the joined network to a patient's entries, with their reasons and conflicts."""
 
-import datetime
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from math import exp
@@ -11,32 +10,27 @@ from tr_engine.dating.days import Scale
 from tr_engine.dating.network import Edge, Estimate, Node
 from tr_engine.document import Offset
 from tr_engine.patients import counting
+from tr_engine.patients.citing import citation_of, cited, reason_of, why_kept
 from tr_engine.patients.claims import AFTER, BEFORE, END, HEADING, LASTS, NEXT, ONGOING, SINCE, START, Claim
-from tr_engine.patients.history import HAPPENED, PLANNED, Citation, Conflict, Entry, PatientTimeline, Statement, Stay
-from tr_engine.patients.joining import Ground, Joined, origin_of
+from tr_engine.patients.history import HAPPENED, PLANNED, Conflict, Entry, PatientTimeline, Statement, Stay
+from tr_engine.patients.joining import Joined, origin_of
 from tr_engine.patients.names import DEVICE, DRUG, ONE_DAY, OPERATION, PROCEDURE
 from tr_engine.patients.occurrences import Occurrence
-from tr_engine.patients.pages import Mention, Moment, Stretch
-from tr_engine.patients.weighing import FALLBACK, FIRST_HAND, REPORTED, witness_of
+from tr_engine.patients.pages import Mention
+from tr_engine.patients.weighing import witness_of
 
 #: The key of an entry that a reviewer added begins so.
 ADDED = "added:"
 
 _KINDS = {OPERATION: PROCEDURE, PROCEDURE: PROCEDURE, DRUG: DRUG, DEVICE: DEVICE}
-#: A citation shows this many characters of its sentence on either side.
-_CONTEXT = 160
 _LONGEST_CHAIN = 4
 _WIDEST_GUESS = 7
 #: A day is a `date` only if the decisions on the way to it are together this sure.
 _SURE = 0.35
 #: The confidence of a day that nothing gives, and what a conflict leaves of an entry's.
 _UNDATED, _DISPUTED = 0.6, 0.3
-_VERBS = {START: "dates it", END: "ends it", SINCE: "shows how long it had lasted", LASTS: "says how long it lasted"}
-_WHY_KEPT = {
-    FIRST_HAND: "The one that is kept was recorded at the time",
-    REPORTED: "Neither was recorded at the time, and the one that is kept is stated more plainly or earlier",
-    FALLBACK: "Neither is firm, and the one that is kept was written first",
-}
+_DATE_KEYS = ("date", "earliest", "latest", "likely_date")
+_DAY_KEYS = ("day", "earliest_day", "latest_day", "likely_day")
 _WORDED = (BEFORE, AFTER, HEADING, NEXT)
 
 
@@ -104,7 +98,7 @@ class _Writer:
         chief = next(it for it in mentions if it.name == name)
         entry = Entry(key_of(mentions[0]), name.concept, chief.event.type, _KINDS.get(name.sort), occurrence.status)
         entry.other_concepts = list(dict.fromkeys(it.concept for it in named if it.concept != name.concept))
-        entry.mentions, entry.reviewed = list(map(_citation, mentions)), occurrence.pin is not None
+        entry.mentions, entry.reviewed = list(map(citation_of, mentions)), occurrence.pin is not None
         entry.historical = next((it for it in mentions if it.status == HAPPENED), chief).event.historical
         entry.codes = chief.event.codes or next((it.event.codes for it in mentions if it.event.codes), None)
         if entry.status == HAPPENED:
@@ -226,7 +220,7 @@ class _Writer:
         if period := pinned or (claim and claim.moment.period):
             entry.earliest, entry.latest = (self._date(period.node, it) for it in (period.first, period.last))
             entry.reasons.append(
-                _reason(claim, "says when it is due") if claim and not pinned else "A reviewer dated it."
+                reason_of(claim, "says when it is due") if claim and not pinned else "A reviewer dated it."
             )
 
     def _status(self, entry: Entry, occurrence: Occurrence) -> None:
@@ -236,15 +230,17 @@ class _Writer:
         elif len({entry.status, *(it.status for it in occurrence.mentions)}) > 1:
             entry.reasons.append(f"Taking its mentions together, it is {entry.status} ({occurrence.outcome.source}).")
         if witness.status == HAPPENED and not entry.happened and (occurrence.pin or final is not witness):
-            kept = Statement(entry.status, None if occurrence.pin else _citation(final))
-            entry.conflicts.append(Conflict("status", kept, Statement(HAPPENED, _citation(witness)), entry.reasons[-1]))
+            kept = Statement(entry.status, None if occurrence.pin else citation_of(final))
+            entry.conflicts.append(
+                Conflict("status", kept, Statement(HAPPENED, citation_of(witness)), entry.reasons[-1])
+            )
 
     def _reasons(self, scale: Scale, node: Node) -> Iterator[str]:
         """What the edges on the way from a node to the calendar rest on, or else its bound."""
         edges = list(self._way(scale, node)) or [it.edge for it in [scale.last.get(node)] if it and it.edge]
         for edge in edges:
             if ground := self._joined.grounds[id(edge)]:
-                yield _reason(ground)
+                yield reason_of(ground)
             elif edge.lo != edge.hi and edge.target is node and isinstance(node, Occurrence):
                 yield f"Its day is the guess of note {node.mentions[0].page.note.document.id}."
 
@@ -275,7 +271,7 @@ class _Writer:
             scale, value = self._scale(node), self._claimed(claim)
             if scale and value and (key, value) not in told:
                 told.add((key, value))
-                yield self._conflict(key, scale, node, Statement(value, _cited(claim)))
+                yield self._conflict(key, scale, node, Statement(value, cited(claim)))
         later = (it for it in reversed(occurrence.mentions) if ONGOING in it.claims)
         if (
             entry.end_date
@@ -285,15 +281,15 @@ class _Writer:
         ):
             scale = self._scale(occurrence.end)
             assert scale
-            yield self._conflict("end_date", scale, occurrence.end, Statement(f"{day} or later", _citation(last)))
+            yield self._conflict("end_date", scale, occurrence.end, Statement(f"{day} or later", citation_of(last)))
 
     def _conflict(self, key: str, scale: Scale, node: Node, rejected: Statement) -> Conflict:
         limit = scale.last.get(node) or scale.first.get(node)
         edge = next(self._way(scale, node), None) if scale.day(node) is not None else limit and limit.edge
         ground = edge and self._joined.grounds[id(edge)]
         bound = limit and f"{self._date(scale.reference, limit.days)} or {'earlier' if node in scale.last else 'later'}"
-        kept = Statement(self._fixed(node) or bound or "unknown", _cited(ground))
-        return Conflict(key, kept, rejected, _why_kept(ground))
+        kept = Statement(self._fixed(node) or bound or "unknown", cited(ground))
+        return Conflict(key, kept, rejected, why_kept(ground))
 
     def _claimed(self, claim: Claim) -> str | None:
         """The value that a rejected claim would have given."""
@@ -308,68 +304,5 @@ class _Writer:
         return moment.time.value if moment.time and label != SINCE else None
 
 
-_DATE_KEYS = ("date", "earliest", "latest", "likely_date")
-_DAY_KEYS = ("day", "earliest_day", "latest_day", "likely_day")
-
-
 def _is_sure(estimate: Estimate | None) -> bool:
     return estimate is not None and exp(-estimate.doubt) >= _SURE
-
-
-def _words(stretch: Stretch) -> str:
-    return f'"{" ".join(stretch.page.note.tokens.written(stretch.first, stretch.last)[:60].split())}"'
-
-
-def _reason(ground: Claim | Moment | Mention | Occurrence, verb: str | None = None) -> str:
-    if isinstance(ground, Occurrence):
-        return f'A reviewer dated "{ground.known.names[0].concept}".'
-    if isinstance(ground, Claim):
-        mention, moment = ground.mention, ground.moment
-        time = (
-            _words(moment)
-            if moment.last
-            else "the day of writing"
-            if moment is mention.page.writing
-            else "the note's own reading"
-        )
-        verb = (verb or _VERBS[str(ground.decision.label)]).replace(" it", f" {_words(mention)}")
-        return f"In note {mention.page.note.document.id}, {time} {verb} ({ground.decision.source})."
-    note = ground.page.note.document.id
-    if isinstance(ground, Mention):
-        return f"Note {note} {'has' if ground.status == HAPPENED else 'plans'} {_words(ground)} already."
-    node = ground.anchor.node if ground.anchor else ground
-    if isinstance(node, Occurrence):
-        source = f'{"the end of " * bool(ground.anchor and ground.anchor.is_end)}"{node.known.names[0].concept}"'
-    else:
-        source = _words(node) if node.last else "the day of writing"
-    return f"In note {note}, {_words(ground)} is counted from {source} ({ground.choice.source})."
-
-
-def _why_kept(ground: Ground) -> str:
-    if isinstance(ground, Claim):
-        return f"{_WHY_KEPT.get(str(ground.witness.label), _WHY_KEPT[FALLBACK])} ({ground.witness.source})."
-    return _reason(ground) if ground else "It does not fit the entry's other days."
-
-
-def _cited(ground: Ground) -> Citation | None:
-    """The words that an edge rests on."""
-    if isinstance(ground, Claim):
-        return _citation(ground.mention)
-    return _citation(ground) if isinstance(ground, Mention | Moment) else None
-
-
-def _citation(stretch: Mention | Moment) -> Citation:
-    page = stretch.page
-    document, tokens, (first, last) = page.note.document, page.note.tokens, page.note.sentences[stretch.sentence]
-    event = stretch.event if isinstance(stretch, Mention) else None
-    start, end = (event.start, event.end) if event else (tokens.starts[stretch.first], tokens.ends[stretch.last - 1])
-    opening, closing = max(tokens.starts[first], start - _CONTEXT), min(tokens.ends[last - 1], end + _CONTEXT)
-    opening, text = min(opening, start), document.text
-    written = datetime.date.fromordinal(page.day).isoformat() if page.day else None
-    citation = Citation(
-        document.id, start, end, text[start:end], page.number, written, text[opening : max(closing, end)], opening
-    )
-    if isinstance(stretch, Mention):
-        citation.id, citation.status = stretch.event.id or None, stretch.status
-        citation.copied_from = stretch.original.page.note.document.id if stretch.original else None
-    return citation

@@ -70,8 +70,7 @@ class Joined:
             self._add(link)
         self._take(TRUST.index(GUESS))
         for link in self._afterthoughts(real):
-            if self._add(link) and link.edge.lo == link.edge.hi:
-                self._reach(link.edge.source)
+            self._add(link)
         self._take(len(TRUST))
         self.calendars = [Scale(self.network, it) for it in CALENDARS if it in self.network]
 

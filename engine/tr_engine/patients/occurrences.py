@@ -252,6 +252,12 @@ def dates_are(_: Any, it: Pair) -> str:
     )
 
 
+@fact("number", feature=False)
+def starts_apart(_: Any, it: Pair) -> int | None:
+    """The days between the two starts, as they seem to be."""
+    return abs(it.mention.days[0] - it.known.days[0]) if it.mention.days and it.known.days else None
+
+
 @fact("label", values=("same", "differ", "after"))
 def ends_are(_: Any, it: Pair) -> str | None:
     """The two seem to end on the `same` day or `differ`, or the mention begins `after` the entry has ended."""

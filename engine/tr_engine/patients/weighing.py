@@ -31,7 +31,7 @@ def sureness(_: Any, it: Claim) -> int:
 
 
 @fact("flag")
-def by_rule(_: Any, it: Claim) -> bool:
+def claimed_by_rule(_: Any, it: Claim) -> bool:
     """A rule gave that label."""
     return it.decision.rule is not None
 
