@@ -1,6 +1,6 @@
 """The events and times of a note, placed in its parse: the ends that a link can have."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from tr_engine.analysis.note import Note
@@ -36,7 +36,7 @@ class End:
         "own_date",
         "peers",
         "place",
-        "section_time",
+        "section_times",
         "sentence",
         "story_date",
         "tag",
@@ -68,7 +68,8 @@ class End:
         self.category: str | None = None
         self.concept: frozenset[str] = frozenset()
         self.layout: tuple[object, ...] = ()
-        self.section_time: str | None = None
+        #: Gives the verdicts of the `section_time` task, by the index of each end.
+        self.section_times: Callable[[], dict[int, str | None]] = dict
         #: The date or clock time in its clause, and that or else the last one before it.
         self.own_date: End | None = None
         self.story_date: End | None = None

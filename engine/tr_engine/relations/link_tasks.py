@@ -17,7 +17,7 @@ from tr_engine.relations.facts import PAIR_FACTS
 from tr_engine.relations.gold import accepted, draft_of, gold_links
 from tr_engine.relations.pair_batch import PairBatch
 from tr_engine.relations.pairs import GROUPS, Pair
-from tr_engine.relations.section_time import set_section_times
+from tr_engine.relations.section_time import offer_section_times
 from tr_engine.relations.settings import LinkSettings
 from tr_engine.relations.untyped import links_are_sets, with_untyped
 
@@ -36,7 +36,7 @@ def labelled_ends(runtime: "Runtime", note: Note, marks: Sequence[Place] = ()) -
     draft = draft_of(runtime, note, marks)
     TimelineStage(runtime).annotate(draft)
     ends = dated_ends(draft)
-    set_section_times(runtime, note, ends)
+    offer_section_times(runtime, note, ends)
     return ends
 
 

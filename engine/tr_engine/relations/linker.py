@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -44,14 +43,6 @@ class Linker:
     def of(cls, runtime: "Runtime") -> "Linker":
         """The linker in a runtime's model."""
         return runtime.built("linker", lambda: cls(runtime.cascade(RELATION), Identifier.of(runtime)))
-
-    @cached_property
-    def needs_section_times(self) -> bool:
-        """Whether its rules or SVMs ask how an event lies to the time of its section."""
-        cascades = (self.relation, self.identifier.cascade)
-        facts = [fact for it in cascades for rule in (*it.deciding, *it.feature_rules) for fact in rule.facts]
-        facts += [fact for it in cascades for fact in it.facts]
-        return any("section_time" in fact.name for fact in facts)
 
     def classify(self, note: Note, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Decision]]:
         """The relation of each pair. Pairs must be in text order."""

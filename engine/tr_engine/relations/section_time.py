@@ -1,6 +1,7 @@
 """How each event lies to the time of its section: the admission, the discharge or the day of writing."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -143,12 +144,15 @@ class SectionTime(Task):
 SECTION_TIME = SectionTime()
 
 
-def set_section_times(runtime: "Runtime", note: Note, ends: Sequence[End]) -> list[tuple[Timing, Decision]]:
-    """Decide how each event lies to its section's time, and keep the verdict on its end."""
-    decided = list(decide_timings(runtime, note, timings(note, ends)))
-    for timing, decision in decided:
-        timing.end.section_time = decision.label
-    return decided
+def offer_section_times(runtime: "Runtime", note: Note, ends: Sequence[End]) -> None:
+    """Let each end say how it lies to its section's time. That is decided only if a rule or an SVM asks."""
+
+    @cache
+    def verdicts() -> dict[int, str | None]:
+        return {it.end.index: decision.label for it, decision in decide_timings(runtime, note, timings(note, ends))}
+
+    for end in ends:
+        end.section_times = verdicts
 
 
 def decide_timings(runtime: "Runtime", note: Note, asked: Sequence[Timing]) -> Iterator[tuple[Timing, Decision]]:

@@ -12,7 +12,7 @@ from tr_engine.relations.days import dated_ends
 from tr_engine.relations.given import classify_given, fill
 from tr_engine.relations.link_tasks import IDENTIFICATION, RELATION
 from tr_engine.relations.linker import Linker
-from tr_engine.relations.section_time import SECTION_TIME, linked_clocks, set_section_times
+from tr_engine.relations.section_time import SECTION_TIME, decide_timings, linked_clocks, offer_section_times, timings
 from tr_engine.relations.settings import CHOICES, LinkSettings
 
 if TYPE_CHECKING:
@@ -32,17 +32,16 @@ class RelationStage(Stage):
         if is_given and all(link.type for link in document.links):
             return
         ends = dated_ends(note)
-        linker, part = Linker.of(runtime), runtime.part(SECTION_TIME)
-        writes_links = not is_given and part is not None and part.extra.get("writes_links")
-        section_times = set_section_times(runtime, note, ends) if writes_links or linker.needs_section_times else []
+        offer_section_times(runtime, note, ends)
         if is_given:
             classify_given(runtime, note, ends)
             return
         links = [
             fill(note, Link(pair.e1.mention.id, pair.e2.mention.id), decision)
-            for pair, decision in linker.find(note, ends)
+            for pair, decision in Linker.of(runtime).find(note, ends)
         ]
-        if writes_links:
+        if (part := runtime.part(SECTION_TIME)) and part.extra.get("writes_links"):
+            section_times = decide_timings(runtime, note, timings(note, ends))
             links += [fill(note, Link(it.end.mention.id, it.clock), decision) for it, decision in section_times]
         document.links = agreeing(document, [link for link in links if link.type], note.pack.settings.relations)
         document.layers.add("links")
