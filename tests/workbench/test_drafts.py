@@ -45,7 +45,7 @@ def test_a_draft_gives_the_answer(engine, write_pack, text, want, key, value):
         ("She has a [fever].", "NEGG", "did you mean NEG?"),
         ("She has a [fever].", "dat=2020-01-01", "did you mean date?"),
         ("The [table] is oak.", "NEG", 'no time or event is found at "table"'),
-        ("She had a [fever] on 3/4/2020.", "1999-01-01", "mend the time or landmark"),
+        ("She had a [fever] on 3/4/2020.", "1999-01-01", "mend the time, landmark or origin"),
     ],
 )
 def test_a_wish_that_cannot_be_met_says_why(engine, text, want, message):

@@ -175,7 +175,7 @@ def test_the_text_is_never_cached(cli, monkeypatch):
         ("loud", "Ow!", "gives BAD (no data; always), and decides"),
         ("loud", "Ow.", "line 9 needs `shouts`, but here `not shouts`"),
         ("short", "Ow!", "outranked by rule loud (my.tr:8)"),
-        ("bare", "So it goes.", "is gated: to decide it needs 75% of 5 cases, or a yes example that passes"),
+        ("bare", "So it goes.", "is gated: to decide it needs 75% of 5 cases, or a yes example that it fits"),
         ("wired", "Ow!", "it needs telemetry"),
         ("newsy", "Ow!", "pass --profile news"),
     ],

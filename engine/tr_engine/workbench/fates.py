@@ -62,7 +62,7 @@ def unasked(run: Run, task: BaseTask, places: Sequence[Place]) -> Fate:
         return Fate(f"is never asked: no time or event is found at {text_of(run.note, *missed)}", mend=mend)
     found = "".join(f"; {text_of(run.note, it.start, it.end)} is {_described(it)}" for it in mentions if it)
     cause = f"{task.keyword} rules are asked only of {task.asked_of}{found}"
-    return Fate(f"is never asked: {cause}", mend="mend that first, or use another example")
+    return Fate(f"is never asked: {cause}", mend="change that, or use another example")
 
 
 def _described(mention: Time | Event) -> str:
@@ -113,7 +113,7 @@ def _gate(runtime: Runtime, task: Task, standing: Standing) -> str:
     if standing.status is not Status.TOO_FEW or standing.tally.correct < standing.tally.applied:
         return needs
     is_off = design.unproven is False and not standing.rule.file.level
-    return needs + (", and training turned unproven rules off" if is_off else ", or a yes example that passes")
+    return needs + (", and training turned unproven rules off" if is_off else ", or a yes example that it fits")
 
 
 def _overriding(rule: Rule, taker: Rule | None) -> str:

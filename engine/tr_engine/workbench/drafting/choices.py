@@ -6,13 +6,14 @@ from itertools import chain
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.task import Task
+from tr_engine.document import Event
 from tr_engine.language import syntax
 from tr_engine.language.facts import Fact
 from tr_engine.language.printing import statement
 from tr_engine.language.rule import ALL, SVM, Rule
 from tr_engine.language.source import RuleFile
 from tr_engine.stages import stage_number
-from tr_engine.workbench.answers import answers_at, is_same
+from tr_engine.workbench.answers import answers_at, is_same, mention_at
 from tr_engine.workbench.drafting.wishes import Block, Wish
 from tr_engine.workbench.runs import Question, Run, Runner, is_about
 
@@ -24,6 +25,7 @@ Plan = Sequence[tuple[Question, str]]
 _OF_ONE = ("text", "left(2)", "right(2)", "section", "left(6)", "right(6)")
 _OF_TWO = ("lemma", "between", "text", "left(2)", "right(2)", "section")
 _LONGEST_WORDS = 8
+_DRAFT = "draft"
 
 
 def plans(runner: Runner, source: Note, run: Run, wish: Wish) -> Iterator[Plan]:
@@ -39,12 +41,14 @@ def plans(runner: Runner, source: Note, run: Run, wish: Wish) -> Iterator[Plan]:
         forced = {(it.task, it.places): _last_word(runner, it.task, label) for it, label in plan}
         return runner.run(source, stage, lambda places: is_about(places, wish.marks), forced)
 
-    firsts = []
+    firsts, by_chance = [], []
     for first in _alternatives(runner, asked):
-        if wish.is_met(after := tried([first])):
+        if not wish.is_met(after := tried([first])):
+            firsts.append((first, after))
+        elif _is_the_reason(after, wish):
             yield [first]
         else:
-            firsts.append((first, after))
+            by_chance.append([first])
     # A guess that is right needs only to be made sure, so those are tried first.
     firsts.sort(
         key=lambda it: not any(is_same(x, wish.value) for x in answers_at(it[1].note.document, wish.marks).values())
@@ -54,6 +58,14 @@ def plans(runner: Runner, source: Note, run: Run, wish: Wish) -> Iterator[Plan]:
         for second in _alternatives(runner, [it for it in after.questions if it.task in later and it.answer]):
             if wish.is_met(tried([first, second])):
                 yield [first, second]
+    yield from by_chance
+
+
+def _is_the_reason(run: Run, wish: Wish) -> bool:
+    """Whether an event's reasons name the draft. A source that leads nowhere may still leave the right guess."""
+    mention = mention_at(run.note.document, wish.marks[0])
+    is_guess = (wish.key or "").startswith("likely")
+    return not (is_guess and isinstance(mention, Event)) or any(f"rule {_DRAFT} " in it for it in mention.reasons)
 
 
 def _alternatives(runner: Runner, questions: Sequence[Question]) -> Iterator[tuple[Question, str]]:
@@ -70,8 +82,8 @@ def _alternatives(runner: Runner, questions: Sequence[Question]) -> Iterator[tup
 def _last_word(runner: Runner, task: Task, label: str) -> Decision:
     """The decision of a rule that overrides all others."""
     ruleset = runner.pack.ruleset
-    block = syntax.Block(task.keyword, "draft", 0, 1, label=syntax.Name(label, 0), overrides=[syntax.Name(ALL, 0)])
-    rule = Rule(block, RuleFile(runner.pack.folder, "draft", "", cached=False), ruleset.kinds[task.keyword], ruleset)
+    block = syntax.Block(task.keyword, _DRAFT, 0, 1, label=syntax.Name(label, 0), overrides=[syntax.Name(ALL, 0)])
+    rule = Rule(block, RuleFile(runner.pack.folder, _DRAFT, "", cached=False), ruleset.kinds[task.keyword], ruleset)
     return Decision(label, 0.8, rule.source, rule)
 
 

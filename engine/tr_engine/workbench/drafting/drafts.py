@@ -64,7 +64,8 @@ def _narrowed(wish: Wish, run: Run) -> Wish:
         key = "date" if wish.key == "value" and isinstance(mention, Event) and wish.value[0] not in "PRpr" else wish.key
         stage = "times" if key in ("value", "anchor", "direction") else "timeline"
         staged = [it for it in wish.tasks if stage_number(it) < len(STAGES) and STAGES[stage_number(it)].name == stage]
-        named = [it for it in wish.tasks if it.name == key and isinstance(it, Task) and key != "day"]
+        deciding = "ending" if key in ("end_date", "end_day", "planned_end") else key
+        named = [it for it in wish.tasks if it.name == deciding and isinstance(it, Task) and key != "day"]
         return replace(wish, key=key, tasks=named or staged)
     # The event type TEST is not the `test` of a day rule.
     if exact := [it for it in (*asked, *spans) if wish.value in run.runtime.pack.ruleset.kinds[it.keyword].labels]:
@@ -121,14 +122,16 @@ class _Drafter:
         if wish.key == "value" and not asked:
             return "write its captures yourself, as docs/facts.md lists them for `time` rules"
         if choices and not asked:
-            return f"such a rule {unasked(run, choices[-1 if wish.key is None else len(choices) // 2], wish.marks)}"
+            return (
+                f"such a rule {unasked(run, choices[-1 if wish.key is None else len(choices) // 2], wish.marks).words}"
+            )
         if wish.key is None and asked and (label := wish.label_in(asked[-1].task, self.runner.pack)):
             if asked[-1].task.verdict(label) not in asked[-1].allowed:
                 return f"the note offers it only {', '.join(sorted(asked[-1].allowed))}"
             return "that clashes with the note's dates; mend those first"
         if not asked and isinstance(mention, Time):
             return "no event overlaps a time; block the time first, with --want NONE"
-        return "no date that it can be counted from leads there; mend the time or landmark that should date it first"
+        return "nothing that the note offers it leads there; mend the time, landmark or origin that it rests on first"
 
     def proved(self, blocks: Sequence[Block]) -> str | None:
         """The text of a draft, if it meets the wish. Each rule gets the shortest example that passes."""
@@ -158,7 +161,10 @@ class _Drafter:
         wish, written = self.wish, key_days(self.run.note).writing
         gives = [wish.value if wish.key == "value" else f"{wish.key}={wish.value}"] if wish.key and is_last else []
         dated = [f"written={written.date}"] if written and "X" not in str(written.date) and wish.key else []
-        for line in quotations(self.source, sorted(block.places)):
+        lines = list(quotations(self.source, sorted(block.places)))
+        # A rule about the start of a note has an example with no brackets.
+        opening = [re.sub(r"(?<!\\)[][]", "", it) for it in lines if block.places[0][0] == self.source.tokens.starts[0]]
+        for line in [*lines, *opening]:
             for after in dict.fromkeys([tuple(gives), (*gives, *dated)]):
                 yield f"{line} -> {', '.join(after)}" if after else line
 

@@ -34,7 +34,7 @@ def span_block(run: Run, task: SpanTask, wish: Wish, label: str, captures: Captu
         number = _number(run, word)
         name = next((name for name, value in left.items() if value == number), None)
         parts.append(f"{name}:Number" if name and left.pop(name) is not None else quoted(word))
-    pattern, words = re.sub(r'(?<=\w)" "(?=\w)', " ", " ".join(parts)), tokens.lower[first:last]
+    pattern, words = re.sub(r'(?<=\w)" "(?=\w)', " ", " ".join(parts)).replace('" "-" "', "-"), tokens.lower[first:last]
     if label == NONE:  # the words alone are often right elsewhere
         start, stop = note.sentences[note.sentence_of[first]][0], note.sentences[note.sentence_of[last - 1]][1]
         before, after = tokens.lower[max(start, first - 1) : first], tokens.lower[last : min(stop, last + 1)]
