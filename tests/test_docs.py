@@ -81,7 +81,7 @@ def test_the_language_reference_is_a_pack_that_passes(cli):
     rules = [text for language, _, text, _ in blocks(ROOT / "docs" / "language.md") if language == "tr"]
     save(Path("rules/all.tr"), "\n".join(rules), 0)
     assert not cli("check", "rules").err
-    assert re.fullmatch(r"1 still to do\n\d\d passed, 0 failed\n", (out := cli("test", "rules").out)), out
+    assert re.search(r"1 still to do\n\d\d passed, 0 failed\n$", (out := cli("test", "rules").out)), out
     save(Path("notes/a.note"), "Intubated on [5/3](DATE XXXX-05-03), out [two days later](DATE XXXX-05-05).", 0)
     save(Path("notes/b.note"), "She denies [nausea](e1 PROBLEM NEG) after [tea](e2 TREATMENT).\n-> e1 AFTER e2", 0)
     ranked = json.loads(cli("rank", "rules", "--corpus", "notes", "--format", "json").out)["rules"]

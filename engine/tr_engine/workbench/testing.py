@@ -71,7 +71,11 @@ def try_example(runner: Runner, rule: Rule, example: Example, *, is_own: bool = 
     if fault or (is_own and not (fate.decides or fate.agrees)):
         return said("failed", fault or real, "error")
     if fate.decides:
-        return said("passed", trial.caveat, WARNING) if is_own and trial.caveat else Finding("passed")
+        return (
+            said("passed", trial.caveat, WARNING)
+            if is_own and trial.caveat and example.kind == "yes"
+            else Finding("passed")
+        )
     if is_own and fate.is_gated:
         return said("failed", real, "error")
     if is_own:
