@@ -103,3 +103,10 @@ def test_a_chart_with_a_stray_mark_is_refused_at_its_line(tmp_path):
     (chart := tmp_path / "a.chart").write_text("=== 2024-03-04\nA [CT](ct) and an [MRI](mri).\n-> ct 2024-03-04\n")
     with pytest.raises(TrEngineError, match=r"a\.chart:2: a mark"):
         Corpus.load(chart)
+
+
+def test_the_cohort_page_prints_what_it_shows(root, monkeypatch, capsys):
+    code = (root / "docs/cohort.md").read_text(encoding="utf-8").split("```")[1].removeprefix("py")
+    monkeypatch.chdir(root)
+    exec(code)
+    assert capsys.readouterr().out == code.rpartition("# ")[2]

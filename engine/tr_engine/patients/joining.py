@@ -176,7 +176,7 @@ class Joined:
             if first.status == PLANNED and first.name.sort in ONE_DAY and by and (day := first.page.day) and day < by:
                 yield Link(Edge(DATED, occurrence, lo=day), first)
             event, page = first.event, first.page
-            if event.likely_date and (period := self.record.calendar.period(event.likely_date)):
+            if period := self.record.calendar.period(event.date or event.likely_date):
                 yield Link(
                     Edge(
                         period.node,
@@ -186,12 +186,12 @@ class Joined:
                         confidence=event.date_confidence or 0.3,
                     )
                 )
-            elif event.likely_day is not None and not page.day:
+            elif (day := event.likely_day if event.day is None else event.day) is not None and not page.day:
                 yield Link(
                     Edge(
                         origin_of(page),
                         occurrence,
-                        likely=event.likely_day,
+                        likely=day,
                         spread=2.0,
                         confidence=event.date_confidence or 0.3,
                     )
