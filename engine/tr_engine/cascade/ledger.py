@@ -153,7 +153,7 @@ class Ledger:
         touched: set[int] = set()
         for read in self._changed(entry):
             if (key := (read, entry.version)) not in self._touched:
-                self._touched[key] = self._corpora and self._corpora.touched(read, entry.version, self._plain)
+                self._touched[key] = self._corpora.touched(read, entry.version, self._plain) if self._corpora else None
             if (more := self._touched[key]) is None:
                 return None
             touched.update(more)

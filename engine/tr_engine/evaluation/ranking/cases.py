@@ -55,7 +55,7 @@ def _right_answer(report: TaskReport, number: int, document: Document, places: S
     labels, stage = " or ".join(report.evidence.gold[number]) or "none of the labels", last_stage([report.task])
     if report.table and stage in ("times", "timeline") and labels != NONE:
         ends = report.task.name == "ending"
-        for it in (it for it in (*document.times, *document.events) if [(it.start, it.end)] == places):
+        for it in (it for it in document.mentions() if [(it.start, it.end)] == places):
             if value := it.value if isinstance(it, Time) else it.end_date if ends else it.date:
                 return f"{labels} ({value})"
     return labels

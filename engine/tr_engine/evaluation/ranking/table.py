@@ -72,6 +72,7 @@ class CaseTable:
     def evidence(self, rules: Sequence[Rule]) -> Evidence:
         """The verdicts of these rules. Only those that are new or edited are run on every note."""
         name, keyed = f"{self.task.name} verdicts", {_key_of(rule): rule for rule in rules}
+        known: dict[str, _Verdicts]
         (counts, known), touched = self._shelf.recall(name, tuple[list[int], dict[str, _Verdicts]]) or (([], {}), ())
         if touched:
             splice, batches = Splice.of(counts, self.counts, touched), self._batches(touched)
@@ -133,6 +134,7 @@ class CaseTable:
 
     def _indexed(self) -> _Index:
         name = f"{self.task.name} cases"
+        old: _Index | None
         old, touched = self._shelf.recall(name, _Index) or (None, set())
         if old and not touched:
             return old
@@ -167,6 +169,7 @@ class CaseTable:
 
     def _column(self, is_swapped: bool, fact: Fact) -> Column:
         name = f"{self.task.name} {'swapped' if is_swapped else 'fact'} {fact.name}"
+        old: Column | None
         (counts, old), touched = self._shelf.recall(name, tuple[list[int], Column]) or (([], None), self._shelf.numbers)
         if old is not None and not touched:
             return old

@@ -95,7 +95,7 @@ def choice_block(run: Run, question: Question, label: str) -> Block:
         for it in run.questions
         if it.task is task and it.places != question.places and it.answer and it.answer.label != task.verdict(label)
     ]
-    values = {}
+    values: dict[Fact, object] = {}
     for number, facts in enumerate(_narrowing(question)):
         if number > 1 and not others:
             break

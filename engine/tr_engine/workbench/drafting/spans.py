@@ -71,7 +71,7 @@ def readings(run: Run, wish: Wish) -> Iterator[tuple[str, Captures]]:
     elif date := _DATE.fullmatch(value):
         named = zip(("year", "month", "day", "hour", "minute", "part"), date.groups(), strict=True)
         fields: dict[str, Value] = {name: int(it) if it.isdigit() else it for name, it in named if it and "X" not in it}
-        hours = {name: fields.pop(name) for name in ("hour", "minute", "part") if name in fields}
+        hours: Captures = {name: fields.pop(name) for name in ("hour", "minute", "part") if name in fields}
         year = fields.pop("year", None)
         if isinstance(year, int) and {year, year % 100} & numbers:
             fields["year"] = year if year in numbers else year % 100
@@ -95,7 +95,11 @@ def _offsets(run: Run, wish: Wish) -> Iterator[Captures]:
             gap = (other - one).days
             for unit, size in (("week", 7), ("day", 1)):
                 if gap % size == 0 and (gap or size == 1):
-                    counted = {"amount": abs(gap) // size, "unit": unit, "direction": BEFORE if gap < 0 else AFTER}
+                    counted: Captures = {
+                        "amount": abs(gap) // size,
+                        "unit": unit,
+                        "direction": BEFORE if gap < 0 else AFTER,
+                    }
                     yield {**counted, **({"since": since} if since else {})}
 
 

@@ -77,7 +77,11 @@ def concerns(rows: Sequence[RuleReport], gate: Gate) -> list[Concern]:
         if it.cost > 0 and (is_own or _is_beyond_chance(it.cost, it.overlap.disputed)):
             costly.setdefault(id(it.loser), (it.loser, f"{it.cost} lost to {it.overlap.winner.name}"))
     found.insert(2, Concern("overruled", "Right, but overruled by a rule that is wrong", list(costly.values())))
-    effects = ((row, *map(int.bit_count, row.effect)) for row in rows if row.effect and row.is_own)
+    effects = [
+        (row, effect.wins.bit_count(), effect.loses.bit_count())
+        for row in rows
+        if (effect := row.effect) and row.is_own
+    ]
     harmful = [(row, f"wins {wins}, loses {loses}") for row, wins, loses in effects if loses > wins]
     found.insert(0, Concern("harmful", "Overrides that lose more than they win", harmful))
     return [concern for concern in found if concern.items]

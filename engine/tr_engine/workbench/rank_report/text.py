@@ -182,10 +182,8 @@ class TextReport:
         self._say(rule.block.comment, 2, style="dim")
         if row.effect:
             self._say(f"It {_effect(row)}.", 2)
-        for name, it in row.elsewhere.items():
-            self._say(
-                f"On {name}, which the model was trained on, it was right in {it.correct:,} of {it.applied:,}.", 2
-            )
+        for name, tally in row.elsewhere.items():
+            self._say(f"On {name}, which trained the model, it was right in {tally.correct:,} of {tally.applied:,}.", 2)
         if row.candidates:
             self._say(
                 f"It applies to {row.candidates.applied:,} candidate pairs; {row.candidates.correct:,} are right.", 2

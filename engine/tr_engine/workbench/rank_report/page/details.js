@@ -66,7 +66,7 @@ function ruleDetails(rule, winner) {
     html("p", {}, figures),
     html("p", {}, rule.wins !== null && `By overriding ${rule.overrides.join(", ")} it wins ${counted(rule.wins, "answer")} and loses ${rule.loses}.`),
     ...Object.entries(rule.elsewhere).map(([name, it]) =>
-      html("p", {}, `On ${name}, which the model was trained on, it was right in ${it.correct} of ${it.applied}.`),
+      html("p", {}, `On ${name}, which trained the model, it was right in ${it.correct} of ${it.applied}.`),
     ),
     ...(winner ? [] : rivals(rule)),
     ...caseLists(rule, winner),
