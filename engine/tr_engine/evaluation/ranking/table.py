@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from msgspec import Struct
 
-from tr_engine.cascade.firing import fire, swapped
+from tr_engine.cascade.firing import fire_lazily, swapped
 from tr_engine.cascade.ledger import with_spares
 from tr_engine.cascade.model import Design
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
@@ -184,7 +184,7 @@ class CaseTable:
         """For each label that the rule gives, its cases in the batches, one after another."""
         masks, start = dict[str, int](), 0
         for batch in batches:
-            for _, label, mask in fire(self.task, [rule], batch):
+            for _, label, mask in fire_lazily(self.task, [rule], batch):
                 masks[label] = masks.get(label, 0) | mask << start
             start += len(batch)
         return masks

@@ -18,6 +18,8 @@ from tr_engine.pack import Pack
 DOCUMENTS_PER_VALUE = 3
 _CLAUSES_PER_FACT = 150
 _LONGEST_PHRASE = 3
+#: A class of words that more than this share of the cases have is no cue.
+_WIDEST_CLASS = 0.1
 #: These go with a label only by the habits of a corpus.
 _EMPTY_WORDS = frozenset(["a", "an", "the", "."])
 _BARE_LABEL = re.compile(r"(?!(?i:and|or|not)$)[A-Za-z]\w*(?:[-:]\w+)*\$?")
@@ -52,6 +54,8 @@ def clauses(table: CaseTable, pack: Pack, targets: NDArray[np.bool_]) -> list[Cl
 
 def _is_telling(table: CaseTable, fact: Fact) -> bool:
     """Counts, paths through the parse and wide stretches of text correlate with a label, and explain nothing."""
+    if "path" in fact.name:
+        return False
     if fact.kind in ("label", "labels"):
         return bool(fact.values or (fact.uses and fact.kind == "label" and fact.feature is True))
     if fact.kind == "words" and not _is_between(fact):
@@ -110,9 +114,8 @@ def _clauses_of(table: CaseTable, fact: Fact, operator: str, operand: str) -> It
     cases = compile_condition(test, table.task.facts, lambda _: None)(table.batch)
     says_more = fact.kind != "flag" and any(map(str.isalpha, operand))
     word = operand if says_more else re.sub(r"^\w+\.|\(e1, e2\)", "", fact.name)
-    is_cue = fact.kind in ("word", "words") or (
-        fact.kind != "flag" and bool(fact.uses) and not fact.name.endswith(("type", "section"))
-    )
+    is_class = fact.kind != "flag" and bool(fact.uses) and cases.bit_count() <= _WIDEST_CLASS * len(table.batch)
+    is_cue = fact.kind in ("word", "words") or (is_class and not fact.name.endswith(("type", "section", "source")))
     yield Clause(fact.name, text, cases, word, is_cue)
     if fact.kind == "flag":
         yield Clause(fact.name, f"not {text}", table.batch.everyone & ~cases, f"not {word}", is_cue=False)

@@ -11,6 +11,7 @@ from tr_learners.ranking import Gate
 
 _LONGEST = 3
 _BEAM = 6
+_CUE_ACCURACY = 0.4
 #: Most finds fail on the held-out documents, so the search goes on well past the number of rules wanted.
 _RULES_PER_LABEL = 12
 #: A further clause must raise the score by more than a tenth.
@@ -65,14 +66,17 @@ class Miner:
     def _best(self, goal: Goal, within: int) -> tuple[int, ...] | None:
         masks = np.array([self._bits(mask & within) for mask in goal])
         useful = np.flatnonzero(np.bitwise_count(self._matrix & (masks[1] | masks[2])).sum(axis=1) >= 3)
+        # A rule begins with a cue, which must point to the label by itself.
+        met = self._matrix[useful] & self._bits(within)
+        right, applied = (np.bitwise_count(it).sum(axis=1) for it in (met & masks[0], met))
+        is_cue = self._cues[useful] & (right >= _CUE_ACCURACY * applied)
         best: tuple[float, tuple[int, ...] | None] = 0.0, None
         beam: list[tuple[int, ...]] = [()]
         for length in range(_LONGEST):
             promising: dict[int, tuple[float, tuple[int, ...]]] = {}
             for start in beam:
                 scores, passes = self._scores(self._bits(self.cases(start) & within), useful, masks)
-                # A rule begins with its cue.
-                scores *= _SHORTER_IS_BETTER**length * (self._cues[useful] | bool(start))
+                scores *= _SHORTER_IS_BETTER**length * (is_cue | bool(start))
                 for at in np.argsort(-scores, kind="stable")[:_BEAM]:
                     longer = (*start, int(useful[at]))
                     if scores[at] > 0:
