@@ -21,7 +21,7 @@ _LONGEST_PHRASE = 3
 #: A class of words that more than this share of the cases have is no cue.
 _WIDEST_CLASS = 0.1
 #: These go with a label only by the habits of a corpus.
-_EMPTY_WORDS = frozenset(["a", "an", "the", "."])
+_EMPTY_WORDS = frozenset(["a", "an", "the", "be", "have", "."])
 _BARE_LABEL = re.compile(r"(?!(?i:and|or|not)$)[A-Za-z]\w*(?:[-:]\w+)*\$?")
 _QUOTABLE = re.compile(r"(?:[^\W\d]|[ ,;:()/<>.'=+-]){0,32}")
 
@@ -53,8 +53,8 @@ def clauses(table: CaseTable, pack: Pack, targets: NDArray[np.bool_]) -> list[Cl
 
 
 def _is_telling(table: CaseTable, fact: Fact) -> bool:
-    """Counts, paths through the parse and wide stretches of text correlate with a label, and explain nothing."""
-    if "path" in fact.name:
+    """Counts, parse paths, other tasks' choices and wide stretches of text go with a label, and explain nothing."""
+    if "path" in fact.name or fact.name.endswith("_source"):
         return False
     if fact.kind in ("label", "labels"):
         return bool(fact.values or (fact.uses and fact.kind == "label" and fact.feature is True))
@@ -115,7 +115,8 @@ def _clauses_of(table: CaseTable, fact: Fact, operator: str, operand: str) -> It
     says_more = fact.kind != "flag" and any(map(str.isalpha, operand))
     word = operand if says_more else re.sub(r"^\w+\.|\(e1, e2\)", "", fact.name)
     is_class = fact.kind != "flag" and bool(fact.uses) and cases.bit_count() <= _WIDEST_CLASS * len(table.batch)
-    is_cue = fact.kind in ("word", "words") or (is_class and not fact.name.endswith(("type", "section", "source")))
+    is_cue = fact.kind in ("word", "words") or (is_class and not fact.name.endswith(("type", "section")))
     yield Clause(fact.name, text, cases, word, is_cue)
-    if fact.kind == "flag":
+    # That a pair is not in one sentence says something. That one of its ends has no number says little.
+    if fact.kind == "flag" and not fact.mount:
         yield Clause(fact.name, f"not {text}", table.batch.everyone & ~cases, f"not {word}", is_cue=False)
