@@ -46,6 +46,11 @@ model: install
 		--also build/labels/open-notes.jsonl --licence "CC BY 4.0 (PriMock57 and ACI-Bench; model-labelled)" \
 		--also build/labels/vaers-train.jsonl --licence "US government data (VAERS; model-labelled)" \
 		--also $(DATA)/phee-train.jsonl --licence "MIT (PHEE, Sun et al.)"
+	$(BIN)/tr-engine train corpus --licence Apache-2.0 --stage timeline -o models \
+		--also build/labels/maccrobat.jsonl --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.; partly model-labelled)" \
+		--also build/labels/open-notes.jsonl --licence "CC BY 4.0 (PriMock57 and ACI-Bench; model-labelled)" \
+		--also build/labels/vaers-train.jsonl --licence "US government data (VAERS; model-labelled)" \
+		--also labels/short-notes.jsonl --licence Apache-2.0
 	$(BIN)/tr-engine train corpus --licence Apache-2.0 --stage patients -o models
 	$(BIN)/tr-engine train $(DATA)/meantime-dev.jsonl --licence "CC BY 4.0 (NewsReader MEANTIME)" \
 		--profile news --stage times -o models

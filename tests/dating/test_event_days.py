@@ -3,10 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from tr_engine import Corpus, Document, Event, Link, Time, formats
-from tr_engine.dating.tasks import DAY
+from tr_engine import Corpus, Document, Event, Link, Time
 from tr_engine.locations import SHIPPED_CORPUS
-from tr_engine.relations.linker import Linker
 
 STAY = """Admission date: 12/30/2018
 Discharge date: 1/9/2019
@@ -39,7 +37,7 @@ def stay(engine):
     [("x-ray", "2018-12-30"), ("vancomycin", "2018-12-31"), ("thoracotomy", "2019-01-01"), ("tube", "2019-01-01")],
 )
 def test_an_event_takes_its_day_from_a_landmark_a_date_or_the_story(stay, word, day):
-    assert {event.date for event in named(stay, word)} == {day}
+    assert {event.date or event.likely_date for event in named(stay, word)} == {day}
 
 
 def test_a_treatment_that_stops_has_its_start_and_its_end_at_every_mention(stay):
@@ -51,10 +49,10 @@ def test_a_stop_date_is_no_start_date(engine):
     assert (drug.date, drug.end_date, drug.latest) == (None, "2019-03-09", "2019-03-09")
 
 
-def test_complaints_of_some_days_are_bounded_alike_and_not_dated(engine):
+def test_complaints_of_some_days_began_that_long_before(engine):
     note = engine.annotate("Admission date: 3/4/2019\nShe presented with three days of RUQ pain and fevers.")
     complaints = [*named(note, "pain"), *named(note, "fevers")]
-    assert [dates_of(event) for event in complaints] == [(None, None, None, "2019-03-04")] * 2
+    assert [(it.date, it.day, it.date_kind) for it in complaints] == [("2019-03-01", -3, "onset")] * 2
 
 
 def test_history_is_not_dated_to_the_admission(stay):
@@ -76,10 +74,9 @@ def test_a_year_gives_bounds_and_no_date(engine):
 
 
 def test_reasons_lead_from_the_event_to_its_time_and_name_who_decided(stay):
-    first, second = named(stay, "vancomycin")
-    time = next(it for it in stay.times if it.text == "12/31")
-    assert [reason.split()[0] for reason in second.reasons[:3]] == [second.id, first.id, time.id]
-    assert "timeline/days.tr:" in second.reasons[0]
+    reasons = named(stay, "vancomycin")[1].reasons
+    assert [reason.split()[0] for reason in reasons[:3]] == ['"Vancomycin"', '"Vancomycin"', '"12/31"']
+    assert "dating/days.tr:" in reasons[0]
     assert all(event.reasons for event in stay.events if any(dates_of(event)))
 
 
@@ -138,7 +135,7 @@ def test_a_corpus_with_no_days_trains_no_day_part(engine):
     trained = engine.train(Corpus("dated", documents), stages=["timeline"])
     assert [it.name for it in trained.runtime.model.parts["day"].corpora] == ["dated"]
     for event in (event for document in documents for event in document.events):
-        event.date = event.end_date = None
+        event.date = event.end_date = event.day = event.likely_day = None
     trained = engine.train(Corpus("undated", documents), stages=["events", "timeline"])
     assert trained.runtime.model.parts["day"] == engine.runtime.model.parts["day"]
 
@@ -210,18 +207,6 @@ def test_an_operation_takes_no_day_from_the_history_that_led_to_it(engine):
 def test_the_day_of_an_order_is_not_the_day_on_which_the_test_is_due(engine):
     (test,) = named(engine.annotate("An echocardiogram was ordered on 3/2/2020 and has not been done yet."), "echo")
     assert (test.modality, *dates_of(test)) == ("PLANNED", None, None, None, None)
-
-
-def test_day_cases_do_not_find_links_again_in_a_fully_linked_note(engine, monkeypatch):
-    def refuse(*_):
-        raise AssertionError("the linker ran")
-
-    (document,) = formats.read_corpus([SHIPPED_CORPUS / "surgery-subdural-operative.note"])
-    monkeypatch.setattr(Linker, "find", refuse)
-    (cases,) = DAY.cases(engine.runtime, engine.runtime.note(document))
-    assert any("linked_time" in gold for gold in cases.gold)
-    with pytest.raises(AssertionError, match="linker"):
-        DAY.cases(engine.runtime, engine.runtime.note(replace(document, links_complete=False)))
 
 
 def test_a_date_does_not_hold_for_an_event_some_sentences_on(engine):

@@ -1,15 +1,18 @@
 """The sources that each time and event may take its day from. Nothing is chosen here."""
 
 from bisect import bisect_left
+from typing import cast
 
 from tr_engine.cascade.span_facts import TokenRange
 from tr_engine.dating import cues
-from tr_engine.dating.lengths import EARLIER, LATER, Gap, offset_of
+from tr_engine.dating.lengths import Gap, offset_of
 from tr_engine.dating.likeness import tie_to_earlier_mentions
 from tr_engine.dating.outline import Outline, before, first_token, within
-from tr_engine.dating.steps import ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.dating.steps import ADMISSION, DISCHARGE, END_SOURCES, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.events.concepts import treatment_kind
+from tr_engine.events.objects import telling
 from tr_engine.language.words import engine_words
+from tr_engine.times.landmarks import BIRTH, LABEL
 from tr_engine.times.reading import NOW
 
 DAY_LANDMARK = engine_words("DayLandmark", "Words that put an event or a sentence on the day of a landmark, by kind.")
@@ -30,11 +33,16 @@ def list_candidates(outline: Outline) -> None:
         event.phase = cues.phase(outline.note, event)
         _tie_to_times(event)
     tests = [it for it in outline.happened if it.event.type == "TEST"]
-    treatments = outline.treatments
+    treatments = [it for it in outline.happened if it.event.type == "TREATMENT"]
     starts = [it for it in treatments if it.likeness is None and not it.event.historical]
     operations = [it for it in starts if treatment_kind(outline.note, it.event) == "procedure"]
+    eventful = {it.sentence for it in outline.events} | {
+        outline.note.sentence_of[it.first] for it in outline.landmarks if it.role == LABEL
+    }
     for time in outline.times:
+        time.is_alone = time.sentence not in eventful and not (time.expression and time.expression.planned)
         _tie_time(time, before(operations, time.first), before(starts, time.first))
+    _tie_ages(outline)
     landmarks: dict[int, str | None] = {}
     for event in outline.happened:
         start, stop = outline.note.sentences[event.sentence]
@@ -44,6 +52,15 @@ def list_candidates(outline: Outline) -> None:
         _tie_to_story(event, before(tests, event.first))
         _tie_end(event)
     _tie_ends_to_events(outline, treatments)
+    outline.steps.sort(key=_turn)
+
+
+def _turn(step: Step) -> int:
+    """When a step is decoded. A time goes before the events of its clause, since they lean on it."""
+    note = step.outline.note
+    earlier = within(step.outline.events, note.sentences[step.sentence][0], step.first) if step.end.is_time else ()
+    own = (it for it in earlier if it.end.verb == step.end.verb or not cues.clause_breaks(note, it.last, step.first))
+    return next(own, step).first
 
 
 def _landmark_in(outline: Outline, first: int, last: int) -> str | None:
@@ -61,13 +78,26 @@ def _tie_time(time: TimeStep, operation: EventStep | None, treatment: EventStep 
     if (since := expression.reading.since) not in (None, NOW):
         nodes["landmark"] = outline.landmark_node(str(since), time.first, stop)
     if named := _named_by(time):
-        nodes["named_event"] = named.ties["first_mention"].node if "first_mention" in named.ties else named
+        # "A scan a year after the first scan" counts from a mention in an earlier sentence.
+        while named.sentence == time.sentence and (tie := named.ties.get("first_mention")):
+            named = cast(EventStep, tie.node)
+        nodes["named_event"] = named
     earlier = before(outline.points, time.first)
     nodes["time_before" if earlier and earlier.first >= start else "last_time"] = earlier
     nodes |= {"operation": operation, "treatment": treatment}
     gap = offset_of(expression)
     time.ties = {label: Tie(node, gap) for label, node in nodes.items() if node}
     time.ties |= dict.fromkeys(("previous", "story"), Tie(None, gap))
+
+
+def _tie_ages(outline: Outline) -> None:
+    """An age counts from the first age that dates nothing, which is that at the origin, or else from birth."""
+    now = next((it for it in outline.ages if not it.dates), None)
+    for age in outline.ages:
+        time = _time_in(outline, age) if age.dates else None
+        if time and not time.expression and (node := ORIGIN if now else outline.landmark_node(BIRTH, age.first, 0)):
+            days, unit = (age.days - now.days, max(age.unit, now.unit)) if now else (age.days, age.unit)
+            time.ties[ORIGIN] = Tie(node, Gap(round(days - unit), round(days + unit), round(days), unit / 3))
 
 
 def _named_by(time: TimeStep) -> EventStep | None:
@@ -84,10 +114,9 @@ def _named_by(time: TimeStep) -> EventStep | None:
 def _tie_to_times(event: EventStep) -> None:
     outline, layout = event.outline, event.outline.note.layout
     start, stop = outline.note.sentences[event.sentence]
-    place = bisect_left(outline.points, event.first, key=first_token)
-    event.last_time = outline.points[place - 1] if place else None
+    event.last_time = before(outline.points, event.first)
     event.before = event.last_time if event.last_time and event.last_time.first >= start else None
-    event.after = next((it for it in outline.points[place : place + 1] if it.first < stop), None)
+    event.after = next(iter(within(outline.points, event.first, stop, 1)), None)
     row, cell = layout.row_at(event.first), layout.cell_at(event.first)
     dated = row and (row.cell("start") or row.cell("date") or next((it for it in row.cells if it.dated), None))
     head = dated and (dated.header if dated.dated else dated) if cell else None
@@ -124,10 +153,10 @@ def _distance(one: Step, other: Step) -> tuple[int, ...]:
 def _tie_to_story(event: EventStep, test: EventStep | None) -> None:
     outline, ties = event.outline, event.ties
     start, stop = outline.note.sentences[event.sentence]
-    ties |= {kind: Tie(kind) for kind in (WRITING, *outline.key_days)}
+    ties |= {kind: Tie(kind) for kind in (WRITING, ADMISSION, DISCHARGE) if kind == WRITING or kind in outline.headed}
     if event is not outline.origin:
         ties[ORIGIN] = Tie(ORIGIN)
-    ties |= {"previous": Tie(None), "story": Tie(None), "later": Tie(None, LATER), "earlier": Tie(None, EARLIER)}
+    ties |= {"previous": Tie(None), "story": Tie(None)}
     if last := before(outline.points, start):
         ties["last_time"] = Tie(last)
     if test and event.event.type in ("PROBLEM", "EVIDENTIAL") and event.sentence - test.sentence <= _SENTENCES_BACK:
@@ -161,8 +190,7 @@ def _tie_end(event: EventStep) -> None:
     outline, ties = event.outline, event.end_ties
     if event.event.type in outline.note.pack.settings.one_day_types:
         return
-    shared = ("time_before", "time_after", "heading", "last_time", "discharge", WRITING)
-    ties |= {label: event.ties[label] for label in shared if label in event.ties}
+    ties |= {label: tie for label, tie in event.ties.items() if label in END_SOURCES}
     row = outline.note.layout.row_at(event.first)
     if stop := _time_in(outline, row and row.cell("end")) or cues.stop_time(outline.note, event):
         ties["stop_time"] = Tie(stop)
@@ -175,11 +203,8 @@ def _tie_ends_to_events(outline: Outline, treatments: list[EventStep]) -> None:
     by_id = {it.event.id: it for it in outline.happened}
     for verb in outline.happened:
         for name in verb.event.objects or ():
-            if (
-                (told := by_id.get(name))
-                and told.end_ties
-                and (verb.end.kind == "stopping" or "verb" not in told.end_ties)
-            ):
+            told = by_id.get(name)
+            if told and told.end_ties and ("verb" not in told.end_ties or telling(outline.note, verb.event) == "stop"):
                 told.end_ties["verb"] = Tie(verb)
     for place, new in enumerate(treatments):
         if cues.follows_switch(outline.note, new):

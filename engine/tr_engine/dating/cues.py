@@ -1,46 +1,51 @@
 """The words that say whether an event begins, goes on or stops where it is mentioned."""
 
-from typing import TYPE_CHECKING
-
 from tr_engine.analysis.note import Note
 from tr_engine.dating.outline import before, within
-from tr_engine.dating.steps import EventStep, TimeStep
+from tr_engine.dating.steps import EventStep, Step, TimeStep
 from tr_engine.language.words import engine_words
-
-if TYPE_CHECKING:
-    from tr_engine.pack import Pack
 
 DAY_CUE = engine_words("DayCue", "Words that show how an event stands to the day of its sentence, by kind.")
 DAY_BREAK = engine_words("DayBreak", "Words that part an event from a date or a cue: they open a clause or a phrase.")
 STOP_PRONOUN = engine_words("StopPronoun", "Words with which a sentence goes on about the last thing named before it.")
+MOVING_ON = engine_words("MovingOn", "Words that show how a sentence stands to the day of the one before it, by kind.")
 RANGE_JOINER = engine_words("CourseJoiner", "What stands between the first and the last day of a course.")
 
-#: The kinds of cue that can end an event.
-ENDINGS = ("stop", "until")
-
 # What a cue tells of an event, by the side on which it stands. "A was switched to B" stops A and begins B.
-_TELLING_AFTER = {it: it for it in ("onset", "ongoing", *ENDINGS)} | {"switch": "stop"}
+_TELLING_AFTER = {it: it for it in ("onset", "ongoing", "stop", "until")} | {"switch": "stop"}
 _TELLING_BEFORE = {it: it for it in ("onset", "ongoing", "stop", "history", "finding")} | {"switch": "onset"}
 _NEAR = 5
-_JOINING = 3
 _FAR = 40
 
 
-def kinds(pack: "Pack") -> list[str]:
-    """The kinds of cue that a pack has."""
-    return list(map(str, pack.words(DAY_CUE).values))
+def _kinds_at(note: Note, words: str) -> list[str | None]:
+    found: list[str | None] = [None] * len(note.tokens)
+    for first, _, kind in note.pack.words(words).find(note.tokens.lower, 0, len(found)):
+        found[first] = None if kind == "none" else str(kind)
+    return found
 
 
 def _cue_at(note: Note) -> list[str | None]:
-    found: list[str | None] = [None] * len(note.tokens)
-    for first, _, kind in note.pack.words(DAY_CUE).find(note.tokens.lower, 0, len(found)):
-        found[first] = str(kind)
-    return found
+    return _kinds_at(note, DAY_CUE)
 
 
 def between(note: Note, first: int, last: int) -> tuple[str, ...]:
     """The kinds of the cues that begin in a range of tokens."""
     return tuple(dict.fromkeys(filter(None, note.derived(_cue_at)[first : min(last, first + _FAR)])))
+
+
+def _moving_at(note: Note) -> list[str | None]:
+    return _kinds_at(note, MOVING_ON)
+
+
+def moving_on(note: Note, step: Step, *, since_earlier: bool = False) -> frozenset[str]:
+    """The kinds of `MovingOn` word from the start of a step's sentence, or from the event before, to just after it."""
+    start, stop = note.sentences[step.sentence]
+    if since_earlier and isinstance(step, EventStep) and step.earlier:
+        start = min(start, step.earlier.last)
+    return frozenset(
+        filter(None, note.derived(_moving_at)[max(start, step.first - _FAR) : min(stop, step.last + _NEAR)])
+    )
 
 
 def clause_breaks(note: Note, first: int, last: int) -> int:
@@ -50,7 +55,7 @@ def clause_breaks(note: Note, first: int, last: int) -> int:
 
 def phase(note: Note, step: EventStep) -> str | None:
     """What the cue just after or just before an event tells of it, or else the verb whose argument it is."""
-    return _beside(note, step) or _governing(note, step) or _left_unsaid(note, step)
+    return _beside(note, step) or _governing(note, step)
 
 
 def is_in_time(step: EventStep, token: int) -> bool:
@@ -72,10 +77,8 @@ def stop_time(note: Note, step: EventStep) -> TimeStep | None:
     told_from = step.last
     for time in within(step.outline.points, step.last, min(stop, step.last + _FAR)):
         joiner = " ".join(words[told_from : time.first]) if told_from > step.last else ""
-        if joiner in note.pack.words(RANGE_JOINER) or {*between(note, told_from, time.first)[-1:]} & {
-            *ENDINGS,
-            "switch",
-        }:
+        cue = between(note, told_from, time.first)[-1:]
+        if joiner in note.pack.words(RANGE_JOINER) or cue in (("stop",), ("until",), ("switch",)):
             return time
         told_from = time.last
     return None
@@ -92,7 +95,7 @@ def _beside(note: Note, step: EventStep) -> str | None:
                 break
             if told := telling.get(cue_at[token] or ""):
                 word = note.parse.covering(note.tokens.starts[token], note.tokens.ends[token]).start
-                if tokens is forwards and (_acts_on_another(note, step, word) or _describes_another(note, word)):
+                if tokens is forwards and _acts_on_another(note, step, word):
                     break
                 return told
     return None
@@ -101,44 +104,18 @@ def _beside(note: Note, step: EventStep) -> str | None:
 def _governing(note: Note, step: EventStep) -> str | None:
     parse, verb = note.parse, step.end.verb
     role = parse.dep[step.end.conjunct]
-    if (
-        verb is None
-        or role not in ("obj", "nsubj", "nsubj:pass")
-        or (role != "obj" and _acts_on_another(note, step, verb))
-    ):
+    is_subject = role in ("nsubj", "nsubj:pass") and verb is not None and not _acts_on_another(note, step, verb)
+    if verb is None or not (is_subject or role == "obj"):
         return None
     return _TELLING_BEFORE.get(str(note.pack.words(DAY_CUE).get(parse.lower[verb])))
 
 
-def _left_unsaid(note: Note, step: EventStep) -> str | None:
-    """In "the drain was removed on 3/4 and the catheter on 3/5" the second clause borrows the verb of the first."""
-    peers, place = step.end.peers, step.end.place
-    if not (2 <= place < len(peers) - 1 and peers[place - 1].is_time and peers[place + 1].is_time):
-        return None
-    is_bare = step.first - peers[place - 1].last <= _JOINING and peers[place + 1].first - step.last <= 1
-    like = next(
-        (it for it in reversed(peers[max(0, place - _NEAR) : place]) if it.mention.type == step.event.type), None
-    )
-    if not (is_bare and like) or not clause_breaks(note, peers[place - 1].last, step.first):
-        return None
-    words = note.parse.covering(peers[place - 1].mention.end, step.event.start)
-    if any(note.parse.pos[word] not in ("CCONJ", "PUNCT", "DET", "PRON") for word in words):
-        return None
-    return "stop" if between(note, like.last, peers[place - 1].first) == ("stop",) else None
-
-
 def _acts_on_another(note: Note, step: EventStep, word: int) -> bool:
-    """In "three clips stopped the bleeding" it is not the clips that stop."""
+    """In "clips stopped the bleeding" the clips do not stop, nor in "with gout had sudden pain" is gout sudden."""
     parse = note.parse
     if word >= len(parse) or parse.child(word, "aux:pass") is not None:
         return False
+    if (thing := parse.child(word, "obj")) is None:
+        return parse.dep[word] == "amod" and parse.tag[word] == "JJ" and parse.head[word] > word
     # The parser often takes the date of "heparin stopped 3/9" for an object.
-    return (thing := parse.child(word, "obj")) is not None and not is_in_time(
-        step, note.tokens.covering(parse.start[thing], parse.end[thing])[0]
-    )
-
-
-def _describes_another(note: Note, word: int) -> bool:
-    """In "a man with gout had sudden pain" it is not the gout that is sudden."""
-    parse = note.parse
-    return word < len(parse) and parse.dep[word] == "amod" and parse.tag[word] == "JJ" and parse.head[word] > word
+    return not is_in_time(step, note.tokens.covering(parse.start[thing], parse.end[thing])[0])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import inf
 
+from tr_engine.cascade.constraints import Constraint
 from tr_engine.dating.calendar import CALENDARS
 from tr_engine.dating.confidence import Calibration, evidence_of
 from tr_engine.dating.edges import edges_of, end_of
@@ -10,6 +11,9 @@ from tr_engine.dating.network import Estimate, Limit, Network, Node
 from tr_engine.dating.outline import Outline
 from tr_engine.dating.steps import FIXED, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.document import Event, Offset, Origin, Time
+
+SURER_FIRST = Constraint("surer_first", "An edge that contradicts surer ones is left out of the network.")
+_LEFT_OUT = f"Left out, since it contradicts surer evidence ({SURER_FIRST.source}): "
 
 #: A guess that may be off by more days than this names no date. Its bounds say more.
 _WIDEST_DATE = 7
@@ -47,13 +51,10 @@ class Days:
         #: The edges that contradict surer ones, by the node that they would have dated.
         self.left_out = {edge.target: edge for edge in edges_of(outline) if not network.add(edge)}
         self.origin = Scale(network, ORIGIN)
-        self.writing = (
-            network.limits(WRITING, -1) if any(it.ending.label in it.end_ties for it in outline.events) else {}
-        )
-        #: The last days that are told of as still to come.
-        self.planned_ends = {
-            end_of(it) for it in outline.happened if _is_planned(it.end_ties.get(it.ending.label or ""))
-        }
+        ends = {end_of(it): tie for it in outline.happened if (tie := it.end_ties.get(it.ending.label or ""))}
+        after_writing = network.limits(WRITING, -1) if ends else {}
+        #: Whether each last day that the note tells of is still to come.
+        self.ends = {it: _is_planned(tie) or after_writing.get(it, (0,))[0] > 0 for it, tie in ends.items()}
         self.calendars = [Scale(network, node) for node in CALENDARS if node in network]
 
     def date(self, node: Node) -> str | None:
@@ -88,9 +89,8 @@ class Days:
         return None if days is None else self.outline.calendar.date_at(str(scale.reference), days)
 
 
-def _is_planned(tie: Tie | None) -> bool:
-    time = tie and tie.node
-    return isinstance(time, TimeStep) and time.expression is not None and time.expression.planned
+def _is_planned(tie: Tie) -> bool:
+    return isinstance(tie.node, TimeStep) and tie.node.expression is not None and tie.node.expression.planned
 
 
 def write_days(outline: Outline, calibration: Calibration | None) -> Days:
@@ -136,20 +136,11 @@ def _write_start(step: EventStep, days: Days, calibration: Calibration | None) -
         yield from _write_bounds(step, days, "began")
     for node in (step, step.tie and step.tie.node):
         if edge := days.left_out.get(node):
-            yield f"Left out, since it contradicts surer evidence: {edge.reason}"
+            yield _LEFT_OUT + edge.reason
     if evidence := evidence_of(step, dated and dated[1], guess):
         _fill(event, date_confidence=calibration.chance(evidence) if calibration else None)
         if event.type == "PROBLEM":
-            _fill(event, date_kind=_date_kind(step))
-
-
-def _date_kind(step: EventStep) -> str:
-    """A problem's day is its onset where a length, a date of its own or a word of onset gave it."""
-    while step.choice.label == "first_mention" and step.tie and isinstance(step.tie.node, EventStep):
-        step = step.tie.node
-    label = step.choice.label or ""
-    is_dated = label in ("time_before", "time_after") and step.phase != "finding" and step.end.marker in (None, "of")
-    return "onset" if step.phase == "onset" or is_dated or label.startswith(("length_before", "counted")) else "found"
+            _fill(event, date_kind=(step.course or step).date_kind.label or "found")
 
 
 def _write_bounds(step: EventStep, days: Days, verb: str) -> Iterator[str]:
@@ -167,16 +158,14 @@ def _write_plan(step: EventStep, days: Days) -> Iterator[str]:
 
 def _write_end(step: EventStep, days: Days) -> Iterator[str]:
     node = end_of(step)
-    if node in days.origin.likely or any(node in it.likely for it in days.calendars):
-        date, after_writing = days.date(node), days.writing.get(node)
-        if (after_writing and after_writing.days > 0) or node in days.planned_ends:
-            _fill(step.event, planned_end=date)
-        else:
-            _fill(step.event, end_date=date, end_day=days.origin.day(node))
-        if date or step.event.end_day is not None:
-            yield next(days.reasons(node), "")
+    if days.ends.get(node):
+        _fill(step.event, planned_end=days.date(node))
+    else:
+        _fill(step.event, end_date=days.date(node), end_day=days.origin.day(node))
+    if step.event.end_date or step.event.planned_end or step.event.end_day is not None:
+        yield next(days.reasons(node), "")
     if edge := days.left_out.get(node):
-        yield f"Left out, since it contradicts surer evidence: {edge.reason}"
+        yield _LEFT_OUT + edge.reason
 
 
 def _offsets(outline: Outline) -> dict[Step, Offset]:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.constraints import Constraint
+from tr_engine.dating import cues
 from tr_engine.dating.calendar import DATED
 from tr_engine.dating.outline import Outline
-from tr_engine.dating.steps import DISCHARGE, OPENING, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.dating.steps import DISCHARGE, OPENING, ORIGIN, WRITING, EventStep, Run, Step, Tie, TimeStep
 from tr_engine.language.rule import NONE
 from tr_engine.times.narrative import Narrative
 from tr_learners.decoder import Costs, Move, Search, decode
@@ -17,13 +18,11 @@ WITHIN_STAY = Constraint("within_stay", "A step in the account of a stay is no l
 #: The cost that `train` starts from for each constraint. The first is so high that nothing outweighs it.
 CONSTRAINT_COSTS = {NOT_AFTER_WRITING: 100.0, WITHIN_STAY: 0.2}
 
-BEAM = 3
-_FAR = 30
-_ASIDE_SENTENCES = 1
+BEAM = 2
 #: The sources that date an event without moving the story to it.
-_IN_PASSING = frozenset(
-    ("earlier", "first_mention", "counted_from", "length_before", "length_before_origin", "length_before_writing")
-)
+_IN_PASSING = ("first_mention", "counted_from", "length_before", "length_before_origin", "length_before_writing")
+#: Those that take a day which the story has already reached.
+CARRIED = ("previous", "story", "last_time", "test")
 
 #: The labels that a step may take, best first, each with its score.
 Options = Sequence[tuple[Decision, float]]
@@ -41,21 +40,11 @@ class Position(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A day of the story: the node that brought it, and the one that stands for the last sentence told of it."""
+    """A day of the story: the node that brought it, and the last act told of it, from which the next time counts."""
 
     node: Step | str
     position: Position
     latest: Step | str
-    sentence: int
-
-
-class State(NamedTuple):
-    """The narrative, with the positions of the origin and of this sentence's times, and the last label."""
-
-    narrative: Narrative[Mark]
-    origin: Position = Position(ORIGIN)
-    times: tuple[tuple[Step, Position], ...] = ()
-    label: str = ""
 
 
 class Choice(NamedTuple):
@@ -63,7 +52,10 @@ class Choice(NamedTuple):
 
     decision: Decision
     tie: Tie | None
-    overruled: tuple[Constraint, Decision] | None = None
+    overruled: tuple[Constraint, str] | None = None
+
+
+State = Narrative[Mark]
 
 
 class Walk:
@@ -71,100 +63,71 @@ class Walk:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        #: Where the best path put each step. It stands in for the other paths when a later step looks back.
-        self.reached: dict[Step, Position] = {}
         periods = {kind: outline.calendar.period(str(day.date)) for kind, day in outline.key_days.items()}
-        self._key_days = {kind: Position(it.node, it.first) for kind, it in periods.items() if it}
-        opening = Position(WRITING) if outline.origin_kind == WRITING else Position(ORIGIN)
-        origin = self._key_days.get(outline.origin_kind, opening) if outline.origin is None else Position(ORIGIN)
-        node = OPENING if outline.origin_kind == WRITING and not outline.is_of_its_day else ORIGIN
-        self.start = State(Narrative(Mark(node, origin if node == ORIGIN else Position(node), node, -1)), origin)
+        #: Where the best path put each node. It stands in for the other paths when a later step looks back.
+        self._reached: dict[Step | str, Position] = {
+            kind: Position(it.node, it.first) for kind, it in periods.items() if it
+        }
+        if outline.origin is None:
+            self._reached[ORIGIN] = self._position_of(outline.origin_kind)
+        is_at_origin = outline.is_of_its_day or (outline.origin is None and outline.origin_kind != WRITING)
+        node = ORIGIN if is_at_origin else OPENING
+        self.start: State = Narrative(Mark(node, self._position_of(node), node))
 
     def tie(self, state: State, step: Step, label: str) -> Tie | None:
         """What a source says in a state."""
-        tie = step.ties.get(label)
-        if tie is None or tie.node is not None:
+        tie, mark = step.ties.get(label), state.story if label in ("story", "length_before") else state.latest
+        if tie is None or tie.node is not None or mark is None:
             return tie
-        mark = self._mark(state, label)
-        node = mark and (mark.node if isinstance(step, EventStep) and label != "later" else mark.latest)
+        node = mark.node if isinstance(step, EventStep) else mark.latest
         return None if node == ORIGIN and step is self._outline.origin else Tie(node, tie.gap)
 
-    def position(self, state: State, step: Step, label: str) -> Position:
-        """Where a source puts a step, as far as the decoder can tell."""
-        if isinstance(step, TimeStep) and step.period and not step.ties:
-            return Position(step.period.node, (step.period.first + step.period.last) // 2)
-        tie, mark = step.ties.get(label), self._mark(state, label)
-        if tie is None or (tie.node is None and mark is None):
-            return Position(step)
-        frame, days = mark.position if mark and tie.node is None else self._position_of(state, tie.node or step)
-        return Position(frame, days + tie.gap.likely)
+    def position(self, step: Step, tie: Tie | None) -> Position:
+        """Where a tie puts a step, as far as the decoder can tell. The first that is asked for is remembered."""
+        if tie is None or tie.node is None or (isinstance(step, TimeStep) and step.is_day):
+            frame, days = self._position_of(step) if isinstance(step, TimeStep) else Position(step)
+        else:
+            frame, days = self._position_of(tie.node)
+            days += tie.gap.likely
+        for node in (step, ORIGIN) if step is self._outline.origin else (step,):
+            self._reached.setdefault(node, Position(frame, days))
+        return Position(frame, days)
 
-    def after(self, state: State, step: Step, label: str, position: Position) -> State:
-        """The state once a step has taken a source."""
-        if not isinstance(step, EventStep):
-            times = [it for it in state.times[-3:] if it[0].sentence == step.sentence]
-            return State(state.narrative, state.origin, (*times, (step, position)), state.label)
-        narrative, is_origin = state.narrative, step is self._outline.origin
-        if not step.event.happened or (label in _IN_PASSING and not is_origin):
-            return State(narrative, state.origin, state.times, label)
-        if is_origin:
-            return State(narrative.moved_to(Mark(step, position, step, step.sentence)), position, state.times, label)
-        mark = self._mark_of(state, step, label, position)
-        is_aside = self._is_aside(narrative, step, label, position)
-        # A look back that goes on from sentence to sentence has become the story.
-        if label != NONE and narrative.aside and narrative.aside.position.frame == position.frame:
-            opened = narrative.aside.node
-            is_aside = is_aside and not (
-                isinstance(opened, Step) and step.sentence - opened.sentence > _ASIDE_SENTENCES
-            )
-        return State(
-            narrative.with_aside(mark) if is_aside else narrative.moved_to(mark), state.origin, state.times, label
-        )
+    def after(self, state: State, step: Step, decision: Decision, tie: Tie | None, position: Position) -> State:
+        """The state once a step has taken a source. What lies before the story's day is an aside."""
+        story, aside, event = *state, step.event if isinstance(step, EventStep) else None
+        if step is self._outline.origin:
+            return state.moved_to(Mark(step, position, step))
+        is_idle = isinstance(step, TimeStep) and not (step.is_alone and (step.is_point or decision.rule))
+        if is_idle or (event and not event.happened) or decision.label in _IN_PASSING:
+            return state
+        if event and tie is None:  # it has no day to pass on, but "two days later" may count from it
+            mark = state.latest and state.latest._replace(latest=step)
+            return state if event.historical else state._replace(**{"aside" if aside else "story": mark})
+        node = latest = tie.node if tie and tie.node and not any(tie.gap) else step
+        known = next((it for it in (aside, story) if it and it.position == position), None)
+        if known and decision.label in CARRIED:
+            node, latest = known.node, known.latest
+        mark = Mark(node, position, latest if event and event.type == "PROBLEM" else step)
+        if story and story.position.frame == position.frame:
+            is_aside = story.position.days > position.days
+        else:
+            is_aside = aside is not None and aside.position.frame == position.frame
+        return state.with_aside(mark) if is_aside else state.moved_to(mark)
 
     def broken(self, step: Step, position: Position) -> Constraint | None:
         """The constraint that an event would break at a position."""
         if not (isinstance(step, EventStep) and step.event.happened):
             return None
-        written = self._key_days.get(WRITING)
-        if position.is_after(Position(WRITING)) or (position.frame == DATED and position.is_after(written)):
+        if position.frame in (DATED, WRITING) and position.is_after(self._position_of(WRITING)):
             return NOT_AFTER_WRITING
-        is_late = position.is_after(self._key_days.get(DISCHARGE))
+        is_late = position.is_after(self._reached.get(DISCHARGE))
         return WITHIN_STAY if is_late and self._outline.note.section_at(step.first).name == "course" else None
 
-    def _mark(self, state: State, label: str) -> Mark | None:
-        return state.narrative.story if label == "story" else state.narrative.latest
-
-    def _position_of(self, state: State, node: Step | str) -> Position:
-        if isinstance(node, str):
-            return state.origin if node == ORIGIN else self._key_days.get(node, Position(node))
-        for time, position in state.times:
-            if time is node:
-                return position
-        if isinstance(node, TimeStep) and node.period:
-            return Position(node.period.node, (node.period.first + node.period.last) // 2)
-        mark = state.narrative.latest
-        return mark.position if mark and node.sentence == mark.sentence else self.reached.get(node, Position(node))
-
-    def _mark_of(self, state: State, step: EventStep, label: str, position: Position) -> Mark:
-        mark = self._mark(state, label)
-        if mark and mark.position == position and label in ("previous", "story", "test"):
-            return mark if mark.sentence == step.sentence else Mark(mark.node, position, step, step.sentence)
-        tie = step.ties.get(label)
-        node = tie.node if tie and tie.node and not any(tie.gap) else step
-        # A month or a year is no one day that later events could share.
-        if isinstance(node, TimeStep) and node.period and not node.is_day:
-            node = step
-        return Mark(node, position, node, step.sentence)
-
-    def _is_aside(self, narrative: Narrative[Mark], step: EventStep, label: str, position: Position) -> bool:
-        story = narrative.story
-        if label == NONE or (story and story.position.frame == position.frame):
-            return label == NONE or (story is not None and story.position.is_after(position))
-        if narrative.aside and narrative.aside.position.frame == position.frame:
-            return label not in ("story", ORIGIN)
-        tie = step.ties.get(label)
-        time = tie.node if tie else None
-        return isinstance(time, TimeStep) and any(it.gap.likely < 0 for it in time.ties.values())
+    def _position_of(self, node: Step | str) -> Position:
+        if isinstance(node, TimeStep) and node.period and (node.is_day or node not in self._reached):
+            return Position(node.period.node, node.period.first)
+        return self._reached.get(node, Position(node))
 
 
 def search(
@@ -178,50 +141,49 @@ def search(
         for rank, (decision, score) in enumerate(options[step]):
             if rank == len(options[step]) - 1 and not is_open:
                 return  # the last option is only for a step whose others all break a constraint
-            label = decision.label or NONE
-            tie, position = walk.tie(state, step, label), walk.position(state, step, label)
-            features = _transition(state, step, label, position)
+            tie = walk.tie(state, step, label := decision.label or NONE)
+            position = walk.position(step, tie)
             broken = walk.broken(step, position)
-            walk.reached.setdefault(step, position)
+            costs = (_transition(state, step, label, position), *([broken.name] if broken else []))
             choice = Choice(decision, tie, None if broken else overruled)
             is_open = is_open and broken is not None
-            overruled = (broken, decision) if broken and not rank else overruled
-            features = (*features, broken.name) if broken else features
-            yield Move(
-                choice, walk.after(state, step, label, position), score, features, loss(step, tie) if loss else 0
-            )
+            overruled = (broken, label) if broken and not rank else overruled
+            after = walk.after(state, step, decision, tie, position)
+            yield Move(choice, after, score, costs, loss(step, tie) if loss else 0)
 
     return Search(walk.start, outline.steps, moves)
 
 
-def _transition(state: State, step: Step, label: str, position: Position) -> tuple[str, ...]:
-    """The names of the costs of a label in a state."""
-    story, aside = state.narrative
-    if story is None:
-        return ()
-    order = "apart" if story.position.frame != position.frame else _order(position.days - story.position.days)
-    setting = "story" if aside is None else "undated aside" if aside.position.frame is aside.node else "aside"
-    if not isinstance(step, EventStep):
-        return (f"time: {label} in {setting}, {order}",)
-    place = "within" if step.earlier and step.earlier.sentence == step.sentence else "opening"
-    return f"{label} {place} {setting}, {order}", f"{label} {place} after {state.label}"
+def _transition(state: State, step: Step, label: str, position: Position) -> str:
+    """The name of the cost of a label in a state."""
+    story = state.story.position if state.story else position
+    days = position.days - story.days
+    order = "apart" if story.frame != position.frame else "back" if days < 0 else "on" if days else "level"
+    return f"{'time' if step.end.is_time else 'event'} {label} in {'aside' if state.aside else 'story'}, {order}"
 
 
-def _order(days: int) -> str:
-    return "far back" if days < -_FAR else "back" if days < 0 else "on" if days else "level"
-
-
-def choose(outline: Outline, options: Mapping[Step, Options], costs: Costs) -> list[tuple[Step, Choice]]:
-    """Give every step its `choice` and its `tie`."""
+def choose(outline: Outline, options: Mapping[Step, Options], costs: Costs) -> None:
+    """Give every step its `choice` and its `tie`, and every event its `course` and its `run`."""
     costs = {**{it.name: cost for it, cost in CONSTRAINT_COSTS.items()}, **costs}
-    choices = [move.choice for move in decode(search(outline, options), costs, BEAM)]
-    for step, (decision, tie, overruled) in zip(outline.steps, choices, strict=True):
-        step.choice, step.tie = decision._replace(source=overruled[0].source) if overruled else decision, tie
-        if (
-            isinstance(step, EventStep)
-            and decision.label == "first_mention"
-            and tie
-            and isinstance(tie.node, EventStep)
-        ):
-            step.course = tie.node.course or tie.node
-    return list(zip(outline.steps, choices, strict=True))
+    for step, move in zip(outline.steps, decode(search(outline, options), costs, BEAM), strict=True):
+        decision, step.tie, step.overruled = move.choice
+        step.choice = decision._replace(source=step.overruled[0].source) if step.overruled else decision
+    runs: dict[Step | str | None, Run] = {}
+    for event in outline.events:
+        node, label = event.tie and event.tie.node, event.choice.label
+        if label == "first_mention" and isinstance(node, EventStep):
+            event.course = node.course or node
+        is_carried = label in CARRIED or (label == ORIGIN and not event.choice.rule)
+        opened = node.first if isinstance(node, Step) else 0
+        run = runs.get(node, Run(opened)) if is_carried and event is not outline.origin else Run(event.first)
+        is_act = event.event.type == "TREATMENT" and event.event.happened and not event.event.historical
+        event.run = runs[event] = Run(
+            run.first,
+            run.moving | cues.moving_on(outline.note, event, since_earlier=is_carried),
+            run.treatments + (is_act and run.treated_in != event.sentence),
+            event.sentence if is_act else run.treated_in,
+        )
+        if event.event.happened and label not in (*_IN_PASSING, "test"):
+            runs[node] = event.run
+        if event is outline.origin or node == ORIGIN or node is outline.origin:
+            runs[ORIGIN] = runs[outline.origin] = event.run

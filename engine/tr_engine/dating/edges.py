@@ -47,10 +47,8 @@ def edges_of(outline: Outline) -> Iterator[Edge]:
     """What the input gives, the calendar, the constraints, and then each decision by its confidence."""
     yield from _given(outline)
     yield from _calendar(outline)
-    if outline.origin or outline.origin_kind in (WRITING, ADMISSION):
-        yield Edge.exact(
-            outline.origin or outline.origin_kind, ORIGIN, reason=f"Day 0 is that of the {outline.origin_kind}."
-        )
+    if (kind := outline.origin_kind) in (WRITING, ADMISSION) or outline.origin:
+        yield Edge.exact(outline.origin or kind, ORIGIN, reason=f"Day 0 is that of the {kind}.")
     reason = f"It had happened by the day of writing ({NOT_AFTER_WRITING.source})."
     yield from (Edge(WRITING, step, hi=0, reason=reason) for step in outline.happened)
     decided = [edge for time in outline.times if time.tie for edge in _of_time(time, time.tie)]
@@ -83,9 +81,8 @@ def _given(outline: Outline) -> Iterator[Edge]:
 
 
 def _of_links(outline: Outline) -> Iterator[Edge]:
-    steps: dict[str, Step | str] = {
-        it.end.mention.id: it for it in (*outline.points, *outline.events)
-    } | _DOCUMENT_NODES
+    steps: dict[str, Step | str] = {it.end.mention.id: it for it in (*outline.points, *outline.events)}
+    steps |= _DOCUMENT_NODES
     relations = outline.note.pack.settings.relations
     for link in outline.note.document.links:
         if link.type not in relations or link.from_id not in steps or link.to_id not in steps or link.source:
@@ -96,10 +93,8 @@ def _of_links(outline: Outline) -> Iterator[Edge]:
         for found in filter(None, (re.match(POINT_CONSTRAINT, it) for it in relations[link.type or ""].means)):
             (early, shift), (late, other) = _point(ends[found[1]], found[2]), _point(ends[found[4]], found[5])
             # Only the edge of a whole day parts two days: two events may follow each other within one.
-            whole = (_is_date(ends[found[1]]) and found[2] == "end") or (
-                _is_date(ends[found[4]]) and found[5] == "start"
-            )
-            least = int(found[3] == "<" and whole) + shift - other
+            edges = (ends[found[1]], found[2] == "end"), (ends[found[4]], found[5] == "start")
+            least = int(found[3] == "<" and any(is_edge and _is_date(it) for it, is_edge in edges)) + shift - other
             yield Edge(early, late, least, least if found[3] == "=" else inf, reason=reason)
 
 
@@ -139,12 +134,9 @@ def _reason(step: Step, verb: str, tie: Tie, decision: Decision) -> str:
 
 def _of_time(time: TimeStep, tie: Tie) -> Iterator[Edge]:
     gap, choice = tie.gap, time.choice
-    # A value that was counted along the story must not date the story in its turn.
-    is_circular = time.is_day and choice.label not in ("landmark", "named_event", ORIGIN, WRITING)
-    is_apart = (
-        time.is_day and choice.label == WRITING and getattr(time.end.mention, "anchor", None) not in (None, WRITING)
-    )
-    lo, hi = (gap.lo, gap.hi) if choice.confidence >= _SURE and not (is_circular or is_apart) else (-inf, inf)
+    # Where the time stage gave it a day, what it was counted from is a guess, unless its words name that.
+    is_told = not time.is_day or choice.label in ("landmark", "named_event", ORIGIN, WRITING)
+    lo, hi = (gap.lo, gap.hi) if choice.confidence >= _SURE and is_told else (-inf, inf)
     reason = _reason(time, "is counted from", tie, choice)
     yield Edge(tie.node, time, lo, hi, gap.likely, gap.spread, choice.confidence, reason)
 
@@ -162,7 +154,9 @@ def _of_event(step: EventStep, tie: Tie) -> Iterator[Edge]:
         period = node.period
         yield Edge(period.node, step, period.first + lo, period.last + hi, confidence=confidence, reason=reason)
         lo, hi = -inf, inf
-    yield Edge(node, step, lo, hi, gap.likely, gap.spread, confidence, reason)
+    # What came "later" is likelier to lie on the next day than on the same.
+    likely = gap.likely + (certainty == NO_EARLIER and "later" in step.run.moving)
+    yield Edge(node, step, lo, hi, likely, gap.spread + (certainty != FIXED) / 4, confidence, reason)
 
 
 def _of_end(step: EventStep, tie: Tie) -> Iterator[Edge]:
@@ -182,10 +176,8 @@ def _by_place(outline: Outline) -> Iterator[Edge]:
         if step.tie and not step.event.historical:
             reason = f"{name_of(step)} is guessed from its place in the note."
             # An event with a time of its own is placed by that time, if anything else can place the time.
-            time = (
-                step.tie.node if isinstance(step.tie.node, TimeStep) and step.choice.label != "counted_from" else None
-            )
-            spread = _ANYWHERE + (time is not None) + (time is not None and not time.is_day)
+            time = step.tie.node if step.choice.label != "counted_from" else None
+            spread = _ANYWHERE + (2 - time.is_day if isinstance(time, TimeStep) else 0)
             yield Edge(last, step, likely=0, spread=spread, confidence=0.3, reason=reason)
             last = step
 

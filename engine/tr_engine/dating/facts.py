@@ -1,5 +1,6 @@
-"""What `day`, `certainty` and `ending` rules, and their SVMs, know of an event."""
+"""What the rules of dating, and their SVMs, know of a time or an event."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from operator import attrgetter
@@ -10,11 +11,10 @@ from tr_engine.cascade.span_facts import SPAN_FACTS
 from tr_engine.dating import cues
 from tr_engine.dating.candidates import DAY_LANDMARK
 from tr_engine.dating.likeness import BACK_REFERENCE, BODY_SIDE, NAME_FILLER
-from tr_engine.dating.outline import ENCOUNTER, within
-from tr_engine.dating.steps import SOURCES, EventStep, Step, TimeStep
+from tr_engine.dating.outline import ENCOUNTER, before
+from tr_engine.dating.steps import ADMISSION, PRESENTATION, SOURCES, WRITING, EventStep, Step, TimeStep
 from tr_engine.events.meaning import MEANING_FACTS
 from tr_engine.language.facts import Vocabulary
-from tr_engine.language.words import engine_words
 from tr_engine.mentions.end_extras import END_FACTS
 from tr_engine.times.context import in_one_paragraph
 from tr_engine.times.reading import NOW
@@ -22,30 +22,53 @@ from tr_engine.times.reading import NOW
 if TYPE_CHECKING:
     from tr_engine.pack import Pack
 
-MOVING_ON = engine_words("MovingOn", "Words that show how a sentence stands to the day of the one before it, by kind.")
-
-#: Facts about any step, which `origin` and `offset` rules have too.
+#: Facts about any step, and those that are known once the origin is chosen.
 STEP_FACTS = Vocabulary("step", extends=[SPAN_FACTS])
-EVENT_FACTS = Vocabulary("day", extends=[STEP_FACTS, MEANING_FACTS])
+_STORY_FACTS = Vocabulary("story", extends=[STEP_FACTS])
+OFFSET_FACTS = Vocabulary("offset", extends=[_STORY_FACTS])
+EVENT_FACTS = Vocabulary("day", extends=[_STORY_FACTS, MEANING_FACTS])
 fact = EVENT_FACTS.fact
 
 _REACH = 40
-_CUED: dict[str, Any] = {"values": cues.kinds, "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
-_TIMINGS = ("calendar", "period", "today", "ago", "ahead", "earlier", "onward", "count", "clock", "length", "unknown")
+_WORDINGS = (
+    *("calendar", "period", "today", "ago", "ahead", "earlier", "onward", "count", "clock", "length", "age", "unknown"),
+)
 
 for _name in ("type", "lemma", "class", "tag", "dep", "preposition", "verb", "verb_class", "form", "opening", "listed"):
     if _fact := END_FACTS.find(_name):
         STEP_FACTS.add(replace(_fact, group="", compute=lambda note, step, of=_fact.compute: of(note, step.end)))
 
 
-def _values_of(name: str) -> Callable[["Pack"], list[str]]:
-    return lambda pack: list(map(str, pack.words(name).values))
+def values_of(words: str) -> Callable[["Pack"], list[str]]:
+    """The labels of a fact that gives the values of a word list."""
+    return lambda pack: list(map(str, pack.words(words).values))
+
+
+_CUED: dict[str, Any] = {"values": values_of(cues.DAY_CUE), "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
+
+
+def add_pairs(facts: Vocabulary, name: str, *lines: str, when: str = "end") -> None:
+    """Declare a fact that combines others, for steps that have `when`. Commas part the combinations in a line."""
+    groups = [it.split() for line in lines for it in line.split(",")]
+    parts = {it: found for group in groups for it in group if (found := facts.find(it))}
+    templates = [" ".join(f"{it}={{{it}}}" for it in group) for group in groups]
+    numbers = [it for it, part in parts.items() if part.kind == "number"]
+
+    def pairs(note: Note, step: Step) -> tuple[str, ...]:
+        """Other facts in twos and threes. They are for the SVM, which cannot combine facts as a rule can."""
+        if not getattr(step, when):
+            return ()
+        values = {it: part.compute(note, step) for it, part in parts.items()}
+        values |= {it: values[it] and max(-1, min(values[it], 2)) for it in numbers}
+        return tuple(it.format_map(values) for it in templates)
+
+    facts.fact(name, "labels", uses=sorted({it for part in parts.values() for it in part.uses}))(pairs)
 
 
 def wording_of(time: TimeStep | None) -> str | None:
     """How a time is put, by its words alone, so that the note's date changes no fact."""
     if time is None or time.expression is None:
-        return time and "unknown"
+        return time and ("age" if time.ties else "unknown")
     reading = time.expression.reading
     if not time.is_point or reading.is_count:
         return "count" if time.is_point else "length"
@@ -65,7 +88,7 @@ def offers(note: Note, step: Step) -> tuple[str, ...]:
 @STEP_FACTS.fact("calendar_days", "number")
 def calendar_days(note: Note, step: Step) -> int:
     """How many days of the calendar, up to 2, the note names."""
-    return step.outline.calendar_days
+    return min(2, len(step.outline.calendar_days))
 
 
 def _note_kind(note: Note) -> str:
@@ -83,42 +106,76 @@ def told_in(note: Note, step: Step) -> str:
 @STEP_FACTS.fact("stay_header", "flag")
 def stay_header(note: Note, step: Step) -> bool:
     """A label in the note gives a day of admission."""
-    return step.outline.has_stay_header
+    return ADMISSION in step.outline.headed
 
 
-@STEP_FACTS.fact("moving_on", "labels", values=_values_of(MOVING_ON), uses=[MOVING_ON])
+@STEP_FACTS.fact("moving_on", "labels", values=values_of(cues.MOVING_ON), uses=[cues.MOVING_ON])
 def moving_on(note: Note, step: Step) -> tuple[str, ...]:
     """The values in `words MovingOn` of the words in its sentence, up to a few tokens after it."""
-    start, stop = note.sentences[step.sentence]
-    found = note.pack.words(MOVING_ON).find(
-        note.tokens.lower, max(start, step.first - _REACH), min(stop, step.last + 5)
-    )
-    return tuple({str(kind): None for _, _, kind in found})
+    return tuple(sorted(cues.moving_on(note, step)))
 
 
-def origin_kind(note: Note, step: Step) -> str:
+@STEP_FACTS.fact("tense", "label", layer="parse", feature=False)
+def tense(note: Note, step: Step) -> str | None:
+    """The tense of its clause, as in `form`."""
+    return None if step.end.verb is None else note.parse.verb_form(step.end.word).tense
+
+
+@_STORY_FACTS.fact("origin", "label", values=(ADMISSION, PRESENTATION, WRITING))
+def origin(note: Note, step: Step) -> str:
     """The kind of the note's origin."""
     return step.outline.origin_kind
 
 
+@_STORY_FACTS.fact("past_origin", "number")
 def past_origin(note: Note, step: Step) -> int | None:
     """How many sentences after the event that marks the origin it lies. None if no event does."""
     return step.outline.origin and step.sentence - step.outline.origin.sentence
 
 
+@_STORY_FACTS.fact("of_its_day", "flag")
 def of_its_day(note: Note, step: Step) -> bool:
     """The note tells of the day on which it was written: the `origin` of its start is `writing`."""
     return step.outline.is_of_its_day
 
 
-def add_origin_facts(facts: Vocabulary) -> None:
-    """Declare the facts that are known once the origin is chosen."""
-    facts.fact("origin", "label", values=("admission", "presentation", "writing"))(origin_kind)
-    facts.fact("of_its_day", "flag")(of_its_day)
-    facts.fact("past_origin", "number")(past_origin)
+@_STORY_FACTS.fact("days_named", "flag")
+def days_named(note: Note, step: Step) -> bool:
+    """A day of the calendar is named in its sentence or before it."""
+    return any(it.sentence <= step.sentence for it in step.outline.calendar_days[:1])
 
 
-add_origin_facts(EVENT_FACTS)
+@_STORY_FACTS.fact("last_wording", "label", values=_WORDINGS)
+def last_wording(note: Note, step: Step) -> str | None:
+    """The `wording` of the last date before it, unless the origin has been told since."""
+    time, marker = before(step.outline.points, step.first), step.outline.origin
+    return None if time and marker and time.sentence <= marker.sentence <= step.sentence else wording_of(time)
+
+
+@OFFSET_FACTS.fact("wording", "label", values=_WORDINGS)
+def wording(note: Note, time: TimeStep) -> str | None:
+    """How it is put: a `calendar` day, a `period` such as a month, a `count` such as "POD 3", and so on."""
+    return wording_of(time)
+
+
+@OFFSET_FACTS.fact("since", "label")
+def since(note: Note, time: TimeStep) -> str | None:
+    """The kind of landmark that its words count from, or `now`."""
+    return time.expression and time.expression.reading.since
+
+
+@OFFSET_FACTS.fact("unit", "label")
+def unit(note: Note, time: TimeStep) -> str | None:
+    """The unit of its length."""
+    return time.expression and time.expression.reading.unit
+
+
+add_pairs(
+    OFFSET_FACTS,
+    "offset_pairs",
+    "wording since, wording since told_in, wording since preposition, wording since past_origin",
+    "wording since last_wording, wording since offers, wording of_its_day tense",
+)
 
 
 @fact("dates", "label", values=("before", "after", "both", "neither"))
@@ -139,7 +196,7 @@ def still_to_come(note: Note, step: EventStep) -> bool:
     return not step.event.happened
 
 
-@fact("landmark", "label", values=_values_of(DAY_LANDMARK), uses=[DAY_LANDMARK])
+@fact("landmark", "label", values=values_of(DAY_LANDMARK), uses=[DAY_LANDMARK])
 def landmark(note: Note, step: EventStep) -> str | None:
     """The value in `words DayLandmark` of its own words, or else of its sentence."""
     return step.landmark
@@ -207,51 +264,11 @@ def earlier_class(note: Note, step: EventStep) -> str | None:
     return earlier and ("historical" if earlier.event.historical else earlier.end.kind or earlier.event.type)
 
 
-@fact("last_wording", "label", values=_TIMINGS)
-def last_wording(note: Note, step: EventStep) -> str | None:
-    """How the last date before it is put, unless the origin has been told since. See `wording` of `offset` rules."""
-    time, origin = step.last_time, step.outline.origin
-    return None if time and origin and time.sentence <= origin.sentence <= step.sentence else wording_of(time)
-
-
 @fact("story_age", "number")
 def story_age(note: Note, step: EventStep) -> int | None:
     """How many sentences ago the last date or the origin was told."""
     told = [it.sentence for it in (step.last_time, step.outline.origin) if it and it.sentence <= step.sentence]
     return step.sentence - max(told) if told else None
-
-
-@fact("treatments_since", "number")
-def treatments_since(note: Note, step: EventStep) -> int:
-    """How many treatments, up to 2, earlier sentences have told since the last date or the origin."""
-    outline = step.outline
-    told = [it.first for it in (step.last_time, outline.origin) if it and it.first <= step.first]
-    return min(2, len(within(outline.treatments, max(told, default=0), note.sentences[step.sentence][0])))
-
-
-@fact("settings", "labels", uses=[cues.DAY_CUE, cues.DAY_BREAK])
-def settings(note: Note, step: EventStep) -> tuple[str, ...]:
-    """Other facts in pairs, such as "stop neither". They are for the SVM, which cannot combine facts as a rule can."""
-    end, sides, told, parted = step.end, dates(note, step), told_in(note, step), story_break(note, step)
-    section, last, treated = note.section_at(step.first).name, last_wording(note, step), treatments_since(note, step)
-    since = past_origin(note, step)
-    stage = since and max(-1, min(since, 2))
-    tense = end.verb is not None and note.parse.verb_form(end.word)[:2]
-    genre = f"{told} {step.outline.calendar_days} {step.outline.has_stay_header}"
-    opens = parted not in ("unbroken", "clause") and sides == "neither"
-    return (
-        *(f"{it} {sides}" for it in (step.phase, end.marker, parted, step.likeness, step.event.historical)),
-        *(f"{it} {section} {told}" for it in (step.phase, sides, tense)),
-        *(f"{it} {genre}" for it in (step.phase, parted, end.kind, end.marker, stage)),
-        f"{step.phase} {step.likeness}",
-        f"{stage} {last} {treated} {opens}",
-        f"{stage} {last} {tense} {sides}",
-        f"{step.landmark} {sides} {stage}",
-        f"{told} {step.outline.origin_kind} {sides} {last}",
-        f"{step.outline.is_of_its_day} {tense} {sides}",
-        f"{end.kind} {last} {treated} {opens}",
-        f"{end.kind} after {earlier_class(note, step)} {opens}",
-    )
 
 
 def _add_time_facts(side: str, time: str) -> None:
@@ -270,15 +287,16 @@ def _add_time_facts(side: str, time: str) -> None:
     declare("gap", "number", "How many tokens lie between it and {}.", lambda _, it, at: len(_parting(it, at)))
     declare("lead", "word", 'The token just before {}, or "^" if that opens the sentence.', _lead)
     declare("trail", "word", 'The token just after {}, or "$" if that ends the sentence.', _trail)
-    declare("wording", "label", "How {} is put.", lambda _, __, at: wording_of(at), values=_TIMINGS)
+    declare("wording", "label", "How {} is put.", lambda _, __, at: wording_of(at), values=_WORDINGS)
     declare("rivals", "number", "How many events lie between it and {}.", _rivals)
-    declare(
-        "breaks", "number", "How many words of `DayBreak.clause` lie between it and {}.", _breaks, uses=_CUED["uses"]
-    )
+    declare("breaks", "number", "How many `DayBreak.clause` lie between it and {}.", _breaks, uses=_CUED["uses"])
     clauses = {"layer": "parse", "values": ("same", "other", "apart")}
     declare("clause", "label", "Whether {} is in the `same` clause, an `other`, or one `apart`.", _clause, **clauses)
     declare("between", "labels", "The values in `words DayCue` of the words between it and {}.", _between, **_CUED)
-    declare("setting", "labels", "Facts about {} in pairs, for the SVM.", _setting, uses=_CUED["uses"])
+    pairs = "lead clause, trail clause, wording clause, lead rivals, trail rivals, wording rivals, lead trail"
+    own = re.sub(r"(\w+)", rf"{side}_\1", pairs)
+    others = f"{side}_clause phase, {side}_rivals preposition, {side}_lead {side}_trail told_in length_side"
+    add_pairs(EVENT_FACTS, f"{side}_pairs", own, others, when=side)
 
 
 def _parting(step: Step, time: Step) -> range:
@@ -313,24 +331,6 @@ def _clause(note: Note, step: Step, time: Step) -> str | None:
     return "apart" if has_subject and note.parse.dep[later] in ("conj", "parataxis") else "other"
 
 
-def _setting(note: Note, step: EventStep, time: TimeStep) -> tuple[str, ...]:
-    side = "earlier" if time.sentence < step.sentence else "left" if time.first < step.first else "right"
-    lead, trail, near = _lead(note, step, time), _trail(note, step, time), min(_rivals(note, step, time), 2)
-    clause, unit = _clause(note, step, time), time.expression and time.expression.reading.unit
-    preposition = time.end.marker or lead
-    return (
-        *(f"{side} {it} {clause}" for it in (preposition, trail, wording_of(time), step.phase)),
-        *(f"{side} {it} {near}" for it in (lead, trail, wording_of(time), step.end.marker)),
-        f"{side} {preposition} {trail} {told_in(note, step)}",
-        f"{side} {unit} {time.end.verb is not None and note.parse.lemma[time.end.verb]}",
-    )
-
-
-_add_time_facts("before", "the date before it in its sentence")
-_add_time_facts("after", "the date after it in its sentence")
-_add_time_facts("length", "the nearest duration or count")
-
-
 @fact("length_side", "label", values=("before", "after", "earlier"))
 def length_side(note: Note, step: EventStep) -> str | None:
     """Whether the nearest duration or count is `before` or `after` it, or in the `earlier` sentence."""
@@ -343,3 +343,16 @@ def test_gap(note: Note, step: EventStep) -> int | None:
     """How many sentences before it its `test` is."""
     tie = step.ties.get("test")
     return step.sentence - tie.node.sentence if tie and isinstance(tie.node, Step) else None
+
+
+_add_time_facts("before", "the date before it in its sentence")
+_add_time_facts("after", "the date after it in its sentence")
+_add_time_facts("length", "the nearest duration or count")
+add_pairs(
+    EVENT_FACTS,
+    "settings",
+    "phase dates, preposition dates, story_break dates, likeness dates, historical dates, phase likeness",
+    "section told_in dates, section of_its_day tense, of_its_day tense dates, landmark dates past_origin",
+    "story_break told_in stay_header, class told_in calendar_days, past_origin last_wording story_break",
+    "past_origin last_wording tense, origin of_its_day last_wording dates, class earlier_class story_break",
+)

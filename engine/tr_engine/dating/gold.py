@@ -2,33 +2,31 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from itertools import groupby
-from math import inf
 from operator import attrgetter
 
+from tr_engine.cascade.cascade import Decision
 from tr_engine.dating.calendar import CALENDARS, Period
 from tr_engine.dating.decoding import Walk
-from tr_engine.dating.lengths import EARLIER, LATER
-from tr_engine.dating.outline import Outline
-from tr_engine.dating.steps import ADMISSION, ORIGIN, PRESENTATION, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.dating.outline import Outline, within
+from tr_engine.dating.steps import OPENING, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.document import Document, Event
 from tr_engine.language.rule import NONE
 
 #: Of several right sources, the story follows the first of these, or else any.
 _PREFERRED = (
     *("time_before", "time_after", "length_after", "landmark", "named_event", "previous", "story", "heading", ORIGIN),
-    *("length_before", "length_before_origin", "first_mention", WRITING, "later", "earlier"),
+    *("length_before", "length_before_origin", "first_mention", WRITING),
 )
 #: An undated step lies at most this many days from the one before it.
 _FURTHEST_STEP = 45
-#: A note tells of its own day if this share of its fixed days are that day.
-_OF_ITS_DAY = 0.25
+#: The sources that a reader would name. Others that give the same day do so by chance, and teach nothing.
+_PLAIN = {NONE, "previous", "time_before", "time_after", "heading", "test", "length_before", "length_before_origin"}
 _ON_A_TIME = ("DURING", "SIMULTANEOUS", "BEGUN_BY")
 
 
 def has_days(document: Document) -> bool:
-    """Whether any event of a document has a labelled day."""
-    return any(it.date or it.day is not None or it.likely_day is not None for it in document.events)
+    """Whether any event of a document has a labelled day or end."""
+    return any(it.date or it.end_date or _first(it.day, it.likely_day) is not None for it in document.events)
 
 
 class Gold:
@@ -39,6 +37,7 @@ class Gold:
         self.labelled = labelled
         #: Where guesses are labelled, an event with none has no day that could be told. Elsewhere it is only not fixed.
         self.has_guesses = labelled.origin is not None
+        self.has_dates = any(it.date for it in labelled.events)
         self.events = dict(_matched(outline, labelled))
         self._linked = self._links()
         self._shift = self._calendar_shift()
@@ -49,18 +48,19 @@ class Gold:
             self.days[kind] = self._on_scale(outline.calendar.period(str(day.date)))
         if labelled.origin and (labelled.origin.kind == WRITING or "written_day" in labelled.extra):
             self.days.setdefault(WRITING, labelled.extra.get("written_day", 0))
-        self.days[ORIGIN] = self._origin_day()
-        self._near: dict[Step, set[str]] = {}
-        self.right = dict(self._follow())
+        is_day_0 = self.has_guesses and outline.origin_kind != WRITING and self._shift != 0
+        self.days[ORIGIN] = _first(self.days.get(outline.origin or outline.origin_kind), 0 if is_day_0 else None)
+        acts = (it for it, event in self.events.items() if event.type != "PROBLEM" and not event.historical)
+        self.days[OPENING] = self.days.get(next(acts, ORIGIN))
+        self._fixed: set[Step | str | None] = {it for it, day in self.days.items() if day is not None} - {OPENING}
+        self._fixed -= {step for step, it in self.events.items() if not it.date and it.day is None}
+        self._fixed -= {it for it in outline.times if not it.is_day}
+        #: For each step, the sources that are right, and those of them that are worth teaching.
+        self.sources = dict(self._follow())
 
     def is_fixed(self, node: Step | str | None) -> bool:
         """Whether the labels say that the text fixes a node's day."""
-        if isinstance(node, TimeStep):
-            return node.is_day or node in self._fixed_times
-        if node == ORIGIN:
-            return True
-        event = self.events.get(node) if isinstance(node, EventStep) else None
-        return bool(event.date or event.day is not None) if event else node in self.days
+        return node in self._fixed
 
     def is_linked(self, step: Step, tie: Tie) -> bool:
         """Whether a labelled link puts an event on the time that a tie leads to."""
@@ -76,93 +76,65 @@ class Gold:
         if tie is None or (error := self.error(day, tie)) is None:
             return False
         gap, node = tie.gap, tie.node
-        if gap in (LATER, EARLIER):
-            return 0 < (error + gap.likely) * (1 if gap == LATER else -1) <= _FURTHEST_STEP
         slack = gap.spread + 0.05 * abs(gap.likely)
         if isinstance(node, TimeStep) and not node.is_day:
             width = node.period.last - node.period.first if node.period and not node.ties else 0
-            slack += 0.6 * width + max(
-                (it.gap.spread + 0.05 * abs(it.gap.likely) for it in node.ties.values()), default=0
-            )
+            vague = (it.gap.spread + 0.05 * abs(it.gap.likely) for it in node.ties.values())
+            slack += 0.6 * width + max(vague, default=0)
         return abs(error) <= slack
-
-    def opening(self) -> str | None:
-        """The day on which the note opens, as a label of the `origin` task."""
-        outline, origin = self._outline, self.labelled.origin
-        days = [day for step in self.events if (day := self.days.get(step)) is not None and self.is_fixed(step)]
-        if outline.has_stay_header and (origin is None or origin.kind == ADMISSION):
-            return ADMISSION
-        if days.count(self.days.get(WRITING, inf)) >= max(2, _OF_ITS_DAY * len(days)):
-            return WRITING
-        if origin is None:
-            return None
-        return NONE if origin.kind == WRITING or self.labelled.date else PRESENTATION
-
-    def plainest(self, step: Step) -> set[str]:
-        """The right sources that a reader would name. Others give the same day by chance, and teach nothing."""
-        right = self.right[step]
-        plain = {NONE, "previous", "time_before", "time_after", "heading", "test"}
-        if isinstance(step, TimeStep):
-            plain |= {"landmark", "named_event", WRITING}
-        elif isinstance(step, EventStep) and step.likeness == "same" and NONE not in right:
-            plain.add("first_mention")
-        plain |= {it for it in right if it.startswith("length_before")}
-        return right & plain or right & {"story"} or right - {"last_time"} or right
-
-    def nearly(self, step: Step) -> set[str]:
-        """The sources that miss a guessed day by no more than a day."""
-        return self._near.get(step, set())
 
     def loss(self, step: Step, tie: Tie | None) -> float:
         """1 where a tie misses an event's labelled day, for the decoder's learner."""
         day = self.days.get(step)
-        return float(day is not None and not self.gives(day, tie) and bool(self.right.get(step)))
+        return float(day is not None and not self.gives(day, tie) and step in self.sources)
 
     def last_day(self, step: EventStep) -> int | None:
         """The labelled day on which an event ended, or is to end."""
         event = self.events.get(step)
         return event and self._number(event.end_date or event.planned_end, event.end_day)
 
-    def _follow(self) -> Iterator[tuple[Step, set[str]]]:
+    def _follow(self) -> Iterator[tuple[Step, tuple[set[str], set[str]]]]:
         """The right sources of each step, as the story goes when every choice is right."""
         walk = Walk(self._outline)
         state = walk.start
-        self._fixed_times: set[Step] = set()
-        for _, group in groupby(self._outline.steps, key=attrgetter("sentence")):
-            steps = list(group)
-            for step in steps:
-                ties = {label: tie for label in step.ties if (tie := walk.tie(state, step, label))}
-                right = self._for_time(step, ties, steps) if isinstance(step, TimeStep) else self._for_event(step, ties)
-                if right is not None:
-                    yield step, right
-                usual = "previous" if step not in self.events else NONE if self.days.get(step) is None else "later"
-                label = next((it for it in (*_PREFERRED, *ties) if it in (right or ())), usual)
-                if isinstance(step, TimeStep) and right and (tie := ties.get(label)) and not step.is_day:
-                    self.days[step] = (self.days.get(tie.node or "") or 0) + tie.gap.likely
-                    self._fixed_times |= {step} if self.is_fixed(tie.node) and tie.gap.lo == tie.gap.hi else set()
-                elif isinstance(step, EventStep) and step not in self.events and label in ties:
-                    self.days[step] = self.days.get(ties[label].node or "")
-                state = walk.after(state, step, label, walk.position(state, step, label))
+        for step in self._outline.steps:
+            ties = {label: tie for label in step.ties if (tie := walk.tie(state, step, label))}
+            right = self._for_event(step, ties) if isinstance(step, EventStep) else self._for_time(step, ties)
+            if right:
+                # A source that misses a guessed day by one is not wrong.
+                day = None if self.is_fixed(step) else self.days.get(step)
+                near = {label for label, it in ties.items() if self.error(day, it) in (-1, 1)}
+                yield step, (right | near, _plainest(step, right))
+            usual = NONE if step in self.events and self.days.get(step) is None else "previous"
+            label = next((it for it in (*_PREFERRED, *ties) if it in (right or ())), usual)
+            tie = ties.get(label)
+            if tie and step not in self.events and self.days.get(step) is None and (right or not step.end.is_time):
+                source = self.days.get(tie.node or "")
+                self.days[step] = None if source is None else source + tie.gap.likely
+                self._fixed |= {step} if right and self.is_fixed(tie.node) and tie.gap.lo == tie.gap.hi else set()
+            state = walk.after(state, step, Decision(label, 1.0, ""), tie, walk.position(step, tie))
 
-    def _for_time(self, time: TimeStep, ties: Mapping[str, Tie], sentence: list[Step]) -> set[str] | None:
+    def _for_time(self, time: Step, ties: Mapping[str, Tie]) -> set[str] | None:
         """A time has no label of its own, so a source is right if it puts the time on an event of its sentence."""
-        beside = [it for it in sentence if isinstance(it, EventStep) and time in (it.before, it.after, it.length)]
+        events = within(self._outline.events, *self._outline.note.sentences[time.sentence])
+        beside = [it for it in events if time in (it.before, it.after, it.length)]
         beside.sort(key=lambda it: (it.event.type == "PROBLEM", abs(it.end.index - time.end.index)))
-        days = [self.days[time]] if time.is_day else [self.days.get(it) for it in beside]
+        days = [self.days[time]] if self.is_fixed(time) else [self.days.get(it) for it in beside]
         answers = ({label for label, tie in ties.items() if self.gives(day, tie)} for day in days)
         return next(filter(None, answers), None)
 
-    def _for_event(self, step: Step, ties: Mapping[str, Tie]) -> set[str] | None:
-        if not isinstance(step, EventStep) or (event := self.events.get(step)) is None:
+    def _for_event(self, step: EventStep, ties: Mapping[str, Tie]) -> set[str] | None:
+        if (event := self.events.get(step)) is None:
             return None
         day = self.days.get(step)
-        right = {label for label, tie in ties.items() if self.gives(day, tie) or self.is_linked(step, tie)}
-        if day is not None and not self.is_fixed(step):
-            self._near[step] = {label for label, tie in ties.items() if self.error(day, tie) in (-1, 1)}
-        if right or day is not None:
-            # Any day lies before or after another, so these two are right only where nothing more exact is.
-            exact, has_time = right - {"later", "earlier"}, step.before or step.after or step.length
-            return exact or (None if has_time else right) or ({NONE} if event.historical else None)
+        if right := {label for label, tie in ties.items() if self.gives(day, tie) or self.is_linked(step, tie)}:
+            return right
+        if day is not None:
+            # With no time of its own, the best that can be said of it is that it lies near what was told before.
+            error = self.error(day, ties.get("previous"))
+            is_near = error is not None and abs(error) <= _FURTHEST_STEP and not self.is_fixed(step)
+            has_time = step.before or step.after or step.length
+            return None if has_time else {NONE} if event.historical else {"previous"} if is_near else None
         if step.event.happened != event.happened:
             return None
         is_known = self.has_guesses == event.happened or event.historical
@@ -216,10 +188,12 @@ class Gold:
     def _day(self, event: Event) -> int | None:
         return _first(self._number(event.date, event.day), self._number(event.likely_date, event.likely_day))
 
-    def _origin_day(self) -> int | None:
-        outline = self._outline
-        known = self.days.get(outline.origin or outline.origin_kind)
-        return _first(known, 0 if self.has_guesses and outline.origin_kind != WRITING and self._shift != 0 else None)
+
+def _plainest(step: Step, right: set[str]) -> set[str]:
+    named = {"landmark", "named_event", WRITING} if step.end.is_time else {"length_before_writing"}
+    if isinstance(step, EventStep) and step.likeness == "same" and NONE not in right:
+        named.add("first_mention")
+    return right & (_PLAIN | named) or right & {"story"} or right - {"last_time"} or right
 
 
 def _first(*numbers: int | None) -> int | None:

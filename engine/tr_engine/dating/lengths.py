@@ -1,11 +1,18 @@
-"""How many days a length such as "two weeks" or "POD 3" stands for."""
+"""How many days a length such as "two weeks" or "POD 3", or an age, stands for."""
 
+from collections.abc import Iterator
 from math import ceil, floor, inf
 from typing import NamedTuple
 
+from tr_engine.analysis.note import Note
+from tr_engine.language.words import engine_words
 from tr_engine.times.expression import Expression
 from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN
 from tr_engine.times.reading import BEFORE
+
+AGE_LEAD = engine_words("AgeLead", "Words before an age that dates an event. A `named` lead needs no `AgeUnit`.")
+AGE_UNIT = engine_words("AgeUnit", "Words after the number of an age, by the days in their unit.")
+_NUMBERS = ("Ones", "Teens", "Tens")
 
 #: What "a few" and "several" are taken for.
 _VAGUE_AMOUNT = 3
@@ -31,10 +38,6 @@ class Gap(NamedTuple):
 
 
 SAME_DAY = Gap()
-#: A next step, of which the text does not say when.
-LATER = Gap(0, inf, 1, 2.0)
-#: Something that began before it is told, such as a complaint.
-EARLIER = Gap(-inf, 0, 0, 2.0)
 #: A day that the text names and that cannot be worked out, such as a weekday with no calendar.
 NEARBY = Gap(-inf, inf, 0, 3.0)
 
@@ -63,9 +66,37 @@ def length_of(time: Expression) -> Gap | None:
 
 def offset_of(time: Expression) -> Gap:
     """How far a time lies from what it is counted from."""
-    if (length := length_of(time)) is None or time.reading.names_calendar or time.reading.grain:
+    if (
+        (length := length_of(time)) is None
+        or time.reading.names_calendar
+        or time.reading.grain
+        or time.reading.style == "business"
+    ):
         return SAME_DAY if time.reading.form in ("clock", "part") else _about(length, time)
     return length.back() if time.is_point and _direction(time) == BEFORE else length
+
+
+class Age(NamedTuple):
+    """An age in days, on tokens `first` up to `last`. One that `dates` an event follows words such as "at"."""
+
+    first: int
+    last: int
+    days: float
+    unit: float
+    dates: bool
+
+
+def ages_in(note: Note) -> Iterator[Age]:
+    """The ages that a note names, in text order."""
+    words, units = note.tokens.lower, note.pack.words(AGE_UNIT)
+    leads = {last: kind for _, last, kind in note.pack.words(AGE_LEAD).find(words, 0, len(words)) if last < len(words)}
+    trails = {first - 1: (last, days) for first, last, days in units.find(words, 1, len(words))}
+    for at in sorted({*trails, *(it for it, kind in leads.items() if kind == "named")}):
+        spelt = next(filter(None, (note.pack.words(it).get(words[at]) for it in _NUMBERS)), None)
+        if amount := int(words[at]) if words[at].isdecimal() and len(words[at]) <= 3 else spelt:
+            # After "the age of", "months" stands for "months old".
+            last, unit = trails.get(at) or (at + 1, units.get(f"{''.join(words[at + 1 : at + 2])} old") or 365)
+            yield Age(at, last, float(amount) * float(unit), float(unit), at in leads)
 
 
 def _about(length: Gap | None, time: Expression) -> Gap:

@@ -25,8 +25,7 @@ def tie_to_earlier_mentions(note: Note, steps: Iterable[EventStep]) -> None:
         wanted = [reference, *names] if pointed_at == step.end.kind else [*names, reference]
         if pointed_at == _DEVICE:  # "the catheter" may have come with an operation
             wanted = [*names, reference, ("reference", _PROCEDURE)]
-        name = next((it for it in wanted if it in seen and _may_be_one(note, step, seen[it])), None)
-        if name:
+        if name := next((it for it in wanted if it in seen and _may_be_one(note, step, seen[it])), None):
             step.ties["first_mention"], step.likeness = Tie(seen[name]), str(name[0])
         # A name with a class of its own to point to, such as "the tube", is never meant by "the drug".
         has_own = step.end.kind in note.pack.words(BACK_REFERENCE).values
@@ -58,7 +57,7 @@ def _names(note: Note, step: EventStep) -> Iterator[tuple[object, ...]]:
     if words := _name_words(note, step):
         yield "same", kind, words
         yield "head", kind, words[-1]
-        yield from (("word", kind, word) for word in words if len(word) > 3)
+        yield from (("word", kind, word) for word in words if len(word) > 3 and kind == "TREATMENT")
 
 
 def _name_words(note: Note, step: EventStep) -> tuple[str, ...]:

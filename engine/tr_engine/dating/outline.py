@@ -7,9 +7,8 @@ from operator import attrgetter
 from typing import TypeVar
 
 from tr_engine.analysis.note import Note
-from tr_engine.cascade.cascade import Decision
 from tr_engine.dating.calendar import Calendar
-from tr_engine.dating.lengths import length_of
+from tr_engine.dating.lengths import ages_in, length_of
 from tr_engine.dating.steps import ADMISSION, DISCHARGE, ORIGIN, WRITING, EventStep, Step, TimeStep
 from tr_engine.document import Event, Time
 from tr_engine.language.words import engine_words
@@ -30,9 +29,10 @@ def before(steps: Sequence[S], token: int) -> S | None:
     return steps[place - 1] if place else None
 
 
-def within(steps: Sequence[S], first: int, last: int) -> Sequence[S]:
-    """Those of some steps that begin in a range of tokens."""
-    return steps[bisect_left(steps, first, key=first_token) : bisect_left(steps, last, key=first_token)]
+def within(steps: Sequence[S], first: int, last: int, most: int = 100) -> Sequence[S]:
+    """The first of some steps that begin in a range of tokens."""
+    start = bisect_left(steps, first, key=first_token)
+    return steps[start : min(start + most, bisect_left(steps, last, key=first_token))]
 
 
 class Outline:
@@ -48,51 +48,49 @@ class Outline:
         #: The days of admission, discharge and writing that the note states.
         self.key_days: dict[str, KeyDay] = {kind: day for kind, day in stated.items() if day and day.stated}
         self.landmarks = found.landmarks
-        expressions = {it.time.id: it for it in found.times}
-        cues = list(note.pack.words(ENCOUNTER).find(note.tokens.lower, 0, len(note.tokens)))
+        #: The kinds of landmark whose day a label gives, as in a header.
+        self.headed = {it.kind for it in self.landmarks if it.role == LABEL and it.time}
+        self.ages = list(ages_in(note))
+        cues = [it for it in note.pack.words(ENCOUNTER).find(note.tokens.lower, 0, len(note.tokens)) if it[2] != "none"]
+        self.ends = ends_of(note, self._mentions([it[:2] for it in cues]))
         self.times: list[TimeStep] = []
         self.events: list[EventStep] = []
-        self.ends = ends_of(note, self._mentions([(first, last) for first, last, kind in cues if kind != "none"]))
+        expressions = {it.time.id: it for it in found.times}
         for end in self.ends:
-            mention = end.mention
-            if isinstance(mention, Event):
-                if mention.happened or (mention.modality == "PLANNED" and mention.polarity != "NEG"):
-                    self.events.append(EventStep(self, end, end.first, end.last, event=mention))
-            elif mention.type != "FREQUENCY":
-                step = TimeStep(self, end, end.first, end.last, expression=expressions.get(mention.id))
-                step.period, step.length = (
-                    self.calendar.period(mention.value),
-                    step.expression and length_of(step.expression),
+            mention, expression = end.mention, expressions.get(end.mention.id)
+            if isinstance(mention, Time) and mention.type != "FREQUENCY":
+                period, length = self.calendar.period(mention.value), expression and length_of(expression)
+                self.times.append(
+                    TimeStep(self, end, end.first, end.last, expression=expression, period=period, length=length)
                 )
-                self.times.append(step)
+            elif isinstance(mention, Event) and mention.status in ("happened", "planned"):
+                self.events.append(EventStep(self, end, end.first, end.last, event=mention))
+        #: In the order of decoding, once the candidates are listed.
+        self.steps: list[Step] = [*self.times, *self.events]
         self.points = [it for it in self.times if it.is_point]
-        named = [it for it in self.points if it.expression and it.expression.reading.day]
-        self.calendar_days = min(len(named), 2)
+        self.calendar_days = [it for it in self.points if it.expression and it.expression.reading.day]
         self.happened = [it for it in self.events if it.event.happened]
         for first, last, kind in cues:
-            if kind != "none" and (cued := self.event_at(first, last)):
+            if cued := self.event_at(first, last):
                 cued.encounter = str(kind)
         self.encounters = [it for it in self.happened if it.encounter]
-        self.treatments = [it for it in self.happened if it.event.type == "TREATMENT"]
         #: The kind of its origin, and the event that marks it. With no event, the note opens on that day.
         self.origin_kind = WRITING
         self.origin: EventStep | None = None
         #: It tells of the day on which it was written, as a progress note does and a report does not.
         self.is_of_its_day = False
-        self.origin_choices: dict[EventStep, Decision] = {}
 
     def _mentions(self, cues: Sequence[tuple[int, int]]) -> list[Time | Event]:
-        """The note's times and events, with a stand-in for each masked date and each cue that no mention covers."""
+        """The note's times and events, with a stand-in for each masked date, age and cue that no mention covers."""
         mentions, tokens, layout = self.note.document.mentions(), self.note.tokens, self.note.layout
         starts, stand_ins = [it.start for it in mentions], list[Time | Event]()
-        for kind, ranges in ((Event, cues), (Time, [it[:2] for it in layout.masked_dates])):
+        dates = [it[:2] for it in (*layout.masked_dates, *(age for age in self.ages if age.dates))]
+        for kind, label, ranges in ((Event, "OCCURRENCE", cues), (Time, "DATE", dates)):
             for first, last in ranges:
                 start, end = tokens.starts[first], tokens.ends[last - 1]
                 place = bisect_left(starts, end)
                 if not place or mentions[place - 1].end <= start:
-                    stand_ins.append(
-                        kind("", start, end, tokens.text[start:end], "DATE" if kind is Time else "OCCURRENCE")
-                    )
+                    stand_ins.append(kind("", start, end, tokens.text[start:end], label))
         return sorted([*mentions, *stand_ins], key=attrgetter("start", "end"))
 
     @cached_property
@@ -101,21 +99,10 @@ class Outline:
         event = Event("", self.note.tokens.starts[0], self.note.tokens.ends[0], "", "OCCURRENCE")
         return EventStep(self, End(self.note, event, 0), 0, 1, event=event)
 
-    @cached_property
-    def steps(self) -> list[Step]:
-        """The order of decoding: sentence by sentence, and in each the times first, since its events lean on them."""
-        both: list[Step] = [*self.times, *self.events]
-        return sorted(both, key=attrgetter("sentence"))
-
     def event_at(self, first: int, last: int) -> EventStep | None:
         """The event that happened on some of these tokens."""
         step = before(self.happened, last)
         return step if step and step.last > first else None
-
-    @cached_property
-    def has_stay_header(self) -> bool:
-        """Whether a label gives the day of admission."""
-        return any(it.kind == ADMISSION and it.role == LABEL and it.time for it in self.landmarks)
 
     @cached_property
     def _landmark_events(self) -> dict[str, list[EventStep]]:
@@ -127,7 +114,7 @@ class Outline:
 
     def landmark_node(self, kind: str, token: int, stop: int) -> Step | str | None:
         """The latest landmark of a kind before a token, or else the first one up to `stop`."""
-        if kind in self.key_days or kind == WRITING:
+        if kind in self.headed & self.key_days.keys() or kind == WRITING:
             return kind
         if kind == ADMISSION and self.origin_kind == ADMISSION:
             return ORIGIN
@@ -135,4 +122,4 @@ class Outline:
         place = bisect_right(events, token, key=attrgetter("last"))
         if place or (events and events[0].first < stop):
             return events[max(0, place - 1)]
-        return ORIGIN if kind == ADMISSION else None
+        return kind if kind in self.key_days else ORIGIN if kind == ADMISSION else None

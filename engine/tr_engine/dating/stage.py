@@ -8,10 +8,15 @@ from msgspec.structs import replace
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
 from tr_engine.dating import decoding
-from tr_engine.dating.confidence import Calibration, Evidence, evidence_of, slack
+from tr_engine.dating.certainty import CERTAINTY, DATE_KIND
+from tr_engine.dating.confidence import Calibration, Evidence, evidence_of, is_right
 from tr_engine.dating.days import Days, write_days
+from tr_engine.dating.ending import ENDING
 from tr_engine.dating.gold import Gold, has_days
-from tr_engine.dating.tasks import CERTAINTY, DAY, ENDING, OFFSET, ORIGIN, TASKS, decide_steps, draft_of, weigh
+from tr_engine.dating.origin import ORIGIN
+from tr_engine.dating.sources import DAY, OFFSET, weigh
+from tr_engine.dating.tasks import decide_steps, draft_of
+from tr_engine.language.batch import chunks
 from tr_learners.decoder import fit_costs
 
 if TYPE_CHECKING:
@@ -25,11 +30,11 @@ _FEWEST_NOTES = 30
 
 class TimelineStage(Stage):
     name = "timeline"
-    tasks = TASKS
+    tasks = (ORIGIN, OFFSET, DAY, CERTAINTY, DATE_KIND, ENDING)
 
     def annotate(self, note: Note) -> None:
         weights = self.runtime.cascade(DAY).part.extra.get("calibration", {})
-        note.derived(_written).append(write_days(decide_steps(self.runtime, note), Calibration(weights)))
+        note.derived(_written).append(write_days(decide_steps(self.runtime, note, self.tasks), Calibration(weights)))
 
     @classmethod
     def train(cls, training: "Training") -> None:
@@ -55,6 +60,7 @@ class TimelineStage(Stage):
         for task, known in (*cases.items(), (CERTAINTY, certain)):
             training.fit_to(task, known)
         _keep(runtime, extra)
+        training.fit(DATE_KIND)
         training.fit(ENDING)
 
 
@@ -74,8 +80,9 @@ def _keep(runtime: "Runtime", extra: dict[str, Any]) -> None:
 def _fitted_costs(runtime: "Runtime", notes: Sequence[Note]) -> dict[str, float]:
     searches = []
     for note in notes:
-        outline = decide_steps(runtime, draft_of(runtime, note), until=DAY)
-        searches.append(decoding.search(outline, weigh(runtime, outline), Gold(outline, note.document).loss))
+        outline = decide_steps(runtime, draft_of(runtime, note), DAY.needs)
+        options = weigh(runtime, outline, [DAY.batch(outline.note, some) for some in chunks(outline.events)])
+        searches.append(decoding.search(outline, options, Gold(outline, note.document).loss))
     start = {constraint.name: cost for constraint, cost in decoding.CONSTRAINT_COSTS.items()}
     return fit_costs(searches, decoding.BEAM, start, epochs=2, rate=0.02)
 
@@ -86,12 +93,6 @@ def _outcomes(runtime: "Runtime", note: Note) -> Iterator[tuple[Evidence, bool]]
     outline = decide_steps(runtime, draft.with_document(draft.document.copy()))
     days, gold = write_days(outline, None), Gold(outline, note.document)
     for step, labelled in gold.events.items():
-        event, dated = step.event, days.likely_date(step)
-        if (evidence := evidence_of(step, dated and dated[1], days.origin.guess(step))) is None:
-            continue
-        date = labelled.date or labelled.likely_date
-        day = labelled.likely_day if labelled.day is None else labelled.day
-        if evidence.key == "date" and (date or gold.has_guesses):
-            yield evidence, date == (event.date or event.likely_date)
-        elif evidence.key == "day" and day is not None:
-            yield evidence, abs((event.day or event.likely_day or 0) - day) <= slack(day)
+        dated, right = days.likely_date(step), is_right(step.event, labelled, gold.has_guesses)
+        if right is not None and (evidence := evidence_of(step, dated and dated[1], days.origin.guess(step))):
+            yield evidence, right

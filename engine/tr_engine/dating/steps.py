@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.cascade.cascade import UNDECIDED, Decision
+from tr_engine.cascade.constraints import Constraint
 from tr_engine.dating.calendar import Period
 from tr_engine.dating.lengths import SAME_DAY, Gap
 from tr_engine.document import Event
@@ -28,8 +29,6 @@ SOURCES = {
     "heading": "the date of its row or block",
     "previous": "what was told just before it",
     "story": "where the main story stands",
-    "later": "an earlier step of the story",
-    "earlier": "a later step of the story",
     "test": "the test that showed it",
     "first_mention": "an earlier mention of the same thing",
     "counted_from": "a time that is counted from it",
@@ -50,6 +49,22 @@ SOURCES = {
     "operation": "the latest operation",
     "treatment": "the start of the latest treatment",
 }
+_DATES = ("time_before", "time_after", "last_time", "heading", "landmark", ADMISSION, DISCHARGE, WRITING)
+_LENGTHS = ("counted_from", "length_before", "length_before_origin", "length_before_writing", "length_after")
+_TOLD = ("previous", "story", ORIGIN)
+DAY_SOURCES = (*_DATES, *_TOLD, *_LENGTHS, "test", "first_mention")
+OFFSET_SOURCES = (*_TOLD, "time_before", "last_time", "landmark", WRITING, "named_event", "operation", "treatment")
+END_SOURCES = (*_DATES, "stop_time", "course", "switch", "verb")
+
+
+class Run(NamedTuple):
+    """What has been told of one day since the story reached it, at token `first`."""
+
+    first: int = 0
+    moving: frozenset[str] = frozenset()
+    #: How many sentences have told of a treatment, and the last of them.
+    treatments: int = 0
+    treated_in: int = -1
 
 
 class Tie(NamedTuple):
@@ -72,6 +87,8 @@ class Step:
     #: The source that the decoder chose, and what that says under the narrative state.
     choice: Decision = UNDECIDED
     tie: Tie | None = None
+    #: A constraint, and the better-scored source that it ruled out.
+    overruled: tuple[Constraint, str] | None = None
 
     @property
     def sentence(self) -> int:
@@ -81,11 +98,13 @@ class Step:
 
 @dataclass(slots=True, eq=False)
 class TimeStep(Step):
-    """A date, a clock time or a duration. A masked date has no expression."""
+    """A date, a clock time or a duration. A masked date and an age have no expression."""
 
     expression: Expression | None = None
     period: Period | None = None
     length: Gap | None = None
+    #: No event happens in its sentence, so it moves the story itself.
+    is_alone: bool = False
 
     @property
     def is_point(self) -> bool:
@@ -122,5 +141,8 @@ class EventStep(Step):
     #: The first mention of the course that it belongs to, if that is another.
     course: "EventStep | None" = None
     end_ties: dict[str, Tie] = field(default_factory=dict)
+    run: Run = field(default_factory=Run)
+    as_origin: Decision = UNDECIDED
     certainty: Decision = UNDECIDED
+    date_kind: Decision = UNDECIDED
     ending: Decision = UNDECIDED

@@ -75,13 +75,12 @@ def _has_shipped_notes(documents: Sequence[Document]) -> bool:
 
 def _within_reach(gold: Document, only: str | None) -> Document:
     """The gold without the answers of stages that the engine does not run."""
-    if only in (None, "timeline"):
+    if only in (None, "relations"):
         return gold
     gold = gold.copy()
-    for event in gold.events:
-        event.date = None
-    if only != "relations":
-        gold.links = []
+    gold.links = []
+    for event in gold.events if only != "timeline" else ():
+        event.date = event.day = event.likely_day = None
     if only == "times":
         gold.events, gold.layers = [], gold.layers - {"events"}
     return gold

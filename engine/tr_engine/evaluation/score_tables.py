@@ -6,6 +6,7 @@ from typing import Any
 from tr_engine.evaluation.counts import Counts
 from tr_engine.evaluation.link_scores import LinkScores
 from tr_engine.evaluation.report import Evaluation
+from tr_engine.evaluation.scores import BANDS, Scores
 from tr_engine.evaluation.tables import Cell, Table
 
 _SETTINGS = {"text": "raw text", "mentions": "mentions given", "pairs": "pairs given"}
@@ -18,6 +19,13 @@ _MEASURES = {
     "negated_f1": "negated events, F1",
     "event_date_recall": "event dates, recall",
     "event_date_precision": "event dates, precision",
+    "likely_date_recall": "event dates with guesses, recall",
+    "day_recall": "days from the origin, recall",
+    "day_precision": "days from the origin, precision",
+    "likely_day_recall": "days with guesses, recall",
+    "far_day_recall": "far days, recall",
+    "far_day_precision": "far days, precision",
+    "likely_far_day_recall": "far days with guesses, recall",
     "links_micro_f1": "links, micro F1",
     "links_macro_f1": "links, macro F1",
     "links_3way_f1": "links merged to three, F1",
@@ -40,9 +48,18 @@ def score_tables(evaluation: Evaluation) -> list[Table]:
         notes.append("The gold links are a selection, so they are scored with pairs given only.")
     title = f"{evaluation.corpus}, {evaluation.documents} document{'s' * (evaluation.documents != 1)}"
     tables = [Table(title, ["measure", *map(_SETTINGS.__getitem__, measures)], rows, notes)]
+    if (text := evaluation.scores.get("text")) and text.confidences:
+        tables.append(_reliability_table(text))
     if (pairs := evaluation.scores.get("pairs")) and pairs.links.confusion:
         tables += link_tables(pairs.links, "pairs given")
     return tables
+
+
+def _reliability_table(scores: Scores) -> Table:
+    rows: list[list[Cell]] = [
+        [f"{band / BANDS:.1f} to {(band + 1) / BANDS:.1f}", *figures] for band, figures in scores.reliability.items()
+    ]
+    return Table("Reliability of date_confidence, raw text", ["confidence", "events", "mean, %", "right, %"], rows)
 
 
 def link_tables(links: LinkScores, setting: str) -> list[Table]:
@@ -78,11 +95,16 @@ def link_tables(links: LinkScores, setting: str) -> list[Table]:
 
 def as_json(evaluation: Evaluation) -> dict[str, Any]:
     """Everything in an evaluation, for other programs."""
+    text = evaluation.scores.get("text")
     return {
         "corpus": evaluation.corpus,
         "documents": evaluation.documents,
         "trained_on": evaluation.trained_on,
         "scores": evaluation.measures,
+        "reliability": [
+            {"from": band / BANDS, "events": events, "confidence": round(mean, 1), "right": round(right, 1)}
+            for band, (events, mean, right) in (text.reliability.items() if text else ())
+        ],
         "links": {setting: _links_json(it.links) for setting, it in evaluation.scores.items() if it.links.confusion},
     }
 

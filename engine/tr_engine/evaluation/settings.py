@@ -15,7 +15,7 @@ _SUPPLIED = ("roles", "discourse")
 #: The beginnings of the names of the measures that each setting leaves open.
 OPEN_MEASURES: dict[Setting, tuple[str, ...]] = {
     "text": ("",),
-    "mentions": ("times_value", "ri_value", "negated", "event_date", "links"),
+    "mentions": ("times_value", "ri_value", "negated", "event_date", "likely", "day", "far_day", "links"),
     "pairs": ("links",),
 }
 
