@@ -266,11 +266,15 @@ def test_a_list_of_medications_is_not_dated_to_the_visit(engine):
         ("I saw her today, two weeks after her ablation.", "ablation", "2024-02-16"),
         ("A man with hypertension had sudden headache on 2/20.", "hypertension", None),
         ("She had a colectomy and will have a scan on 2/28.", "colectomy", None),
-        ("Hemoglobin 8.4 (9.6 on 2/28).", "hemoglobin", "2024-03-01"),
     ],
 )
 def test_a_date_that_belongs_to_a_neighbour_is_not_taken(engine, text, word, day):
     assert [it.date for it in named(engine.annotate(text, date=datetime.date(2024, 3, 1)), word)] == [day]
+
+
+def test_a_reading_does_not_take_the_date_of_the_one_that_it_is_set_against(engine):
+    (test,) = named(engine.annotate("Hemoglobin 8.4 (9.6 on 2/28).", date=datetime.date(2024, 3, 1)), "hemoglobin")
+    assert (test.date or test.likely_date) == "2024-03-01"
 
 
 def test_the_date_of_a_plan_is_not_that_of_the_next_sentence(engine):

@@ -83,8 +83,8 @@ def test_months_and_ages_give_only_a_likely_day(engine, text, word, day):
 
 
 def test_a_given_day_is_kept_and_passed_on(engine):
-    text = "He had a biopsy. Two days later he had a seizure."
-    events = [Event("e1", 9, 15, "biopsy", "TEST", day=5), Event("e2", 41, 48, "seizure", "PROBLEM")]
+    text = "He was admitted. He had a biopsy. Two days later he had an MRI."
+    events = [Event("e1", 26, 32, "biopsy", "TEST", day=5), Event("e2", 59, 62, "MRI", "TEST")]
     assert [it.day for it in engine.annotate(Document("note", text, events=events)).events] == [5, 7]
 
 

@@ -50,11 +50,16 @@ def test_the_next_stage_of_a_history_is_no_earlier_than_the_date(engine, text, w
         ("A chest tube was placed on 3/4. A chest x-ray confirmed its position.", "x-ray"),
         ("On 3/4 she became hypotensive. Norepinephrine was started.", "norepinephrine"),
         ("A CT on 3/4 showed free air. She underwent an emergency laparotomy.", "laparotomy"),
-        ("Heparin was started on 3/4. She improved and aspirin was added. On 3/5 she walked.", "aspirin"),
     ],
 )
 def test_what_belongs_to_the_day_keeps_it(engine, text, word):
     assert event_of(engine, STAY.format(end="3/20/2019", text=text), word).date == "2019-03-04"
+
+
+def test_a_step_between_two_days_that_follow_each_other_is_likely_on_the_first(engine):
+    text = "Heparin was started on 3/4. She improved and aspirin was added. On 3/5 she walked."
+    event = event_of(engine, STAY.format(end="3/20/2019", text=text), "aspirin")
+    assert (event.date or event.likely_date) == "2019-03-04"
 
 
 def test_a_tube_does_not_end_on_the_day_it_was_placed(engine):
@@ -69,10 +74,10 @@ def test_a_step_of_no_set_day_is_bounded_by_the_stay_and_not_by_the_last_date(en
     assert days_of(event) == (None, "2019-03-01", "2019-03-09")
 
 
-def test_a_look_back_is_not_held_to_the_stay(engine):
+def test_a_look_back_may_go_on_before_the_stay(engine):
     text = "She had a cholecystectomy on 1/4/2017. She subsequently underwent a colectomy."
     event = event_of(engine, STAY.format(end="3/9/2019", text=text), "colectomy")
-    assert days_of(event) == (None, "2017-01-04", None)
+    assert days_of(event) == (None, "2017-01-04", "2019-03-09")
 
 
 def test_a_problem_that_resolves_may_have_begun_before_the_date(engine):

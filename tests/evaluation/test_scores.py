@@ -73,6 +73,7 @@ def test_each_measure_worked_out_by_hand(gold, system, relations):
         "negated_f1": 66.7,
         "event_date_recall": 50,
         "event_date_precision": 50,
+        "likely_date_recall": 50,
         "links_micro_f1": 40,
         "links_macro_f1": 33.3,
         "links_3way_f1": 80,

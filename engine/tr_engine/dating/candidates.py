@@ -116,7 +116,12 @@ def _tie_to_times(event: EventStep) -> None:
     start, stop = outline.note.sentences[event.sentence]
     event.last_time = before(outline.points, event.first)
     event.before = event.last_time if event.last_time and event.last_time.first >= start else None
-    event.after = next(iter(within(outline.points, event.first, stop, 1)), None)
+    # In "booked for 3/4 and done on 3/6" the first date is the booking's.
+    later = within(outline.points, event.first, stop, 2)
+    is_booked = (
+        len(later) > 1 and event.event.happened and "plan" in cues.between(outline.note, event.last, later[0].first)
+    )
+    event.after = later[is_booked] if later else None
     row, cell = layout.row_at(event.first), layout.cell_at(event.first)
     dated = row and (row.cell("start") or row.cell("date") or next((it for it in row.cells if it.dated), None))
     head = dated and (dated.header if dated.dated else dated) if cell else None

@@ -38,8 +38,8 @@ FACTS = Vocabulary("certainty", extends=[EVENT_FACTS])
 ONSET, FOUND = "onset", "found"
 
 
-@FACTS.fact("source", "label", values=DAY_SOURCES)
-def source(note: Note, step: EventStep) -> str | None:
+@FACTS.fact("source_label", "label", values=DAY_SOURCES)
+def source_label(note: Note, step: EventStep) -> str | None:
     """The source that it takes its day from."""
     return step.choice.label
 
@@ -97,10 +97,11 @@ def next_date(note: Note, step: EventStep) -> int | None:
 add_pairs(
     FACTS,
     "source_pairs",
-    "source source_wording sentences_since, source phase, source class, source preposition, source story_break",
-    "source dates, source source_trust, source likeness, source tense of_its_day, source calendar_days stay_header",
+    "source_label source_wording sentences_since, source_label phase, source_label class, source_label preposition",
+    "source_label dates, source_label source_trust, source_label likeness, source_label tense of_its_day",
+    "source_label calendar_days stay_header, source_label story_break, source_label verb_class",
     "source_wording told_in tense, source_wording section of_its_day, source_wording treatments_since class",
-    "sentences_since treatments_since moving_since, sentences_since paragraph_since next_date, source verb_class",
+    "sentences_since treatments_since moving_since, sentences_since paragraph_since next_date",
 )
 
 
@@ -116,7 +117,7 @@ class CertaintyTask(DatingTask):
     kept_in = "certainty"
     shown_in = {"value": ("date",), "day": ("day",)}  # noqa: RUF012
     #: The margin by which its SVM must be sure of each claim.
-    margins: Mapping[str, float] = {FIXED: 0.5, NO_EARLIER: 0.75, NO_LATER: 0.75}
+    margins: Mapping[str, float] = {FIXED: 0.45, NO_EARLIER: 0.75, NO_LATER: 0.75}
 
     def steps(self, outline: Outline) -> Sequence[EventStep]:
         return [it for it in outline.events if it.tie]

@@ -8,6 +8,7 @@ from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.pack_settings import POINT_CONSTRAINT
 from tr_engine.dating.calendar import CALENDARS, Period
 from tr_engine.dating.decoding import NOT_AFTER_WRITING, WITHIN_STAY
+from tr_engine.dating.facts import days_named
 from tr_engine.dating.network import Edge, Node
 from tr_engine.dating.outline import Outline
 from tr_engine.dating.steps import (
@@ -134,8 +135,9 @@ def _reason(step: Step, verb: str, tie: Tie, decision: Decision) -> str:
 
 def _of_time(time: TimeStep, tie: Tie) -> Iterator[Edge]:
     gap, choice = tie.gap, time.choice
-    # Where the time stage gave it a day, what it was counted from is a guess, unless its words name that.
-    is_told = not time.is_day or choice.label in ("landmark", "named_event", ORIGIN, WRITING)
+    # A value that was counted along the story from a named day must not date the story in its turn.
+    is_told = choice.label in ("landmark", "named_event", ORIGIN, WRITING) or not days_named(time.outline.note, time)
+    is_told = is_told or not time.is_day
     lo, hi = (gap.lo, gap.hi) if choice.confidence >= _SURE and is_told else (-inf, inf)
     reason = _reason(time, "is counted from", tie, choice)
     yield Edge(tie.node, time, lo, hi, gap.likely, gap.spread, choice.confidence, reason)
@@ -162,11 +164,11 @@ def _of_event(step: EventStep, tie: Tie) -> Iterator[Edge]:
 def _of_end(step: EventStep, tie: Tie) -> Iterator[Edge]:
     reason = _reason(step, "takes its last day from", tie, step.ending)
     node, end, gap = tie.node, end_of(step), tie.gap
+    yield Edge(step, end, 0, reason=f"It began no later than it ended. {reason}")
     if isinstance(node, TimeStep) and node.period and not node.is_day:
         yield _on_calendar(node.period, end, reason)
     else:
         yield Edge(node, end, gap.lo, gap.hi, gap.likely, gap.spread, step.ending.confidence, reason)
-    yield Edge(step, end, 0, reason=f"It began no later than it ended. {reason}")
 
 
 def _by_place(outline: Outline) -> Iterator[Edge]:
