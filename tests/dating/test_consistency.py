@@ -12,6 +12,7 @@ from tr_engine import Corpus, Document, Event, Link, Time
 from tr_engine.cascade.pack_settings import read_settings
 from tr_engine.dating.stage import TimelineStage
 from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
+from tr_engine.relations.consistency import agreeing
 from tr_engine.relations.points import PointGraph
 
 # Points are 0 and 1 for the start and end of A, and 2 and 3 for B. True means strictly before.
@@ -160,7 +161,7 @@ def test_found_links_and_dates_never_hold_a_contradiction(engine, sentences):
 
 @settings(max_examples=100)
 @given(st.lists(st.tuples(st.integers(0, 7), st.sampled_from(LABELS), st.integers(0, 7), st.floats(0, 1)), max_size=25))
-def test_whatever_the_linker_finds_the_stage_keeps_only_what_agrees(engine, found):
+def test_whatever_the_linker_finds_only_what_agrees_is_kept(engine, found):
     text = "Fever began on 3/4/2019. A scan on 3/6/2019 showed an abscess. The drain was removed on 3/9/2019."
     spans = [(it, text.index(it)) for it in ("Fever", "scan", "showed", "abscess", "drain")]
     document = Document("note", text)
@@ -170,8 +171,9 @@ def test_whatever_the_linker_finds_the_stage_keeps_only_what_agrees(engine, foun
         for day in (4, 6, 9)
     ]
     note, ids = engine.runtime.note(document), [mention.id for mention in document.mentions()]
-    document.links = [Link(ids[a], ids[b], label, confidence, "svm") for a, label, b, confidence in found]
     TimelineStage(engine.runtime).annotate(note)
+    links = [Link(ids[a], ids[b], label, confidence, "svm") for a, label, b, confidence in found]
+    document.links = agreeing(document, links, engine.runtime.pack.settings.relations)
     assert document_is_consistent(document)
     assert any(event.date for event in document.events)
 

@@ -1,7 +1,7 @@
 """The `certainty` and `date_kind` tasks: how surely an event has the day of its source, and what that day is."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Decision
@@ -28,11 +28,9 @@ from tr_engine.dating.steps import ORIGIN as DAY_0
 from tr_engine.dating.tasks import Answer, DatingTask
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Vocabulary
+from tr_engine.runtime import Runtime
 from tr_engine.times.context import in_one_paragraph
 from tr_engine.times.reading import days_between
-
-if TYPE_CHECKING:
-    from tr_engine.runtime import Runtime
 
 FACTS = Vocabulary("certainty", extends=[EVENT_FACTS])
 ONSET, FOUND = "onset", "found"
@@ -122,13 +120,13 @@ class CertaintyTask(DatingTask):
     def steps(self, outline: Outline) -> Sequence[EventStep]:
         return [it for it in outline.events if it.tie]
 
-    def allowed(self, runtime: "Runtime", instances: Sequence[Any]) -> list[Collection[str]]:
+    def allowed(self, runtime: Runtime, instances: Sequence[Any]) -> list[Collection[str]]:
         return [self.labels if it.tie else () for it in instances]
 
     def choose(self, scores: Mapping[str, float]) -> str:
         return next((it for it, margin in self.margins.items() if scores[it] > margin), GUESS)
 
-    def apply(self, runtime: "Runtime", outline: Outline, events: Sequence[Batch]) -> None:
+    def apply(self, runtime: Runtime, outline: Outline, events: Sequence[Batch]) -> None:
         """The SVM's confidence is its chance of `fixed`, whatever its answer."""
         cascade = runtime.cascade(self)
         for batch in events:
@@ -176,7 +174,7 @@ class DateKindTask(DatingTask):
     def steps(self, outline: Outline) -> Sequence[EventStep]:
         return [it for it in outline.happened if it.tie and it.event.type == "PROBLEM"]
 
-    def allowed(self, runtime: "Runtime", instances: Sequence[Any]) -> list[Collection[str]]:
+    def allowed(self, runtime: Runtime, instances: Sequence[Any]) -> list[Collection[str]]:
         return [self.labels] * len(instances)
 
     def answer(self, gold: Gold, step: EventStep) -> Answer | None:

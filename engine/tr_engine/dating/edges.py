@@ -135,9 +135,9 @@ def _reason(step: Step, verb: str, tie: Tie, decision: Decision) -> str:
 
 def _of_time(time: TimeStep, tie: Tie) -> Iterator[Edge]:
     gap, choice = tie.gap, time.choice
-    # A value that was counted along the story from a named day must not date the story in its turn.
-    is_told = choice.label in ("landmark", "named_event", ORIGIN, WRITING) or not days_named(time.outline.note, time)
-    is_told = is_told or not time.is_day
+    # A value that was counted along the story must not date the story in its turn, but days from an encounter hold.
+    is_told = choice.label in ("landmark", "named_event", ORIGIN, WRITING) or not time.is_day
+    is_told = is_told or (time.outline.origin is not None and not days_named(time.outline.note, time))
     lo, hi = (gap.lo, gap.hi) if choice.confidence >= _SURE and is_told else (-inf, inf)
     reason = _reason(time, "is counted from", tie, choice)
     yield Edge(tie.node, time, lo, hi, gap.likely, gap.spread, choice.confidence, reason)

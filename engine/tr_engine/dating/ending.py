@@ -1,7 +1,7 @@
 """The `ending` task: from what does an event take its last day?"""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.task import Cases
@@ -15,9 +15,7 @@ from tr_engine.dating.tasks import Answer, DatingTask
 from tr_engine.events.objects import VERB, telling
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.rule import NONE
-
-if TYPE_CHECKING:
-    from tr_engine.runtime import Runtime
+from tr_engine.runtime import Runtime
 
 FACTS = Vocabulary("ending", extends=[EVENT_FACTS])
 
@@ -60,7 +58,7 @@ class EndingTask(DatingTask):
     def steps(self, outline: Outline) -> Sequence[EventStep]:
         return [it for it in outline.happened if it.end_ties]
 
-    def allowed(self, runtime: "Runtime", instances: Sequence[Any]) -> list[Collection[str]]:
+    def allowed(self, runtime: Runtime, instances: Sequence[Any]) -> list[Collection[str]]:
         return [{*step.end_ties, NONE} for step in instances]
 
     def choose(self, scores: Mapping[str, float]) -> str:

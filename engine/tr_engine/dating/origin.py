@@ -1,7 +1,7 @@
 """The `origin` task: which words mark day 0?"""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.task import Place
@@ -15,9 +15,7 @@ from tr_engine.events.meaning import MEANING_FACTS
 from tr_engine.language.batch import Batch
 from tr_engine.language.facts import Vocabulary
 from tr_engine.language.rule import NONE
-
-if TYPE_CHECKING:
-    from tr_engine.runtime import Runtime
+from tr_engine.runtime import Runtime
 
 FACTS = Vocabulary("origin", extends=[STEP_FACTS, MEANING_FACTS])
 
@@ -70,10 +68,10 @@ class OriginTask(DatingTask):
     def group(self, note: Note, instance: EventStep) -> int:
         return int(instance.encounter is None)
 
-    def allowed(self, runtime: "Runtime", instances: Sequence[Any]) -> list[Collection[str]]:
+    def allowed(self, runtime: Runtime, instances: Sequence[Any]) -> list[Collection[str]]:
         return [{it.encounter, NONE} if it.encounter else set(self.labels) for it in instances]
 
-    def apply(self, runtime: "Runtime", outline: Outline, events: Sequence[Batch]) -> None:
+    def apply(self, runtime: Runtime, outline: Outline, events: Sequence[Batch]) -> None:
         """A stay that the note opens with comes first, then the first words that mark one, then its start."""
         opening, *cued = steps = self.steps(outline)
         super().apply(runtime, outline, [self.batch(outline.note, steps)])
@@ -94,7 +92,7 @@ class OriginTask(DatingTask):
             return None
         return ({label}, {label}) if label else None
 
-    def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Step]:
+    def example_instances(self, runtime: Runtime, note: Note, marks: Sequence[Place]) -> Sequence[Step]:
         """The words in brackets, or the start of the note if there are none."""
         steps = self.instances(runtime, note)
         return self.marked(steps[1:], marks) if marks else steps[:1]

@@ -1,7 +1,6 @@
 """The `offset` and `day` tasks, which are decoded together: from what does a time or an event take its day?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Decision
@@ -19,9 +18,7 @@ from tr_engine.dating.steps import DAY_SOURCES, OFFSET_SOURCES, Step, TimeStep
 from tr_engine.dating.tasks import DatingTask, decide_steps, draft_of
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.rule import NONE
-
-if TYPE_CHECKING:
-    from tr_engine.runtime import Runtime
+from tr_engine.runtime import Runtime
 
 #: The decoder weighs this many of the SVM's labels, if they score within this margin of the best.
 _WEIGHED, _MARGIN = 3, 0.4
@@ -42,10 +39,10 @@ class OffsetTask(DatingTask):
     def steps(self, outline: Outline) -> Sequence[TimeStep]:
         return [it for it in outline.times if it.ties]
 
-    def apply(self, runtime: "Runtime", outline: Outline, events: Sequence[Batch]) -> None:
+    def apply(self, runtime: Runtime, outline: Outline, events: Sequence[Batch]) -> None:
         """It is decoded with `day`."""
 
-    def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Step]:
+    def example_instances(self, runtime: Runtime, note: Note, marks: Sequence[Place]) -> Sequence[Step]:
         """The time in brackets."""
         return self.marked(self.instances(runtime, note), marks)
 
@@ -62,10 +59,10 @@ class DayTask(DatingTask):
     needs = (ORIGIN,)
     constraints = (*decoding.CONSTRAINT_COSTS, SURER_FIRST)
 
-    def apply(self, runtime: "Runtime", outline: Outline, events: Sequence[Batch]) -> None:
+    def apply(self, runtime: Runtime, outline: Outline, events: Sequence[Batch]) -> None:
         decoding.choose(outline, weigh(runtime, outline, events), runtime.cascade(self).part.extra.get("costs", {}))
 
-    def changes(self, runtime: "Runtime", note: Note) -> list[Change]:
+    def changes(self, runtime: Runtime, note: Note) -> list[Change]:
         outline = decide_steps(runtime, draft_of(runtime, note))
         gold = Gold(outline, note.document) if has_days(note.document) else None
         left_out, changes = Days(outline).left_out, []
@@ -83,7 +80,7 @@ class DayTask(DatingTask):
 OFFSET, DAY = OffsetTask(), DayTask()
 
 
-def weigh(runtime: "Runtime", outline: Outline, events: Sequence[Batch]) -> Mapping[Step, decoding.Options]:
+def weigh(runtime: Runtime, outline: Outline, events: Sequence[Batch]) -> Mapping[Step, decoding.Options]:
     """The sources that the decoder may give each step, with their scores."""
     options: dict[Step, decoding.Options] = dict.fromkeys(outline.times, ((Decision(NONE, 1.0, "its value"), 0.0),))
     times = [OFFSET.batch(outline.note, some) for some in chunks(OFFSET.steps(outline))]
@@ -93,7 +90,7 @@ def weigh(runtime: "Runtime", outline: Outline, events: Sequence[Batch]) -> Mapp
     return options
 
 
-def _options(runtime: "Runtime", task: DatingTask, batch: Batch) -> Iterator[tuple[Step, decoding.Options]]:
+def _options(runtime: Runtime, task: DatingTask, batch: Batch) -> Iterator[tuple[Step, decoding.Options]]:
     """For each step, the label of the rule that decides it, or else the SVM's best few."""
     cascade, allowed = runtime.cascade(task), task.allowed(runtime, batch.instances)
     ruled = cascade.ruled(batch, allowed)

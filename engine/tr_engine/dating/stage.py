@@ -1,12 +1,13 @@
 """The stage that gives each event its day, its date or its bounds."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
+from tr_engine.cascade.training import Training
 from tr_engine.dating import decoding
 from tr_engine.dating.certainty import CERTAINTY, DATE_KIND
 from tr_engine.dating.confidence import Calibration, Evidence, evidence_of, is_right
@@ -17,11 +18,8 @@ from tr_engine.dating.origin import ORIGIN
 from tr_engine.dating.sources import DAY, OFFSET, weigh
 from tr_engine.dating.tasks import decide_steps, draft_of
 from tr_engine.language.batch import chunks
+from tr_engine.runtime import Runtime
 from tr_learners.decoder import fit_costs
-
-if TYPE_CHECKING:
-    from tr_engine.cascade.training import Training
-    from tr_engine.runtime import Runtime
 
 #: The decoder's costs and the confidences are fitted on one note in this many, which the cascades have not seen.
 _HELD_OUT = 3
@@ -37,7 +35,7 @@ class TimelineStage(Stage):
         note.derived(_written).append(write_days(decide_steps(self.runtime, note, self.tasks), Calibration(weights)))
 
     @classmethod
-    def train(cls, training: "Training") -> None:
+    def train(cls, training: Training) -> None:
         runtime = training.runtime
         notes = [note for note in training.notes if has_days(note.document)]
         if not notes:
@@ -73,11 +71,11 @@ def _written(_: Note) -> list[Days]:
     return []
 
 
-def _keep(runtime: "Runtime", extra: dict[str, Any]) -> None:
+def _keep(runtime: Runtime, extra: dict[str, Any]) -> None:
     runtime.revise(DAY, replace(runtime.cascade(DAY).part, extra=extra))
 
 
-def _fitted_costs(runtime: "Runtime", notes: Sequence[Note]) -> dict[str, float]:
+def _fitted_costs(runtime: Runtime, notes: Sequence[Note]) -> dict[str, float]:
     searches = []
     for note in notes:
         outline = decide_steps(runtime, draft_of(runtime, note), DAY.needs)
@@ -87,7 +85,7 @@ def _fitted_costs(runtime: "Runtime", notes: Sequence[Note]) -> dict[str, float]
     return fit_costs(searches, decoding.BEAM, start, epochs=2, rate=0.02)
 
 
-def _outcomes(runtime: "Runtime", note: Note) -> Iterator[tuple[Evidence, bool]]:
+def _outcomes(runtime: Runtime, note: Note) -> Iterator[tuple[Evidence, bool]]:
     """The evidence for each day that the stage gives a labelled note, and whether the day is right."""
     draft = draft_of(runtime, note)
     outline = decide_steps(runtime, draft.with_document(draft.document.copy()))

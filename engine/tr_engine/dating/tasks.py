@@ -1,7 +1,7 @@
 """What the tasks of dating share: they decide the steps of one outline in turn, and learn from labelled days."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Decision
@@ -17,10 +17,8 @@ from tr_engine.document import Document, Event
 from tr_engine.events.stage import EventStage
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.rule import NONE
+from tr_engine.runtime import Runtime
 from tr_engine.times.stage import TimeStage
-
-if TYPE_CHECKING:
-    from tr_engine.runtime import Runtime
 
 #: For one step, the labels that are right, and those of them that the SVM is taught.
 Answer = tuple[Collection[str], Collection[str]]
@@ -41,7 +39,7 @@ class DatingTask(Task):
         """The steps that it decides."""
         return outline.events
 
-    def apply(self, runtime: "Runtime", outline: Outline, events: Sequence[Batch]) -> None:
+    def apply(self, runtime: Runtime, outline: Outline, events: Sequence[Batch]) -> None:
         """Give its steps their answers. The tasks share the batches of the events, and so compute each fact once."""
         asked = set(self.steps(outline))
         for batch in events:
@@ -54,14 +52,14 @@ class DatingTask(Task):
         """The labels that are right for a step, if the labelled days show any."""
         return gold.sources.get(step)
 
-    def instances(self, runtime: "Runtime", note: Note) -> Sequence[Step]:
+    def instances(self, runtime: Runtime, note: Note) -> Sequence[Step]:
         return self.steps(decide_steps(runtime, draft_of(runtime, note)))
 
-    def final(self, runtime: "Runtime", batch: Batch) -> Decision | None:
+    def final(self, runtime: Runtime, batch: Batch) -> Decision | None:
         (step,) = batch.instances
         return getattr(step, self.kept_in) if step in self.steps(step.outline) else None
 
-    def cases(self, runtime: "Runtime", note: Note) -> list[Cases]:
+    def cases(self, runtime: Runtime, note: Note) -> list[Cases]:
         if not has_days(note.document):
             return []
         outline = decide_steps(runtime, draft_of(runtime, note), self.needs)
@@ -72,7 +70,7 @@ class DatingTask(Task):
             for some in chunks(known)
         ]
 
-    def allowed(self, runtime: "Runtime", instances: Sequence[Any]) -> list[Collection[str]]:
+    def allowed(self, runtime: Runtime, instances: Sequence[Any]) -> list[Collection[str]]:
         return [{*step.ties, NONE} for step in instances]
 
     def places(self, instance: Step) -> Sequence[Place]:
@@ -82,7 +80,7 @@ class DatingTask(Task):
         kind = instance.end.mention.type
         return self.groups.index(kind) if kind in self.groups else len(self.groups) - 1
 
-    def example_instances(self, runtime: "Runtime", note: Note, marks: Sequence[Place]) -> Sequence[Step]:
+    def example_instances(self, runtime: Runtime, note: Note, marks: Sequence[Place]) -> Sequence[Step]:
         """The event with the id e1, or else the last in brackets. Times are found, unless some are marked."""
         document = note.document
         typed = {(mention.start, mention.end) for mention in document.mentions()}
@@ -91,7 +89,7 @@ class DatingTask(Task):
         return [it for it in self.instances(runtime, note) if meant and it.end.mention.id == meant.id]
 
     def answer_fault(
-        self, runtime: "Runtime", note: Note, instance: Any, label: str, expected: Mapping[str, str]
+        self, runtime: Runtime, note: Note, instance: Any, label: str, expected: Mapping[str, str]
     ) -> str | None:
         """After the arrow may come a label, a date, or `day=N`. The last two are what `annotate` would give."""
         if label not in self.allowed(runtime, [instance])[0]:
@@ -105,7 +103,7 @@ class DatingTask(Task):
         return None if str(given) == expected[key] else f"it gives {label}, and so {given}, not {expected[key]}"
 
 
-def decide_steps(runtime: "Runtime", note: Note, tasks: Sequence[DatingTask] | None = None) -> Outline:
+def decide_steps(runtime: Runtime, note: Note, tasks: Sequence[DatingTask] | None = None) -> Outline:
     """A note's outline, with the answers of some tasks, or else of all."""
     outline = Outline(note)
     events = [Batch(EVENT_FACTS, note, some) for some in chunks(outline.events)]
@@ -115,11 +113,11 @@ def decide_steps(runtime: "Runtime", note: Note, tasks: Sequence[DatingTask] | N
     return outline
 
 
-def _drafts(_: Note) -> dict["Runtime", Note]:
+def _drafts(_: Note) -> dict[Runtime, Note]:
     return {}
 
 
-def draft_of(runtime: "Runtime", note: Note) -> Note:
+def draft_of(runtime: Runtime, note: Note) -> Note:
     """A labelled note as this stage would meet it, with no days. Where it marks no times, its events are found too."""
     drafts = note.derived(_drafts)
     if runtime not in drafts:
