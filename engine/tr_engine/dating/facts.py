@@ -15,7 +15,8 @@ from tr_engine.dating.outline import ENCOUNTER, before
 from tr_engine.dating.steps import ADMISSION, PRESENTATION, SOURCES, WRITING, EventStep, Step, TimeStep
 from tr_engine.events.meaning import MEANING_FACTS
 from tr_engine.language.facts import Vocabulary
-from tr_engine.mentions.end_extras import END_FACTS
+from tr_engine.mentions import end_extras  # noqa: F401 (it adds to END_FACTS)
+from tr_engine.mentions.end_facts import END_FACTS
 from tr_engine.times.context import in_one_paragraph
 from tr_engine.times.reading import NOW
 
@@ -68,7 +69,7 @@ def add_pairs(facts: Vocabulary, name: str, *lines: str, when: str = "end") -> N
 def wording_of(time: TimeStep | None) -> str | None:
     """How a time is put, by its words alone, so that the note's date changes no fact."""
     if time is None or time.expression is None:
-        return time and ("age" if time.ties else "unknown")
+        return None if time is None else "age" if time.ties else "unknown"
     reading = time.expression.reading
     if not time.is_point or reading.is_count:
         return "count" if time.is_point else "length"
@@ -130,7 +131,7 @@ def origin(note: Note, step: Step) -> str:
 @_STORY_FACTS.fact("past_origin", "number")
 def past_origin(note: Note, step: Step) -> int | None:
     """How many sentences after the event that marks the origin it lies. None if no event does."""
-    return step.outline.origin and step.sentence - step.outline.origin.sentence
+    return step.sentence - step.outline.origin.sentence if step.outline.origin else None
 
 
 @_STORY_FACTS.fact("of_its_day", "flag")
@@ -161,13 +162,13 @@ def wording(note: Note, time: TimeStep) -> str | None:
 @OFFSET_FACTS.fact("since", "label")
 def since(note: Note, time: TimeStep) -> str | None:
     """The kind of landmark that its words count from, or `now`."""
-    return time.expression and time.expression.reading.since
+    return time.expression.reading.since if time.expression else None
 
 
 @OFFSET_FACTS.fact("unit", "label")
 def unit(note: Note, time: TimeStep) -> str | None:
     """The unit of its length."""
-    return time.expression and time.expression.reading.unit
+    return time.expression.reading.unit if time.expression else None
 
 
 add_pairs(
@@ -260,8 +261,9 @@ def story_break(note: Note, step: EventStep) -> str | None:
 @fact("earlier_class", "label", layer="parse")
 def earlier_class(note: Note, step: EventStep) -> str | None:
     """The `class` of the event before it, or `historical` for past history, or else its type."""
-    earlier = step.earlier
-    return earlier and ("historical" if earlier.event.historical else earlier.end.kind or earlier.event.type)
+    if (earlier := step.earlier) is None:
+        return None
+    return "historical" if earlier.event.historical else earlier.end.kind or earlier.event.type
 
 
 @fact("story_age", "number")
@@ -334,8 +336,9 @@ def _clause(note: Note, step: Step, time: Step) -> str | None:
 @fact("length_side", "label", values=("before", "after", "earlier"))
 def length_side(note: Note, step: EventStep) -> str | None:
     """Whether the nearest duration or count is `before` or `after` it, or in the `earlier` sentence."""
-    time = step.length
-    return time and ("earlier" if time.sentence < step.sentence else "before" if time.first < step.first else "after")
+    if (time := step.length) is None:
+        return None
+    return "earlier" if time.sentence < step.sentence else "before" if time.first < step.first else "after"
 
 
 @fact("test_gap", "number")

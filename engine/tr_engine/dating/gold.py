@@ -52,7 +52,7 @@ class Gold:
         self.days[ORIGIN] = _first(self.days.get(outline.origin or outline.origin_kind), 0 if is_day_0 else None)
         acts = (it for it, event in self.events.items() if event.type != "PROBLEM" and not event.historical)
         self.days[OPENING] = self.days.get(next(acts, ORIGIN))
-        self._fixed: set[Step | str | None] = {it for it, day in self.days.items() if day is not None} - {OPENING}
+        self._fixed = {it for it, day in self.days.items() if day is not None} - {OPENING}
         self._fixed -= {step for step, it in self.events.items() if not it.date and it.day is None}
         self._fixed -= {it for it in outline.times if not it.is_day}
         #: For each step, the sources that are right, and those of them that are worth teaching.
@@ -91,7 +91,7 @@ class Gold:
     def last_day(self, step: EventStep) -> int | None:
         """The labelled day on which an event ended, or is to end."""
         event = self.events.get(step)
-        return event and self._number(event.end_date or event.planned_end, event.end_day)
+        return self._number(event.end_date or event.planned_end, event.end_day) if event else None
 
     def _follow(self) -> Iterator[tuple[Step, tuple[set[str], set[str]]]]:
         """The right sources of each step, as the story goes when every choice is right."""

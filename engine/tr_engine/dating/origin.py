@@ -106,7 +106,7 @@ def _opening(gold: Gold, outline: Outline) -> str | None:
         return ADMISSION
     if sum(it == gold.days.get(WRITING) for it in days) >= max(2, _OF_ITS_DAY * len(days)):
         return WRITING
-    return origin and (NONE if origin.kind == WRITING or gold.labelled.date else PRESENTATION)
+    return None if origin is None else NONE if origin.kind == WRITING or gold.labelled.date else PRESENTATION
 
 
 ORIGIN = OriginTask()

@@ -59,7 +59,7 @@ class Outline:
         for end in self.ends:
             mention, expression = end.mention, expressions.get(end.mention.id)
             if isinstance(mention, Time) and mention.type != "FREQUENCY":
-                period, length = self.calendar.period(mention.value), expression and length_of(expression)
+                period, length = self.calendar.period(mention.value), length_of(expression) if expression else None
                 self.times.append(
                     TimeStep(self, end, end.first, end.last, expression=expression, period=period, length=length)
                 )
@@ -84,7 +84,7 @@ class Outline:
         """The note's times and events, with a stand-in for each masked date, age and cue that no mention covers."""
         mentions, tokens, layout = self.note.document.mentions(), self.note.tokens, self.note.layout
         starts, stand_ins = [it.start for it in mentions], list[Time | Event]()
-        dates = [it[:2] for it in (*layout.masked_dates, *(age for age in self.ages if age.dates))]
+        dates = [it[:2] for it in layout.masked_dates] + [it[:2] for it in self.ages if it.dates]
         for kind, label, ranges in ((Event, "OCCURRENCE", cues), (Time, "DATE", dates)):
             for first, last in ranges:
                 start, end = tokens.starts[first], tokens.ends[last - 1]

@@ -10,11 +10,12 @@ from tr_engine.cascade.task import Place
 from tr_engine.dating import decoding
 from tr_engine.dating.confidence import chance
 from tr_engine.dating.days import SURER_FIRST, Days
+from tr_engine.dating.edges import end_of
 from tr_engine.dating.facts import EVENT_FACTS, OFFSET_FACTS
 from tr_engine.dating.gold import Gold, has_days
 from tr_engine.dating.origin import ORIGIN
 from tr_engine.dating.outline import Outline
-from tr_engine.dating.steps import DAY_SOURCES, OFFSET_SOURCES, Step, TimeStep
+from tr_engine.dating.steps import DAY_SOURCES, OFFSET_SOURCES, EventStep, Step, TimeStep
 from tr_engine.dating.tasks import DatingTask, decide_steps, draft_of
 from tr_engine.language.batch import Batch, chunks
 from tr_engine.language.rule import NONE
@@ -69,11 +70,13 @@ class DayTask(DatingTask):
         for step in outline.steps:
             label, day = str(step.choice.label), gold.days.get(step) if gold else None
             if step.overruled:
-                right = gold and (gold.gives(day, step.tie) if day is not None else step.tie is None)
+                right = (step.tie is None if day is None else gold.gives(day, step.tie)) if gold else None
                 changes.append(Change(step.overruled[0], *self.places(step)[0], label, step.overruled[1], right))
             if step in left_out:
                 right = not gold.gives(day, step.tie) if gold and day is not None else None
                 changes.append(Change(SURER_FIRST, *self.places(step)[0], NONE, label, right))
+            if isinstance(step, EventStep) and end_of(step) in left_out and step.ending.label in step.end_ties:
+                changes.append(Change(SURER_FIRST, *self.places(step)[0], "no end", str(step.ending.label)))
         return changes
 
 

@@ -55,8 +55,9 @@ class TimelineStage(Stage):
             training.fit_to(CERTAINTY, [it for it in certain if it.batch.note not in unseen])
             outcomes = [case for note in held_out for case in _outcomes(runtime, note)]
             extra |= {"calibration": Calibration.fit(outcomes).weights}
-        for task, known in (*cases.items(), (CERTAINTY, certain)):
+        for task, known in cases.items():
             training.fit_to(task, known)
+        training.fit_to(CERTAINTY, certain)
         _keep(runtime, extra)
         training.fit(DATE_KIND)
         training.fit(ENDING)

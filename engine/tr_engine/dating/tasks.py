@@ -65,10 +65,8 @@ class DatingTask(Task):
         outline = decide_steps(runtime, draft_of(runtime, note), self.needs)
         gold = Gold(outline, note.document)
         known = [(step, answer) for step in self.steps(outline) if (answer := self.answer(gold, step))]
-        return [
-            Cases(self.batch(note, [it for it, _ in some]), *zip(*(it for _, it in some), strict=True))
-            for some in chunks(known)
-        ]
+        batches = ((self.batch(note, [it for it, _ in some]), [it for _, it in some]) for some in chunks(known))
+        return [Cases(batch, [it[0] for it in answers], [it[1] for it in answers]) for batch, answers in batches]
 
     def allowed(self, runtime: Runtime, instances: Sequence[Any]) -> list[Collection[str]]:
         return [{*step.ties, NONE} for step in instances]
