@@ -46,7 +46,7 @@ def read_corrections(path: str | Path, options: ReadOptions | None = None) -> di
     order = shown.pop() if len(shown) == 1 else (options or ReadOptions()).date_order
     items: dict[str, list[Item]] = {}
     for where, row in rows:
-        if item := _item(row, where, order, options and options.date_format):
+        if item := _item(row, where, order, options.date_format if options else None):
             items.setdefault(row["patient"], []).append(item)
     return items
 

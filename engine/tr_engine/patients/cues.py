@@ -40,7 +40,8 @@ def kinds(pack: Pack) -> list[str]:
 def mark(page: Page, pack: Pack) -> None:
     """Fill in a page's marks, and what they tell of each mention."""
     words = page.note.tokens.lower
-    page.marks = marks = [None] * len(words)
+    marks: list[str | None] = [None] * len(words)
+    page.marks = marks
     phrases = {}
     for first, last, kind in pack.words(CUE).find(words, 0, len(words)):
         marks[first] = None if kind == "none" else str(kind)

@@ -96,9 +96,13 @@ class Names:
         kin = frozenset(kinds[-1:] if event_type == "TEST" else kinds)
         own = [stems[it] for it in kept if not is_site[it]]
         sites = frozenset(stems[it] for it in kept if is_site[it])
-        keys = [("same", concept), *(("kin", it) for it in sorted(kin)), *(("word", it) for it in reversed(own))]
+        keys: list[tuple[object, ...]] = [
+            ("same", concept),
+            *(("kin", it) for it in sorted(kin)),
+            *(("word", it) for it in reversed(own)),
+        ]
         keys += [("site", it) for it in sorted(sites) if sort in (OPERATION, PROCEDURE)]
-        keys += [("vague", general or sort)] if sort == OPERATION else ()
+        keys += [("vague", sort)] if sort == OPERATION else ()
         seeks = tuple((is_problem, *it) for it in [*keys, *([("sort", general)] if general else ())])
         filed = tuple(
             (is_problem, *it)
@@ -110,7 +114,9 @@ class Names:
         )
         side, head = sides.pop() if len(sides) == 1 else None, own[-1] if own else None
         words = frozenset(stems.values())
-        return Name(concept, sort, words, sites, head, side, kin, general and str(general), is_problem, seeks, filed)
+        return Name(
+            concept, sort, words, sites, head, side, kin, str(general) if general else None, is_problem, seeks, filed
+        )
 
     def _stem(self, word: str) -> str:
         cut = next((it for it in self._suffixes if word.endswith(it) and len(word) - len(it) >= _SHORTEST_STEM), "")

@@ -226,11 +226,10 @@ def clash(_: Any, it: Pair) -> str | None:
         return "side"
     if own.sites and any(name.sites for name in names) and not any(own.sites & name.sites for name in names):
         return "site"
-    return (
-        "word"
-        if not own.general and own.words - own.sites - it.name.words and it.name.words - it.name.sites - own.words
-        else None
-    )
+    # A plan that has gone by several names is none of what differs from any.
+    rivals = [it.name] if it.known.status == HAPPENED else names
+    differs = any(own.words - own.sites - name.words and name.words - name.sites - own.words for name in rivals)
+    return "word" if differs and not own.general else None
 
 
 @fact("label", values=DATINGS)

@@ -170,7 +170,9 @@ class Record:
         # A count that opens a line, such as "POD 3", may be all that a note says of its landmark.
         for moment in page.moments:
             is_count = (
-                moment.expression and moment.expression.reading.is_count and moment.since in self.pack.words(HEADED)
+                moment.expression
+                and moment.expression.reading.is_count
+                and str(moment.since) in self.pack.words(HEADED)
             )
             opens = moment.first == page.note.sentences[moment.sentence][0] or (
                 moment.sentence < 2 and tokens.lower[moment.first - 1] in ",-:"
@@ -225,7 +227,8 @@ class Record:
         first_seen: dict[object, Page] = {}
         passages: dict[object, Mention] = {}
         for page in self.pages:
-            words, times = page.note.tokens.lower, {}
+            words = page.note.tokens.lower
+            times: dict[int, list[tuple[str, ...]]] = {}
             for moment in page.moments:
                 times.setdefault(moment.sentence, []).append(tuple(words[moment.first : moment.last]))
             wordings = {sentence: hash(tuple(it)) for sentence, it in times.items()}
