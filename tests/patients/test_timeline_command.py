@@ -108,5 +108,5 @@ def test_a_chart_with_a_stray_mark_is_refused_at_its_line(tmp_path):
 def test_the_cohort_page_prints_what_it_shows(root, monkeypatch, capsys):
     code = (root / "docs/cohort.md").read_text(encoding="utf-8").split("```")[1].removeprefix("py")
     monkeypatch.chdir(root)
-    exec(code)
+    exec(code, {})
     assert capsys.readouterr().out == code.rpartition("# ")[2]

@@ -39,6 +39,8 @@ class Known(NamedTuple):
     ordinal: int | None = None
     cycle: int | None = None
     is_dated: bool = False
+    #: A rule gave it those days.
+    is_ruled: bool = False
 
     def plus(self, mention: Mention) -> "Known":
         """The same, with one more mention."""
@@ -48,8 +50,12 @@ class Known(NamedTuple):
         days = self.days
         # An order to admit is carried out on its day.
         is_told = happened or (mention.name.sort == "step" and mention.days == mention.page.writing.days)
-        if is_told and mention.days and (not days or mention.days[1] - mention.days[0] < days[1] - days[0]):
-            days = mention.days
+        is_ruled = self.is_ruled
+        if is_told and (own := mention.days):
+            # The narrower days go first, and then those that a rule gave.
+            by_rule = any(it.decision.rule for label, it in mention.claims.items() if label in (START, SINCE))
+            if not days or (own[1] - own[0], not by_rule) < (days[1] - days[0], not is_ruled):
+                days, is_ruled = own, by_rule
         end = mention.claims.get(END)
         is_stop = not mention.original and (
             end.decision.rule is not None if end else happened and mention.phase == cues.STOP
@@ -65,6 +71,7 @@ class Known(NamedTuple):
             self.ordinal or mention.ordinal,
             self.cycle or mention.cycle,
             self.is_dated or (happened and (START in mention.claims or SINCE in mention.claims)),
+            is_ruled,
         )
 
 
