@@ -53,7 +53,7 @@ def fit_linear(
     *,
     cost: float = 0.1,
     sharing: float = 1.0,
-    habits: float = 0.0,
+    per_document: float = 0.0,
     balance: float = 0.0,
     chi_square: float = 0.0,
     min_documents: int = 2,
@@ -61,8 +61,8 @@ def fit_linear(
     """Fit an SVM for each label against the rest.
 
     Each group has weights of its own, and shares a common set scaled by `sharing` (0 keeps the groups apart).
-    Each document has a further set, scaled by `habits`, which is thrown away. It takes up what only that document's
-    labels say, so that the weights that are kept are those that documents agree on.
+    Each document has a further set, scaled by `per_document`, which is thrown away after fitting. It absorbs what only
+    that document's labels say, so the weights that are kept are those that documents agree on.
     `balance` runs from 0, where each instance counts alike, to 1, where each label does.
     A feature is kept if its chi-square against some label reaches `chi_square`.
     """
@@ -75,8 +75,8 @@ def fit_linear(
     scales = np.sqrt(np.array([samples.own_costs.get(it, cost) / cost for it in hashes.tolist()], np.float32))
     matrix.data *= scales[matrix.indices]
     expanded, slots = _by_group(sparse.hstack([matrix, np.ones((matrix.shape[0], 1))], "csr"), samples, sharing)
-    if habits:
-        expanded = sparse.hstack([expanded, _by_document(matrix, samples.documents) * habits], "csr")
+    if per_document:
+        expanded = sparse.hstack([expanded, _by_document(matrix, samples.documents) * per_document], "csr")
     importance = np.ones(len(positive)) if samples.weights is None else samples.weights
     if balance:
         rarity = (positive / np.maximum(positive.sum(axis=0), 1) ** balance).max(axis=1)

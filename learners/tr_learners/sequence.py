@@ -85,14 +85,14 @@ def tag(
     model: LinearModel,
     features: NDArray[np.uint32],
     given: Constraints,
-    eagerness: float | NDArray[np.float64] = 0.0,
+    recall_bias: float | NDArray[np.float64] = 0.0,
 ) -> list[Tagged]:
-    """The best spans, in order. `eagerness`, for all words or for each, trades precision for recall above 0."""
+    """The best spans, in order. `recall_bias`, one for all words or one each, is added to the score of "inside"."""
     free = np.ones(len(features), np.bool_)
     free[list(given.barred)] = False
     scores = np.zeros((len(features), model.bias.shape[1]))
     scores[free] = model.scores(features[free])
-    inside, continues = scores[:, INSIDE] + eagerness, scores[:, CONTINUES]
+    inside, continues = scores[:, INSIDE] + recall_bias, scores[:, CONTINUES]
     labels = scores[:, FIRST_LABEL:]
     labels[:, list(given.unwanted)] = _NEVER
     labels = (labels - np.maximum(labels.max(axis=1, keepdims=True), _NEVER / 2)) * _LABEL_WEIGHT

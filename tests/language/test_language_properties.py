@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from tr_engine import Document
-from tr_engine.cascade.examples import run_examples
+from tr_engine.cascade.examples import run_example
 from tr_engine.cascade.firing import fire
 from tr_engine.cascade.model import Model
 from tr_engine.language.batch import Batch
@@ -73,7 +73,7 @@ def test_a_mutated_file_runs_or_gives_located_messages(own_tasks, edits):
         runtime.finder(own_tasks.dose).find(note)
         lines = own_tasks.mood.instances(runtime, note)
         fire(own_tasks.mood, pack.rules("mood"), own_tasks.mood.batch(note, lines))
-        for result in run_examples(runtime, pack.rules()):
+        for result in (run_example(runtime, rule, it) for rule in pack.rules() for it in rule.examples):
             assert all(remark.line >= result.example.line for remark in remarks(runtime, result, todos=True))
 
 

@@ -9,13 +9,13 @@ from tr_learners.linear import feature_hash
 from tr_learners.linear_fitting import Samples, fit_linear
 
 
-@pytest.mark.parametrize(("habits", "expected"), [(0.0, 0), (1.5, 1)])
-def test_habits_keep_one_long_document_from_outvoting_several_short_ones(habits, expected):
+@pytest.mark.parametrize(("per_document", "expected"), [(0.0, 0), (1.5, 1)])
+def test_document_weights_keep_one_long_document_from_outvoting_several_short_ones(per_document, expected):
     row = [feature_hash("listed")]
     documents = np.array([0] * 30 + [1, 2, 3, 4] * 3)
     targets = np.where(documents[:, None] == 0, [1, -1], [-1, 1]).astype(np.int8)
     samples = Samples([row] * len(documents), targets, documents, np.zeros(len(documents), np.intp))
-    assert fit_linear(samples, habits=habits).scores([row]).argmax() == expected
+    assert fit_linear(samples, per_document=per_document).scores([row]).argmax() == expected
 
 
 def test_a_fit_that_does_not_converge_says_so(monkeypatch, recwarn):

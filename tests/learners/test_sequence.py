@@ -44,9 +44,9 @@ def test_rows_score_alike_as_arrays_and_as_lists(model):
 
 
 @given(st.lists(st.sampled_from(WORDS), min_size=8, max_size=20), st.sets(st.integers(4, 7)), st.floats(-2, 2))
-def test_constraints_always_hold(model, words, barred, eagerness):
+def test_constraints_always_hold(model, words, barred, recall_bias):
     given_here = Constraints(starts=[0, 4], barred=list(barred), fixed=[Tagged(1, 3, 1)], unwanted=[1])
-    spans = tag(model, features(" ".join(words)), given_here, eagerness)
+    spans = tag(model, features(" ".join(words)), given_here, recall_bias)
     assert all(one.last <= other.first for one, other in pairwise(spans))
     assert [it.first <= 1 and it.last >= 3 for it in spans if it.label == 1] == [True]
     assert not any(it.first < 4 < it.last or barred & set(range(it.first, it.last)) for it in spans)

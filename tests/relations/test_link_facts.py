@@ -4,7 +4,7 @@ import pytest
 
 from tr_engine import Engine
 from tr_engine.analysis.lexicons import is_available
-from tr_engine.cascade.examples import run_examples
+from tr_engine.cascade.examples import run_example
 from tr_engine.relations.facts import FACT_GROUPS, PAIR_FACTS
 
 RULES = """
@@ -33,7 +33,7 @@ link listed_tests -> NONE
 
 def test_a_pack_of_a_few_link_rules_compiles_and_passes_its_examples(write_pack):
     runtime = Engine.load(write_pack(RULES), measure=False).runtime
-    results = list(run_examples(runtime, runtime.pack.rules("link")))
+    results = [run_example(runtime, rule, it) for rule in runtime.pack.rules("link") for it in rule.examples]
     assert [(it.rule.name, it.reason) for it in results if it.status != "passed"] == []
     assert len(results) == 7
 

@@ -19,7 +19,6 @@ class Relation(NamedTuple):
     explicit: bool
     arg1: range
     arg2: range
-    connective: str | None = None
 
     def joins(self, one: int, other: int) -> bool:
         """Whether `one` is in the first argument and `other` in the second, which the first may surround."""
@@ -31,16 +30,16 @@ def explicit_relations(note: Note, sentence: int) -> list[Relation]:
     return [*_subordinate(note, sentence), *_adverbial(note, sentence), *_coordinate(note, sentence)]
 
 
-def _connectives(note: Note, name: str, sentence: int) -> Iterator[tuple[int, int, str, str]]:
-    """For each listed connective: its end, its highest word, its sense and its text."""
+def _connectives(note: Note, name: str, sentence: int) -> Iterator[tuple[int, int, str]]:
+    """For each listed connective: its end, its highest word in the parse, and its sense."""
     parse, words = note.parse, note.parse.words_of(sentence)
     for first, last, sense in note.pack.words(name).find(parse.lower, words.start, words.stop):
-        yield last, min(range(first, last), key=parse.depth.__getitem__), str(sense), " ".join(parse.lower[first:last])
+        yield last, min(range(first, last), key=parse.depth.__getitem__), str(sense)
 
 
 def _subordinate(note: Note, sentence: int) -> Iterator[Relation]:
     parse = note.parse
-    for last, top, sense, text in _connectives(note, SUBORDINATOR, sentence):
+    for last, top, sense in _connectives(note, SUBORDINATOR, sentence):
         clause = parse.head[last - 1]
         if clause < last:
             clause = parse.head[top]
@@ -52,7 +51,7 @@ def _subordinate(note: Note, sentence: int) -> Iterator[Relation]:
         main = parse.head[clause] if main is None else main
         if sense == "succession_or_cause":
             sense = "succession" if "perfect" in parse.verb_form(main).aspect else "cause"
-        yield Relation(sense, True, _own_clause(note, main, clause), range(*parse.extent[clause]), text)
+        yield Relation(sense, True, _own_clause(note, main, clause), range(*parse.extent[clause]))
 
 
 def _own_clause(note: Note, verb: int, dependent: int) -> range:
@@ -71,7 +70,7 @@ def _has_subject(note: Note, verb: int) -> bool:
 
 def _adverbial(note: Note, sentence: int) -> Iterator[Relation]:
     parse, words = note.parse, note.parse.words_of(sentence)
-    for last, top, sense, text in _connectives(note, ADVERBIAL, sentence):
+    for last, top, sense in _connectives(note, ADVERBIAL, sentence):
         if parse.dep[top] in ("amod", "compound", "det") or _takes_complement(note, top, last):
             continue
         host = top
@@ -80,9 +79,9 @@ def _adverbial(note: Note, sentence: int) -> Iterator[Relation]:
         before = [child for child in parse.children[host] if child < top and parse.is_predicate(child)]
         if parse.dep[host] in ("conj", "parataxis", "advcl", "acl:relcl") and parse.head[host] < top:
             first, end = parse.extent[host]
-            yield Relation(sense, True, range(parse.extent[parse.head[host]][0], first), range(first, end), text)
+            yield Relation(sense, True, range(parse.extent[parse.head[host]][0], first), range(first, end))
         elif follows_on(note, sentence) and not any(parse.marker(clause) == "if" for clause in before):
-            yield Relation(sense, True, parse.words_of(sentence - 1), words, text)
+            yield Relation(sense, True, parse.words_of(sentence - 1), words)
 
 
 def _takes_complement(note: Note, top: int, last: int) -> bool:
@@ -95,15 +94,15 @@ def _takes_complement(note: Note, top: int, last: int) -> bool:
 
 def _coordinate(note: Note, sentence: int) -> Iterator[Relation]:
     parse = note.parse
-    for _, top, sense, text in _connectives(note, COORDINATOR, sentence):
+    for _, top, sense in _connectives(note, COORDINATOR, sentence):
         clause = parse.head[top]
         if clause < top or not parse.is_predicate(clause):
             continue
         first, last = parse.extent[clause]
         if parse.dep[clause] in ("conj", "parataxis"):
-            yield Relation(sense, True, range(parse.extent[parse.head[clause]][0], first), range(first, last), text)
+            yield Relation(sense, True, range(parse.extent[parse.head[clause]][0], first), range(first, last))
         elif first == top and parse.head[clause] == ROOT and follows_on(note, sentence):
-            yield Relation(sense, True, parse.words_of(sentence - 1), range(first, last), text)
+            yield Relation(sense, True, parse.words_of(sentence - 1), range(first, last))
 
 
 def follows_on(note: Note, sentence: int) -> bool:

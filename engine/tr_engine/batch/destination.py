@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,15 @@ _BY_SUFFIX = {
 }
 
 
+def format_and_path(name: str | None, written: str | None, by_suffix: Mapping[str, str]) -> tuple[str, Path | None]:
+    """The format that is named, else the one that the path's suffix shows, else the table. `-` is no path."""
+    path = None if written is None or written == "-" else Path(written)
+    suffix = path.suffix.lower() if path else ""
+    if name is None and suffix and suffix not in by_suffix:
+        raise TrEngineError(f"{path}: this name shows no format; give --format, or use {', '.join(by_suffix)}")
+    return name or by_suffix.get(suffix, "table"), path
+
+
 @dataclass(frozen=True, slots=True)
 class Destination:
     """A format, and a file, a folder or (as None) standard output."""
@@ -39,12 +48,9 @@ class Destination:
 
     @classmethod
     def choose(cls, name: str | None, written: str | None, details: bool = False) -> "Destination":
-        """The format that is named, else the one that the path's suffix shows, else the table."""
-        path = None if written is None or written == "-" else Path(written)
-        suffix = path.suffix.lower() if path else ""
-        if name is None and suffix and suffix not in _BY_SUFFIX:
-            raise TrEngineError(f"{path}: this name shows no format; give --format, or use {', '.join(_BY_SUFFIX)}")
-        chosen = cls(name or _BY_SUFFIX.get(suffix, "table"), path, details)
+        """Where notes go, given `--format` and `-o`."""
+        name, path = format_and_path(name, written, _BY_SUFFIX)
+        chosen = cls(name, path, details)
         if chosen.format == "brat" and not path:
             raise TrEngineError("brat has two files for each note; name a folder with -o")
         if path and (path.is_dir() or str(written).endswith(("/", os.sep))) and not chosen.is_folder:

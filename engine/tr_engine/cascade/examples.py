@@ -1,6 +1,5 @@
 """Running the examples inside rules."""
 
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -76,10 +75,3 @@ def vouches(runtime: "Runtime", rule: Rule, example: Example) -> bool:
     """Whether a `yes` example passes, but for a date after its arrow: that may depend on whether the rule decides."""
     labels = [it for it in example.gives if it.startswith("written") or rule.kind.label_for(it)]
     return example.kind == "yes" and run_example(runtime, rule, replace(example, gives=labels)).status == "passed"
-
-
-def run_examples(runtime: "Runtime", rules: Iterable[Rule]) -> Iterator[ExampleResult]:
-    """Try every example of these rules."""
-    rules = list(rules)
-    runtime.usable(rules)  # one notice for all that are switched off
-    return (run_example(runtime, rule, example) for rule in rules for example in rule.examples)

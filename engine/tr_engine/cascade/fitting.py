@@ -111,7 +111,7 @@ def _fit_svm(samples: Samples, design: Design) -> LinearModel:
         samples,
         cost=design.costs[0],
         sharing=design.sharing,
-        habits=design.habits,
+        per_document=design.per_document,
         balance=design.balance,
         chi_square=design.chi_square,
     )

@@ -68,9 +68,9 @@ class Design(Struct, frozen=True):
     own_costs: tuple[tuple[str, float], ...] = ()
     #: What a rule that is a feature adds to its label's score, times its accuracy, on top of what the SVM learns.
     vote: float = 0.0
+    #: These four go to `fit_linear`, which explains them.
     sharing: float = 1.0
-    #: How much of a document's own way of labelling is set aside in fitting.
-    habits: float = 0.0
+    per_document: float = msgspec.field(default=0.0, name="habits")  # the key in stored models
     balance: float = 0.0
     chi_square: float = 0.0
     #: Whether unproven rules decide. None leaves it to cross-validation.
@@ -85,8 +85,6 @@ class Part(Struct):
     """What was learnt for one task, apart from its arrays."""
 
     corpora: list[CorpusRecord] = []
-    #: The identity of the corpus that the rules were measured on.
-    ranked_on: str = ""
     parser: str | None = None
     design: Design = Design()
     labels: list[str] = []

@@ -13,7 +13,7 @@ from tr_engine.cascade.fitting import fit_cascade
 from tr_engine.cascade.measuring import measurements
 from tr_engine.cascade.model import Design, Measurement, Part
 from tr_engine.cascade.task import BaseTask, Cases, Task
-from tr_engine.corpora import Corpus, identity
+from tr_engine.corpora import Corpus
 from tr_engine.language.rule import Rule
 from tr_engine.plugins import added_facts
 from tr_engine.runtime import Runtime
@@ -112,7 +112,6 @@ class Training:
         part = replace(
             part,
             corpora=[corpus.record() for corpus in used],
-            ranked_on=identity(corpus for corpus in used if corpus.ranks),
             parser=self.runtime.parser.name if parsed and self.runtime.parser else None,
         )
         self.runtime.install(name, part, arrays)

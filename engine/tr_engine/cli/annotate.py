@@ -12,7 +12,7 @@ from tr_engine.stages import STAGES
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_batch_arguments(parser)
     options.add_date_option(parser)
-    stages = [stage.name for stage in STAGES[:-2]]
+    stages = [stage.name for stage in STAGES[:-1]]
     parser.add_argument("--only", choices=stages, help="stop after this stage; times needs no parser")
     options.add_jobs_option(parser)
     options.add_engine_options(parser)

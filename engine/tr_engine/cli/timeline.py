@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tr_engine.batch.destination import Destination
+from tr_engine.batch.destination import Destination, format_and_path
 from tr_engine.batch.guard import Inputs
 from tr_engine.batch.patients import PatientBatch
 from tr_engine.cli import options
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    destination = replace(_destination(arguments.format, arguments.output), details=arguments.details)
+    destination = _destination(arguments)
     date = options.given_date(arguments)
     engine = options.load_engine(arguments, only="timeline")
     inputs = Inputs(arguments.inputs, options.read_options(arguments, engine.runtime.pack))
@@ -45,15 +45,11 @@ def run(arguments: Namespace) -> int:
     return _run_whole(batch) if destination.format in WHOLE_FORMATS else batch.run()
 
 
-def _destination(name: str | None, written: str | None) -> Destination:
-    """The format that is named, else the one that the path's suffix shows, else the first."""
-    path = None if written in (None, "-") else Path(str(written))
-    suffix = path.suffix.lower() if path else ""
-    if name is None and suffix and suffix not in BY_SUFFIX:
-        raise TrEngineError(f"{path}: this name shows no format; give --format, or use {', '.join(BY_SUFFIX)}")
-    if path and (path.is_dir() or str(written).endswith("/")):
+def _destination(arguments: Namespace) -> Destination:
+    name, path = format_and_path(arguments.format, arguments.output, BY_SUFFIX)
+    if path and (path.is_dir() or arguments.output.endswith("/")):
         raise TrEngineError(f"{path}: this is a folder; name a file")
-    return Destination(name or BY_SUFFIX.get(suffix, FORMATS[0]), path)
+    return Destination(name, path, arguments.details)
 
 
 def _run_whole(batch: PatientBatch) -> int:

@@ -58,10 +58,10 @@ class Tagger:
         places = note.derived(term_classes)[1]
         small = [word for word, it in enumerate(note.parse.tag) if it in _SMALL_WORDS and not places[word]]
         given = Constraints(starts, [*barred, *small], fixed, self._unwanted)
-        return tag(self.model, features(note), given, _eagerness(note))
+        return tag(self.model, features(note), given, _recall_bias(note))
 
 
-def _eagerness(note: Note) -> NDArray[np.float64]:
+def _recall_bias(note: Note) -> NDArray[np.float64]:
     heads, classes = np.array(note.derived(phrase_heads_of)), note.derived(term_classes)[0]
     named = np.fromiter(map(bool, map(type_of, classes)), np.bool_)
     drugs = np.fromiter(map(DRUG.__eq__, classes), np.bool_)

@@ -1,9 +1,9 @@
-"""JSON Lines, the product's own format: one document a line. A `.json` file holds one, or an array of them."""
+"""JSON Lines, the product's own format: a document as a JSON record, and back."""
 
 import datetime
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields
 from itertools import dropwhile
@@ -13,13 +13,8 @@ import msgspec
 
 from tr_engine.document import Document, Event, Link, Offset, Origin, Time
 from tr_engine.errors import InputError, too_new
-from tr_engine.formats import fhir
-from tr_engine.formats.columns import Columns
 from tr_engine.formats.dates import parse_date
 from tr_engine.formats.ids import fill_ids
-from tr_engine.formats.options import ReadOptions
-from tr_engine.formats.report import Report
-from tr_engine.formats.rows import Row, Rows, row_of
 from tr_engine.support.display import CONTROLS
 
 M = TypeVar("M", Time, Event)
@@ -50,7 +45,7 @@ _TYPE_NAMES = {str: "a string", list: "a list", bool: "true or false", float: "a
 def from_record(record: Mapping[str, Any], origin: str = "", default_id: str = "note") -> Document:
     """The document in a JSON object. `validate` checks its spans and labels."""
     where = origin or "record"
-    rest = _object(record, "a record", where)
+    rest = json_object(record, "a record", where)
     take_version(rest, where)
     if "text" not in rest:
         raise InputError(f'{where}: the record has no "text" key; name the key of the note with --text-column')
@@ -87,7 +82,8 @@ def take_version(record: dict[str, Any], where: str) -> None:
         raise InputError(f"{where}: {too_new('record', version, FORMAT_VERSION)}")
 
 
-def _object(value: Any, what: str, where: str) -> dict[str, Any]:
+def json_object(value: Any, what: str, where: str) -> dict[str, Any]:
+    """A copy of a value that must be a JSON object."""
     if not isinstance(value, Mapping):
         raise InputError(f"{where}: {what} must be a JSON object, in braces")
     return dict(value)
@@ -114,7 +110,7 @@ def _take_offset(rest: dict[str, Any], key: str, where: str) -> int:
 
 
 def _mention(kind: type[M], item: Any, text: str, where: str) -> M:
-    rest = _object(item, "it", where)
+    rest = json_object(item, "it", where)
     start, end = _take_offset(rest, "start", where), _take_offset(rest, "end", where)
     mention = kind(_take_id(rest, "id", where), start, end, text[start:end], extra=rest)
     _take_later_keys(mention)
@@ -144,7 +140,7 @@ def _plain(value: Any) -> Any:
 
 
 def _link(item: Any, where: str) -> Link:
-    rest = _object(item, "it", where)
+    rest = json_object(item, "it", where)
     first, second = _take_id(rest, "from", where), _take_id(rest, "to", where)
     if not (first and second):
         raise InputError(f'{where}: a link needs "from" and "to"')
@@ -203,75 +199,3 @@ def line_of(record: dict[str, Any]) -> str:
     return (
         line if line.isascii() and "\x7f" not in line else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
     ) + "\n"
-
-
-def read_lines(lines: Iterable[str | InputError], name: str, stem: str, options: ReadOptions, report: Report) -> Rows:
-    """The records of a JSON Lines file. One without an id is named after its line."""
-    for number, line in enumerate(lines, 1):
-        if isinstance(line, InputError):
-            yield line
-        elif line := line.lstrip("\ufeff").strip():  # joined files have a byte-order mark each
-            try:
-                yield from _rows(_parse(line, name, number), options, report, f"{name}:{number}", f"{stem}-{number}")
-            except InputError as error:
-                yield error
-
-
-def read_whole(source: str, name: str, stem: str, options: ReadOptions, report: Report) -> Rows:
-    """The records of a JSON file, which holds one object or an array of them."""
-    content = _parse(source, name, 1) if source.strip() else []
-    if not isinstance(content, list):
-        yield from _rows(content, options, report, name, stem)
-        return
-    for number, record in enumerate(content, 1):
-        yield from _rows(record, options, report, f"{name}: record {number}", f"{stem}-{number}")
-
-
-def _rows(value: Any, options: ReadOptions, report: Report, where: str, default_id: str) -> Rows:
-    """The row in a record, or those in a FHIR resource."""
-    records = fhir.records_in(value, where, report) if fhir.is_resource(value) else [(value, where)]
-    for number, (record, place) in enumerate(records, 1):
-        name = default_id if place == where else f"{default_id}-{number}"
-        try:
-            yield record if isinstance(record, InputError) else _row(record, options, place, name)
-        except InputError as error:
-            yield error
-
-
-def _row(record: Any, options: ReadOptions, where: str, default_id: str) -> Row:
-    """The row in a record, whose keys may be named as a table's columns are."""
-    record = _object(record, "a record", where)
-    ours = VERSION_KEY in record
-    columns = Columns.find(list(record), options)
-    if missing := columns.missing(options):
-        role, asked = missing
-        raise InputError(f'{where}: the record has no "{asked}" key; correct --{role}-column, or add the key')
-    keys = {role: columns.names[at] for role, at in columns.roles.items()}
-    if ours:  # there a note_date is a column that was carried through
-        keys = {role: key for role, key in keys.items() if role in (key, "patient") or options.columns.get(role)}
-    given = {role: record[key] for role, key in keys.items()}
-    for role in ("text", "id", "date", "patient"):
-        if keys.get(role, role) != role:
-            if role in record:
-                record[f"original_{role}"] = record.pop(role)
-            if columns.roles[role] in columns.used_up:
-                record.pop(keys[role], None)
-    record.pop("date", None)
-    record |= {role: given[role] for role in ("text", "id") if role in given}
-    if given.pop("text", "") is None and "line" in given:  # a blank line of a note
-        record["text"] = ""
-    if isinstance(given.get("patient"), dict | list):
-        del given["patient"]
-    note = from_record(record, where, default_id)
-    return row_of(note, columns, given, fixed=ours or bool(note.layers))
-
-
-def _parse(source: str, name: str, first_line: int) -> Any:
-    try:
-        # Python and pandas write NaN for a missing value.
-        return json.loads(source, strict=False, parse_constant=lambda _: None)
-    except json.JSONDecodeError as error:
-        cause = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
-        raise InputError(f"{name}:{first_line + error.lineno - 1}: not valid JSON ({cause})") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{name}:{first_line}: the JSON is nested too deeply, or holds too long a number") from None

@@ -11,7 +11,7 @@ from typing import IO
 
 from tr_engine.document import Document
 from tr_engine.errors import InputError, did_you_mean, unexpected
-from tr_engine.formats import delimited, jsonl, markup, thyme
+from tr_engine.formats import delimited, json_rows, markup, thyme
 from tr_engine.formats.dates import check_layout
 from tr_engine.formats.discovery import files_in, format_by_name, unpacked
 from tr_engine.formats.header import TITLE_LINES, holds_table
@@ -179,11 +179,11 @@ class _File:
                 kind = "csv"
         lines = chain(head, lines)
         if kind == "jsonl":
-            yield from jsonl.read_lines(lines, self.name, self.stem, self.options, self.report)
+            yield from json_rows.read_lines(lines, self.name, self.stem, self.options, self.report)
         elif kind == "csv":
             yield from delimited.read_rows(lines, self.name, self.stem, self.options, self.report)
         elif kind == "json":
-            yield from jsonl.read_whole(self._joined(lines, kind), self.name, self.stem, self.options, self.report)
+            yield from json_rows.read_whole(self._joined(lines, kind), self.name, self.stem, self.options, self.report)
         elif kind == "text":
             source = self._joined(lines, kind)
             yield self._note(source if self.options.verbatim else visible_text(source, self.name), is_marked_up(source))

@@ -27,7 +27,7 @@ RELATION_DESIGN = Design(
     own_costs=(*_OWN_COSTS, ("rules", 0.001)),
     vote=0.8,
     sharing=2.0,
-    habits=1.5,
+    per_document=1.5,
     balance=0.1,
 )
 IDENTIFICATION_DESIGN = Design(

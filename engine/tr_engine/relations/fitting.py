@@ -72,7 +72,9 @@ def fit_untuned(
 
     The identifier takes its architecture, fact groups and layers from it. With no complete note it has only rules.
     """
-    relation = _fit_relation(runtime, notes, design if settings.labelling == "varied" else replace(design, habits=0.0))
+    relation = _fit_relation(
+        runtime, notes, design if settings.labelling == "varied" else replace(design, per_document=0.0)
+    )
     shared = {name: getattr(design, name) for name in ("architecture", "feature_groups", "rule_groups", "layers")}
     return Linker(relation, _fit_identifier(runtime, notes, replace(identification, **shared), settings))
 

@@ -21,7 +21,7 @@ class LinkSettings:
     identifier: str = "flat"
     threshold: str = "micro"
     candidates: str = "wide"
-    #: Where labelling is `varied`, as people's is, each document's own habits are set aside in fitting.
+    #: `varied` fits extra weights for each document and drops them, since people label one wording in several ways.
     labelling: str = "varied"
 
     def __post_init__(self) -> None:
