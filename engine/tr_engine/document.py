@@ -85,7 +85,7 @@ class Event(Mention):
     latest: str | None = None
     #: The chain of reasons for its dates and days.
     reasons: list[str] = field(default_factory=list)
-    #: The same as days from the note's origin.
+    #: Its first day, last day and bounds, counted in days from the note's origin.
     day: int | None = None
     end_day: int | None = None
     earliest_day: int | None = None

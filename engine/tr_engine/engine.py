@@ -68,7 +68,7 @@ class Engine:
 
         `only="times"` stops after that stage, and needs no parser. `parser` defaults to the model's own.
         `vocabulary` is a folder of OMOP tables, from which events get their `codes`.
-        `measure=False` gives new rules no standing, which suits an engine that will only train or rank.
+        `measure=False` leaves new rules out of the ranking, which suits an engine that will only train or rank.
         """
         pack = rules if isinstance(rules, Pack) else Pack.load(rules)
         model = model if isinstance(model, Model) else Model.load(model)
@@ -81,7 +81,7 @@ class Engine:
         return engine
 
     def measure_edits(self) -> None:
-        """Give new rules a standing, and tell of whatever differs from the model's training. No corpus is read."""
+        """Rank new rules as unproven, and report whatever differs from the model's training. No corpus is read."""
         self._warn_of_other_parsers()
         renew(self.runtime, self._tasks())
 

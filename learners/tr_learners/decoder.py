@@ -21,7 +21,7 @@ class Move(NamedTuple, Generic[State, Choice]):
 
     choice: Choice
     state: State
-    #: What a classifier makes of the choice alone.
+    #: The classifier's score for this choice by itself.
     score: float = 0.0
     #: The names of its costs.
     features: tuple[str, ...] = ()

@@ -55,7 +55,7 @@ class Gate:
     cases: int = 5
 
     def status(self, tally: Tally, *, always: bool = False, vouched: bool = False) -> Status:
-        """A rule's standing. A `vouched` rule decides on too few cases, so long as it got none wrong."""
+        """A rule's standing. A `vouched` one, whose example passes, decides on too few cases if none is wrong."""
         if always:
             return Status.ALWAYS
         if tally.applied >= self.cases:

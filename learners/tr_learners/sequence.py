@@ -20,7 +20,7 @@ INSIDE, CONTINUES, FIRST_LABEL = 0, 1, 2
 
 _MIXER = np.uint32(0x9E3779B1)
 _NEVER = -1e6
-# Against being inside a span at all, how much a doubtful label counts.
+# The weight of a word's score for its label, relative to its score for being inside a span.
 _LABEL_WEIGHT = 0.3
 # A word that scores below this is outside every span, which spares Viterbi most words.
 _HOPELESS = -0.8
@@ -69,7 +69,7 @@ class Windows:
 
 @dataclass
 class Constraints:
-    """What is settled before the tagger runs."""
+    """What rules have fixed before the tagger runs."""
 
     #: Words that begin a sentence, so that no span reaches back over them.
     starts: Sequence[int] = ()

@@ -1,4 +1,4 @@
-"""Fitting the SVMs of `tr_learners.sequence`, on texts of the wanted kind and on others that only help."""
+"""Fitting the SVMs of `tr_learners.sequence`, on target-domain texts and on those of other domains."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -26,7 +26,7 @@ class Relation(NamedTuple):
 
 
 def explicit_relations(note: Note, sentence: int) -> list[Relation]:
-    """The relations whose connective is in this sentence, the more telling kinds first."""
+    """The relations whose connective is in this sentence, subordinate, adverbial and coordinate in that order."""
     return [*_subordinate(note, sentence), *_adverbial(note, sentence), *_coordinate(note, sentence)]
 
 

@@ -33,7 +33,7 @@ class Discourse:
         return self._relations[sentence]
 
     def relation(self, one: int, other: int, explicit: bool | None = None) -> Relation | None:
-        """The most telling relation with word `one` in its first argument and `other` in its second."""
+        """The first relation with word `one` in its first argument and `other` in its second."""
         find = self._explicit if explicit and not self._is_supplied else self.relations
         for relation in find(self.parse.sentence[other]):
             if relation.joins(one, other) and explicit in (None, relation.explicit):

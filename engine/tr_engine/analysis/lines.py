@@ -47,7 +47,7 @@ class Lines:
         return [len(line.rstrip()) for line in self._lines]
 
     def hangs(self, index: int) -> bool:
-        """Whether the words before this token cannot be the end of a sentence."""
+        """Whether the words before this token cannot end a sentence, as "the" cannot."""
         lower = self.tokens.lower
         return lower[index - 1] in self.unfinished and (index < 2 or lower[index - 2] != "/")
 

@@ -65,7 +65,7 @@ def find_lines(tokens: Tokens) -> list[Line]:
 
 
 def is_wide(gap: str) -> bool:
-    """Whether this white space is more than parts two words."""
+    """Whether this white space is wider than the usual gap between two words."""
     return "  " in gap or "\t" in gap
 
 

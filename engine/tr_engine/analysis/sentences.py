@@ -82,7 +82,7 @@ class _Splitter:
         return Sentences(self.starts, self.breaks, self.headings)
 
     def part_keywords(self) -> None:
-        """Some exports glue a list of index terms, which mostly repeat the note's words, to its last full stop."""
+        """Split off the index terms that some exports glue to the last full stop. They mostly repeat the text."""
         text = self.tokens.text.rstrip()
         stop = _GLUED_STOP.match(text, max(len(text) - _LONGEST_KEYWORD_LIST, 0))
         if not (stop and _KEYWORD_LIST.fullmatch(text, stop.end())):

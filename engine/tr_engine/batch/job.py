@@ -47,7 +47,7 @@ class Job:
 
 
 def key_of(*parts: str) -> int:
-    """A number by which a later run knows something again."""
+    """A hash by which a resumed run recognises finished work."""
     return int(digest(*parts)[:16], 16)
 
 

@@ -56,6 +56,6 @@ class PatientBatch(Batch):
     def _job_and_output(self, first: Document | None) -> tuple[Job, Output]:
         name, path = self.destination.format, self.destination.path
         settings = self._settings(f"{self.writer.header}{self.corrections!r}")
-        # Unlike a note's line, a patient's does not show what it was made from.
+        # A patient's record does not hold its notes, so resuming needs the journal even for JSON Lines.
         output = StreamOutput(path, "timelines" if name == "jsonl" else name, self.writer, settings)
         return PatientJob(self.engine, self.writer.render), output

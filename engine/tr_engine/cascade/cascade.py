@@ -95,7 +95,7 @@ class Cascade:
         return [decision or UNDECIDED for decision in ruled]
 
     def ruled(self, batch: Batch, allowed: Allowed = None) -> list[Decision | None]:
-        """The answers that rules give, with None for each instance that they leave."""
+        """The answers of the rules alone, with None for each instance that no rule decides."""
         if self.task.one_by_one:
             every = repeat(None) if allowed is None else allowed
             return list(map(self._first_ruling, repeat(batch.note), batch.instances, every))

@@ -1,4 +1,4 @@
-"""Named constraints, under which a decoder may pass over the answer that rules and SVM like best."""
+"""Named constraints, for which a decoder may replace the top answer of the rules and the SVM."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from tr_learners.ranking import Tally
 
 
 class Constraint(NamedTuple):
-    """Something that the answers for one note should keep to together."""
+    """A condition that the answers for one note should meet together, such as a stay being in order."""
 
     name: str
     description: str

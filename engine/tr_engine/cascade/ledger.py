@@ -1,4 +1,4 @@
-"""Results kept on disk, together with a record of all that they were made from.
+"""The cache behind `rank`: results on disk, each with the word lists and rules that it depends on.
 
 The work is done on a pack that notes each word list and each kind of rule that is read. An edit to anything else leaves
 an entry in use. An edit to something that it read renews it, either whole or for the notes that the edit touches.

@@ -53,7 +53,7 @@ def remembered_vouches(runtime: "Runtime", task: BaseTask) -> Vouches:
 
 
 def renew(runtime: "Runtime", tasks: Sequence[BaseTask], *, quiet: bool = False) -> None:
-    """Give new rules a standing, and say which rules the model's figures do not cover.
+    """Rank new rules as unproven, and say which rules the model's figures do not cover.
 
     No corpus is read, so an edit takes effect at once: a new rule is unproven, and an edited one keeps its figures.
     """

@@ -1,4 +1,4 @@
-"""Where each rule of a task stands, given what a model measured."""
+"""The rank and status of each rule of a task, from a model's measurements."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Standing(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        """Its accuracy, drawn towards 0.8 where its cases are few."""
+        """Its accuracy, smoothed towards 0.8 where its cases are few."""
         return (self.tally.correct + 1.6) / (self.tally.applied + 2)
 
 

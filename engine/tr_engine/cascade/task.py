@@ -68,7 +68,7 @@ class BaseTask(ABC):
         return corpus.documents
 
     def owns(self, rule: Rule) -> bool:
-        """Whether reports list the rule here. It matters where two tasks share a keyword."""
+        """Whether reports list the rule under this task. It matters where two tasks share a keyword."""
         return True
 
     @abstractmethod
@@ -100,9 +100,9 @@ class Task(BaseTask):
     reversible = False
     #: A note has few instances, so the rules are tried on each in turn and not on all at once.
     one_by_one = False
-    #: What its decoder keeps to, if it has one.
+    #: The constraints of its decoder, if it has one.
     constraints: Sequence[Constraint] = ()
-    #: What its rules are asked about, for a linguist whose rule was not.
+    #: Which instances its rules see, in words. `explain` shows it where a rule was never tried.
     asked_of = "the instances that the task lists"
     #: Whether a stage asks it as each note is annotated. If not, `test` and `explain` ask it through `answers`.
     in_annotate = True

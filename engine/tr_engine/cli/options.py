@@ -23,7 +23,7 @@ def add_rules_argument(parser: ArgumentParser) -> None:
 
 
 def add_rule_filters(parser: ArgumentParser) -> None:
-    """What a `Selection` takes."""
+    """`--file` and `--rule`, which pick the rules to report on."""
     parser.add_argument("--file", action="append", default=[], metavar="TEXT", help="only files with this in the path")
     parser.add_argument("--rule", action="append", default=[], metavar="NAME", help="only this rule; * is any text")
 
@@ -40,13 +40,13 @@ def add_batch_arguments(
 
 
 def add_corrections_option(parser: ArgumentParser, purpose: str) -> None:
-    """A reviewer's table."""
+    """`--corrections`, a reviewer's table."""
     text = f"a table of patient, item and date, {purpose}"
     parser.add_argument("--corrections", type=Path, metavar="FILE", help=text)
 
 
 def add_jobs_option(parser: ArgumentParser) -> None:
-    """The number of processes."""
+    """`--jobs`, the number of processes."""
     parser.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="worker processes; 0 is one for each core")
 
 
@@ -57,7 +57,7 @@ def _jobs(text: str) -> int:
 
 
 def add_engine_options(parser: ArgumentParser, *, rules: bool = True) -> None:
-    """What `load_engine` reads. Pass `rules=False` beside `add_rules_argument`."""
+    """The options that `load_engine` reads. Pass `rules=False` beside `add_rules_argument`."""
     group = parser.add_argument_group("engine")
     if rules:
         group.add_argument("--rules", type=Path, action="append", metavar="DIR", help=_RULES_HELP)
@@ -74,12 +74,12 @@ def add_day_first_option(parser: ArgumentParser) -> None:
 
 
 def add_date_option(parser: ArgumentParser) -> None:
-    """What `given_date` reads."""
+    """`--date`, which `given_date` reads."""
     parser.add_argument("--date", metavar="YYYY-MM-DD", help="the day of writing, for notes that have none")
 
 
 def add_input_options(parser: ArgumentParser) -> None:
-    """What `read_options` reads."""
+    """The options that `read_options` reads."""
     group = parser.add_argument_group("input")
     group.add_argument("--input-format", choices=INPUT_FORMATS, help="by default each file's name and content tell")
     group.add_argument("--text-column", metavar="NAME", help="the column or JSON key of the notes (default: text)")

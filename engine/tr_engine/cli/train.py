@@ -75,7 +75,7 @@ def run(arguments: Namespace) -> int:
         stages=arguments.stage,
     )
     (trained := train(*corpora)).save(arguments.output)
-    # The shipped model is rebuilt in several runs, and is scored by the benchmarks.
+    # The shipped model is rebuilt in several runs, so comparing after each would only cost time.
     if not (arguments.no_check or arguments.output.resolve() == SHIPPED_MODEL):
         old = Engine(engine.runtime.copy(), engine.only)
         with muted():

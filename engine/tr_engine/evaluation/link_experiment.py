@@ -1,4 +1,4 @@
-"""Fitting and testing the five architectures on one set of fact groups, with as few SVMs as will do."""
+"""Fitting and testing the five architectures on one set of fact groups, sharing SVMs where they can."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace as with_fields

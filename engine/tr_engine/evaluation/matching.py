@@ -1,4 +1,4 @@
-"""Which span of a system's answers to which span of the gold."""
+"""Matching a system's spans to the gold ones."""
 
 from collections.abc import Sequence
 from heapq import heappop, heappush

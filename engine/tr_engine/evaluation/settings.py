@@ -12,7 +12,7 @@ Setting = Literal["text", "mentions", "pairs"]
 #: Analysis that a user's own tools supplied. It is input, and no answer.
 _SUPPLIED = ("roles", "discourse")
 
-#: The beginnings of the names of the measures that each setting leaves open.
+#: For each setting, the prefixes of the measures that it is scored on.
 OPEN_MEASURES: dict[Setting, tuple[str, ...]] = {
     "text": ("",),
     "mentions": ("times_value", "ri_value", "negated", "event_date", "likely", "day", "far_day", "links"),

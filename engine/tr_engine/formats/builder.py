@@ -38,7 +38,7 @@ class Builder:
         self._ignored_ids: set[str] = set()
 
     def mark_spans_complete(self) -> None:
-        """For schemes that mark both times and events: with any of one, a lack of the other is a finding."""
+        """For schemes that mark both times and events: if a file has one kind, it was checked for the other too."""
         if self.document.times or self.document.events:
             self.document.layers |= {"times", "events"}
 
@@ -66,7 +66,7 @@ class Builder:
         return None
 
     def add_time(self, name: str, fragments: Fragments, label: str, claimed: str = "") -> Time | None:
-        """Add a time of their type `label`."""
+        """Add a time. `label` is its type in the file's own scheme."""
         if self.mapping.ignores(label):
             self.leave_out(name, label)
         elif span := self.place(name, fragments, claimed):
@@ -78,7 +78,7 @@ class Builder:
         return None
 
     def add_event(self, name: str, fragments: Fragments, label: str, claimed: str = "") -> Event | None:
-        """Add an event of their type `label`."""
+        """Add an event. `label` is its type in the file's own scheme."""
         if self.mapping.ignores(label):
             self.leave_out(name, label)
         elif span := self.place(name, fragments, claimed):
@@ -88,7 +88,7 @@ class Builder:
         return None
 
     def set_status(self, event: Event, polarity: str | None, modality: str | None) -> None:
-        """Give an event our labels for their polarity and modality."""
+        """Map the file's polarity and modality to ours, and give them to an event."""
         event.polarity = self.label("polarity", polarity, event.id)
         event.modality = self.label("modality", modality, event.id)
 
@@ -126,7 +126,7 @@ class Builder:
                 self.report.routine("concepts that belong to no single event left out", UMLS)
 
     def add_link(self, name: str, first: str, second: str, label: str) -> None:
-        """Add a link of their type `label`. `validate` later reports those with a missing end."""
+        """Add a link, with the file's own `label`. `validate` later reports those with a missing end."""
         first, second = self.resolve(first), self.resolve(second)
         shown = name or f"{first}>{second}"
         if self.mapping.ignores(label):
@@ -162,7 +162,7 @@ class Builder:
             self.report.fault(f"annotation of the unmapped type {label} skipped", name)
 
     def label(self, table: str, label: str | None, name: str) -> str | None:
-        """Our label for theirs; None, with a report, for one that is not mapped."""
+        """Our label for one of the file's; None, with a report, for one that is not mapped."""
         if label and not self.mapping.knows(table, label):
             self.report.fault(f"unmapped label {label} ({table}) left blank", name)
         return self.mapping.ours(table, label) if label else None

@@ -1,4 +1,4 @@
-"""Cutting CSV and its kin into rows. Databases often write them with no quoting, whatever a note holds."""
+"""Cutting CSV, TSV and the like into rows. Databases often write them with no quoting, whatever a note holds."""
 
 import csv
 import re

@@ -63,7 +63,7 @@ class Mapping:
         return label.upper() in self._tables[table]
 
     def ours(self, table: str, label: str) -> str | None:
-        """Our label for theirs, if there is one."""
+        """Our label for one of the other format's, if there is one."""
         return self._tables[table].get(label.upper())
 
     def theirs(self, table: str, label: str | None, default: str = "") -> str:

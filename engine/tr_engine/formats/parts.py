@@ -163,7 +163,7 @@ def _text(parts: dict[int, str], where: str, verbatim: bool) -> str:
 
 
 def _seam(before: str, after: str) -> str:
-    """What stood between two parts: a space in the middle of a sentence, and otherwise a line break."""
+    """The white space to put between two parts: a space in the middle of a sentence, and otherwise a line break."""
     if not (before.strip() and after.strip()):
         return "\n"
     if before[-1].isspace() or after[0].isspace():

@@ -1,4 +1,4 @@
-"""What a format has no place for, kept beside it so that reading our own output loses nothing.
+"""The data that a format cannot hold, kept beside its file so that reading our own output loses nothing.
 
 A remainder is the difference between a document and what its file reads back as. Each change names the value that it
 replaces, so whatever was edited since in another tool stays as edited.

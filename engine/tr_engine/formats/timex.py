@@ -1,4 +1,4 @@
-"""TimeML's TIMEX3 attributes, to and from our values and hedges."""
+"""TimeML's TIMEX3 attributes, to and from our `value` and `mod`."""
 
 import re
 from collections.abc import Mapping as Attributes
@@ -41,7 +41,7 @@ def repeating(repeats: int | None, period: str | None) -> str:
 
 
 def read(time: Time, given: Attributes[str, str], mapping: "Mapping") -> None:
-    """Fill in a time's value and hedge. A `freq` or `quant` that our value cannot say stays among its other keys."""
+    """Fill in a time's value and `mod`. A `freq` or `quant` that our value cannot say stays among its other keys."""
     time.value = given.get("value") or None
     if mod := given.get("mod"):
         time.mod = mapping.ours("mods", mod) or mod

@@ -20,7 +20,7 @@ _KEY = "tr_engine"
 def declare_extensions() -> None:
     """Make `._.value` and the rest readable. Call it before reading stored Docs without the component."""
     for name in ("note_date", "patient"):
-        # One that is a plain attribute already keeps its values, which lie in the same place.
+        # If another program declared it as a plain attribute, it reads the same `user_data` key and can stay.
         if not Doc.has_extension(name) or not any(Doc.get_extension(name)):
             Doc.set_extension(name, getter=partial(_given, name), setter=partial(_give, name), force=True)
     if not Doc.has_extension(_KEY):

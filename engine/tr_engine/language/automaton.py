@@ -1,4 +1,4 @@
-"""Which patterns might match where: an automaton that is built as text asks for it.
+"""A lazily built finite automaton that tells where each pattern might match, so that few need a full try.
 
 It ignores case, spacing and `!`, so it finds too much and never too little. A token costs one dictionary lookup.
 """
@@ -16,7 +16,7 @@ from tr_engine.language.words import Trie
 
 #: The number of a phrase's end, in the states that are that phrase's own.
 _PHRASE_END = -1
-#: Symbols are numbered as they are met, so later ones are rare. They share a row, which rules nothing out.
+#: The size of the table of opening pairs. Later symbols are rare, and share a row that rules nothing out.
 _TABLED_SYMBOLS = 1000
 
 
@@ -56,7 +56,7 @@ class _State:
     def __init__(self, automaton: "Automaton", steps: frozenset[_Step | int]) -> None:
         self.automaton = automaton
         self.after: dict[int, _State] = {}
-        #: The same, for the symbols that this state tells apart only by which of its tests they pass.
+        #: The next state by the set of tests passed, so that symbols which pass the same ones share the work.
         self.alike: dict[frozenset[Test], _State] = {frozenset(): automaton.dead} if steps else {}
         self.waiting: dict[Test, list[_Rests]] = {}
         self.phrases: list[tuple[_State, _Rests]] = []
@@ -122,7 +122,7 @@ class Automaton:
         self._may_open = np.ones((_TABLED_SYMBOLS + 1,) * 2, np.bool_)
 
     def suspects(self, tokens: Sequence[str]) -> list[tuple[int, frozenset[int]]]:
-        """Each token index where some patterns might begin, with their numbers."""
+        """Each token index at which a match might begin, with the numbers of the patterns to try there."""
         symbols, dead = [*map(self.symbols.__getitem__, tokens), END], self.dead
         # Nearly every word can begin some pattern and few can go on, so pairs that never do are passed over at once.
         rows = np.minimum(np.frombuffer(struct.pack(f"{len(symbols)}i", *symbols), np.intc), _TABLED_SYMBOLS)

@@ -1,4 +1,8 @@
-"""Instances that are judged together. Sets of them are bitsets, so a rule costs a few ANDs."""
+"""A batch: the instances of one note, such as its events or its pairs, on which rules are tested together.
+
+A set of instances is an int with a bit for each, so a rule costs a few ANDs. A part is what `Vocabulary.mount` picks
+out of an instance, such as the first end of a pair.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import compress, islice, repeat
@@ -56,11 +60,11 @@ class Batch:
         return map(fact.compute, repeat(self.note), map(self.instances.__getitem__, places))
 
     def beside(self, instances: Sequence[Any]) -> "Batch":
-        """A batch of other instances that are made of the same parts."""
+        """A batch of other instances of the same note and vocabulary."""
         return Batch(self.facts, self.note, instances)
 
     def meeting(self, fact: Fact, test: Callable[["Batch"], int]) -> int:
-        """The instances that meet a test of one fact. A test of a part is made once, on the batch of the parts."""
+        """The bitset of instances that pass a test of one fact. A part that several share is tested once."""
         if not (fact.mount and fact.inner):
             return test(self)
         part, places = self.part(fact.mount)
@@ -75,7 +79,7 @@ class Batch:
         return sum(compress(holders, selectors(met)))
 
     def part(self, mount: Mount) -> tuple["Batch", Sequence[int]]:
-        """The distinct parts under a mount, and which of them each instance has: a range, if each has its own."""
+        """A batch of the distinct parts under a mount, and each instance's place in it: a range if none is shared."""
         if mount not in self._parts:
             picked = list(map(mount.pick, self.instances))
             distinct = {id(item): item for item in picked}
@@ -85,7 +89,7 @@ class Batch:
         return self._parts[mount]
 
     def by_value(self, fact: Fact) -> dict[Any, int]:
-        """The instances that have each value of the fact."""
+        """For each value of the fact, the bitset of instances that have it."""
         index: dict[Any, int] | None = self.memo.get(fact)
         if index is None:
             column = self.column(fact)
@@ -98,7 +102,7 @@ class Batch:
         return index
 
     def by_key(self, fact: Fact, keys: Keys) -> dict[Any, int]:
-        """The instances under each key that `keys` finds in their value."""
+        """For each key that `keys` finds in the fact's values, such as a word, the bitset of instances that have it."""
         index: dict[Any, int] | None = self.memo.get((fact, keys))
         if index is None:
             index = self.memo[fact, keys] = {}

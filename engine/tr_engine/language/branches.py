@@ -1,4 +1,4 @@
-"""Conditions as branches that one instance follows. For a few instances this is quicker than a batch."""
+"""Rules as a decision list, tested on one instance at a time. For a few instances this is quicker than a batch."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any

@@ -55,7 +55,7 @@ class Fact:
 
 @dataclass(frozen=True, eq=False)
 class Mount:
-    """A part of an instance, with a vocabulary of its own."""
+    """A part of an instance that has facts of its own, as `e1` of a pair has `e1.type`."""
 
     prefix: str
     facts: "Vocabulary"

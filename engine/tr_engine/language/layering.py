@@ -1,4 +1,4 @@
-"""Packs on top of packs: what is left once each has defined, disabled and amended things."""
+"""Stacking packs: which rules and lists are in force after each `disable`, definition, `-=` and `+=`."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby

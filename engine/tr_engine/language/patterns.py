@@ -61,7 +61,7 @@ class Part:
 
     @cached_property
     def opening(self) -> Opening:
-        """How it may begin. A part that cannot begin with the token at hand is not tried."""
+        """The tokens that it can begin with. It is not tried at any other."""
         return self._opening()
 
     def _opening(self) -> Opening:
@@ -255,7 +255,7 @@ class Choice(Part):
 
 @dataclass(eq=False)
 class Wrapped(Part):
-    """A part whose matches are rewritten, or dropped where `rewrite` gives None."""
+    """A part whose matches each pass through `rewrite`, which changes their captures or drops them with None."""
 
     part: Part
     rewrite: Callable[[Tokens, int, int, Found], Found | None]

@@ -101,12 +101,12 @@ class Rule:
 
     @cached_property
     def holds(self) -> Predicate:
-        """Its `when` and `unless` lines together."""
+        """Its `when` and `unless` lines, compiled to test a batch."""
         return self.compile(syntax.AllOf(self.block.conditions))
 
     @cached_property
     def alone(self) -> DecisionList:
-        """The same lines, to be asked of one instance at a time."""
+        """Its `when` and `unless` lines, compiled to test one instance at a time."""
         return DecisionList([self])
 
     def compile(self, condition: syntax.Condition) -> Predicate:
@@ -142,7 +142,7 @@ class Rule:
 
     @property
     def examples_digest(self) -> str:
-        """A hash of the examples that can vouch for it."""
+        """A hash of its `yes` examples, one of which must pass if it is to decide while unproven."""
         return digest(*(f"{it.text}\n{it.gives}" for it in self.examples if it.kind == "yes"))
 
     @cached_property

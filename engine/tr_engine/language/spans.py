@@ -37,7 +37,7 @@ class Span:
     captures: dict[str, Value]
     #: How many tokens the pattern matched, counting the context outside its square brackets.
     reach: int
-    #: For a span that won, those of other rules that only the ranking put behind it. For a blocker, what it removed.
+    #: For a span that won, those in the same place that lost on accuracy. For a blocker, what it removed.
     rivals: list["Span"] = field(default_factory=list)
 
     @property

@@ -1,4 +1,4 @@
-"""Tokens, sorted into classes whose members no pattern tells apart."""
+"""The automaton's alphabet: tokens that no pattern tells apart share one symbol."""
 
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -24,7 +24,7 @@ class Symbols(dict[str, int]):
         self.passed: dict[int, frozenset[Test]] = {END: frozenset()}
         self.examples: dict[int, str] = {}
         self._spelt: dict[str, list[Test]] = {}
-        #: Those of its tests after which more of some spelling may follow. Such a token is a symbol of its own.
+        #: For each symbol, the word lists in which it can go on to a longer spelling. Such a token has its own symbol.
         self.continued: dict[int, Sequence[Test]] = {END: ()}
         self._unfinished: dict[str, list[Test]] = {}
         self._classes: list[patterns.OneToken] = []

@@ -1,4 +1,4 @@
-"""The dates under which the events of a note are told, and how two dates lie to each other."""
+"""The date that is written near each mention, the day that it was given, and the order of two dates."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _NO_YEAR = "XXXX-"
 
 
 class Day(NamedTuple):
-    """So many days after something. Two days can be compared if they share that `frame`."""
+    """A count of days from a `frame`, such as the origin. Only days in one frame can be compared."""
 
     frame: Hashable
     days: int
@@ -26,7 +26,7 @@ class Day(NamedTuple):
 
 @dataclass(slots=True)
 class Dating:
-    """What the timeline stage made of a mention. It is empty until that stage has run."""
+    """A mention's days, as the timeline stage gave them. It is empty until that stage has run."""
 
     likely: Day | None = None
     sure: Day | None = None
@@ -47,7 +47,7 @@ def days_between(first: Day | None, second: Day | None) -> int | None:
 
 
 def set_dates(ends: Sequence["End"]) -> None:
-    """Give each end the date or clock time of its own clause, and the one at which the story stands."""
+    """Set `own_date`, the nearest date in the same clause, and `story_date`, that or else the last date before."""
     story = None
     for end in ends:
         if _is_date(end):
@@ -60,7 +60,7 @@ def set_dates(ends: Sequence["End"]) -> None:
 
 
 def calendar_order(first: "End | None", second: "End | None") -> str | None:
-    """How one date or clock time lies to another, if both values are known."""
+    """Which of CALENDAR_ORDERS holds from one date or clock time to another, if both values are known."""
     if first is None or second is None:
         return None
     one, other = ((isinstance(it.mention, Time) and it.mention.value) or "X" for it in (first, second))

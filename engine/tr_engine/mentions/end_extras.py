@@ -1,4 +1,4 @@
-"""Facts about one end of a link that go past the paper: its class, its clause and its place in the sentence."""
+"""Facts about one end of a link that D'Souza and Ng lack: its class, its clause and its place in the sentence."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The paper's facts about one end of a link. Rules write them as `e1.type` and `e2.type`."""
+"""D'Souza and Ng's facts about one end of a link. Rules write them as `e1.type` and `e2.type`."""
 
 from collections.abc import Iterator
 

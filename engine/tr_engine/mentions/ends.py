@@ -15,7 +15,7 @@ _UNDATED = Dating()
 
 
 class End:
-    """A mention, with what several facts need of it. `first` and `last` are tokens, and `word` is its head."""
+    """An event or a time that a link can end at. `first` and `last` are tokens, and `word` is its head."""
 
     __slots__ = (
         "category",
@@ -70,7 +70,7 @@ class End:
         self.layout: tuple[object, ...] = ()
         #: Gives the verdicts of the `section_time` task, by the index of each end.
         self.section_times: Callable[[], dict[int, str | None]] = dict
-        #: The date or clock time in its clause, and that or else the last one before it.
+        #: The nearest date or clock time in its clause; and that, or else the last one in the text before it.
         self.own_date: End | None = None
         self.story_date: End | None = None
 

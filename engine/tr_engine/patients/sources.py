@@ -13,7 +13,7 @@ from tr_engine.chart import Chart
 from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError
-from tr_engine.formats import jsonl
+from tr_engine.formats import json_rows
 from tr_engine.formats.notes import Notes
 from tr_engine.formats.report import Report
 from tr_engine.patients.annotating import is_annotated
@@ -60,7 +60,7 @@ def _held(notes: Any, options: formats.ReadOptions) -> Iterator[Document | Input
         else:
             raise InputError(f"note {number}: give a Document, or a dict of patient, date and text")
     with Report() as report:
-        rows = partial(jsonl.read_lines, lines, "notes", "note", options, report)
+        rows = partial(json_rows.read_lines, lines, "notes", "note", options, report)
         yield from Notes("notes", rows, options, report).read(rows())
 
 

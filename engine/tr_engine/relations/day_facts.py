@@ -137,7 +137,7 @@ def layout(note: Note, pair: Pair) -> str | None:
 
 @PAIR_FACTS.fact("day_setting", "labels", uses=_CATEGORY_LISTS, **_DAYS)
 def day_setting(note: Note, pair: Pair) -> tuple[str, ...]:
-    """The categories, natures and phases of the two, each with how their days lie, as in "drug before test"."""
+    """The categories, natures and phases of the two, each with the order of their days, as in "drug before test"."""
     e1, e2 = pair.e1, pair.e2
     order = _order(days_apart(note, pair))
     tie = _tie(e1, e2, ">") or _tie(e2, e1, "<") or order

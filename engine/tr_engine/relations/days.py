@@ -40,7 +40,7 @@ def dated_ends(note: Note) -> list[End]:
 
 
 def category_of(note: Note, end: End) -> str | None:
-    """The most telling of the kinds that the earlier stages give a mention."""
+    """The value of the `category` fact: the most specific kind that the earlier stages give a mention."""
     mention = end.mention
     if isinstance(mention, Event):
         return treatment_kind(note, mention) or telling(note, mention) or (mention.type or "").lower() or end.nature
@@ -49,7 +49,7 @@ def category_of(note: Note, end: End) -> str | None:
 
 
 class _Reckoning:
-    """Days from the origin or a calendar, or else from the first step of a chain that reaches neither."""
+    """Counts each mention's day from the origin or a calendar, or else from the mention that its chain starts at."""
 
     def __init__(self, days: Days, read: Callable[[Scale, Node], int | None], holds: Callable[[Step], bool]) -> None:
         self._scales, self._read, self._holds = [days.origin, *days.calendars], read, holds
@@ -84,7 +84,7 @@ def _end_at(tie: Tie | None) -> End | None:
 
 
 def _lend_days(ends: Sequence[End]) -> None:
-    """A mention that gets no day, such as a denial, is likely on the day at which the story stands beside it."""
+    """Give a mention that has no day, such as a denial, the likely day of the nearest dated event."""
     latest = None
     for end in ends:
         if end.place == 0:

@@ -56,7 +56,7 @@ class Identifier:
         return {f"{n}.{key}": it for n, kernel in enumerate(self.kernels) for key, it in kernel.to_arrays().items()}
 
     def margins(self, batch: Batch) -> NDArray[np.float64]:
-        """Each pair's distance from the hyperplane, less a share of its best rival's. Infinite where a rule decides."""
+        """Each pair's SVM margin, less a share of its best rival's. Infinite where a rule decides."""
         ruled = self.cascade.ruled(batch)
         margins = np.array([inf if decision and decision.label == RELATED else -inf for decision in ruled])
         left = [place for place, decision in enumerate(ruled) if decision is None]

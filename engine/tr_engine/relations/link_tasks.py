@@ -113,7 +113,7 @@ class Relation(LinkTask):
         """The gold-linked pairs, in text order."""
         document, links = note.document, gold_links(note, ends)
         if links_are_sets(document):
-            # No wording relates most of the pairs in a set.
+            # Most pairs in one of MACCROBAT's sets of simultaneous events have no wording that relates them.
             links = {(a, b): label for (a, b), label in links.items() if ends[b].sentence - ends[a].sentence <= 1}
         return [
             Cases(

@@ -71,5 +71,5 @@ class Linker:
 
 
 def _worth(confidence: float) -> float:
-    """What a link gains or loses by how sure its relation is: a link with the wrong relation is no use."""
+    """What the confidence of its relation adds to a link's score, since a wrongly labelled link is no use."""
     return _CONFIDENCE_SHARE * (confidence - 0.5)

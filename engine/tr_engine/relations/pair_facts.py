@@ -1,4 +1,4 @@
-"""Facts about a pair: the paper's baseline, pairwise and dependency features."""
+"""Facts about a pair: D'Souza and Ng's baseline, pairwise and dependency features."""
 
 from operator import attrgetter
 
@@ -20,13 +20,13 @@ _BETWEEN_FEATURES = 12
 
 @LINKED_END_FACTS.fact("section_time", "label", group="baseline", values=SECTION_LABELS)
 def section_time(note: Note, end: End) -> str | None:
-    """How the event lies to the time of its section, as the `section_time` task decides."""
+    """Whether the event is BEFORE, AFTER or at the time of its section, as the `section_time` task decides."""
     return end.section_times().get(end.index)
 
 
 @PAIR_FACTS.fact("section_times_differ", "flag", group="baseline")
 def section_times_differ(note: Note, pair: Pair) -> bool:
-    """The two lie differently to the times of their sections."""
+    """The two have different values of `section_time`."""
     return section_time(note, pair.e1) != section_time(note, pair.e2)
 
 

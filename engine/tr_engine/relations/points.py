@@ -189,7 +189,7 @@ class PointGraph:
         return True
 
     def _loosen(self) -> None:
-        """Spread the points out again, in the same order, once pushes have packed them tight."""
+        """Space the points out again, in the same order, once moves have left no room between them."""
         spread = {place: rank * _SPACING for rank, place in enumerate(sorted(set(self._position)))}
         self._position[:] = map(spread.__getitem__, self._position)
         self._moved = 0

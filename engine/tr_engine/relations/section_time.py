@@ -1,4 +1,4 @@
-"""How each event lies to the time of its section: the admission, the discharge or the day of writing."""
+"""Whether each event is before, at or after its section's "clock": the admission, discharge or day of writing."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -31,7 +31,7 @@ _DAY = len("2000-01-01")
 
 
 class Timing(NamedTuple):
-    """A mention, and the time of the document that it is held against."""
+    """A mention, and the time of the document that it is compared with."""
 
     end: End
     clock: str
@@ -43,13 +43,13 @@ TIMING_FACTS.mount("e", END_FACTS, attrgetter("end"))
 
 @TIMING_FACTS.fact("against", "label", values=DOCUMENT_TIMES, uses=[SECTION_CLOCK])
 def against(note: Note, timing: Timing) -> str:
-    """The time that the event is held against: ADMISSION, DISCHARGE, or DCT for the day of writing."""
+    """The time that the event is compared with: ADMISSION, DISCHARGE, or DCT for the day of writing."""
     return timing.clock
 
 
 @TIMING_FACTS.fact("against_section", "label", uses=[SECTION_CLOCK])
 def against_section(note: Note, timing: Timing) -> str:
-    """The clock and the section together, as in "ADMISSION history"."""
+    """That time and the section together, as in "ADMISSION history"."""
     return f"{timing.clock} {note.section_at(timing.end.first).name}"
 
 
@@ -92,7 +92,7 @@ def clock_days(note: Note) -> dict[str, str]:
 
 
 def by_days(day: str | None, other: str | None) -> str | None:
-    """How one day lies to another, if both are known."""
+    """BEFORE, OVERLAP or AFTER for two days, if both are known."""
     if not day or not other or len(day) < _DAY or len(other) < _DAY or "X" in day[4:_DAY] + other[4:_DAY]:
         return None
     if day.startswith("X") != other.startswith("X"):
@@ -145,7 +145,7 @@ SECTION_TIME = SectionTime()
 
 
 def offer_section_times(runtime: "Runtime", note: Note, ends: Sequence[End]) -> None:
-    """Let each end say how it lies to its section's time. That is decided only if a rule or an SVM asks."""
+    """Give each end its `section_times`. They are decided only if a rule or an SVM asks."""
 
     @cache
     def verdicts() -> dict[int, str | None]:

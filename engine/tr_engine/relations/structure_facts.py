@@ -1,4 +1,4 @@
-"""Facts about a pair that go past the paper: coordination, containers, coreference and conjunctions of facts."""
+"""Facts about a pair that D'Souza and Ng do not have: coordination, coreference, dates and pairs of facts."""
 
 from tr_engine.analysis.note import Note
 from tr_engine.document import Time
@@ -67,13 +67,13 @@ def coreferent(note: Note, pair: Pair) -> bool:
 
 @PAIR_FACTS.fact("calendar", "label", group="extended", values=CALENDAR_ORDERS)
 def calendar(note: Note, pair: Pair) -> str | None:
-    """For two dates or clock times with known values, how the first lies to the second."""
+    """For two dates or clock times with known values, the order of the first and the second."""
     return calendar_order(pair.e1, pair.e2) if pair.e1.is_time and pair.e2.is_time else None
 
 
 @PAIR_FACTS.fact("own_dates", "label", group="extended", layer="parse", values=CALENDAR_ORDERS)
 def own_dates(note: Note, pair: Pair) -> str | None:
-    """How the date or clock time in the clause of e1 lies to that in the clause of e2."""
+    """The order of the date or clock time in the clause of e1 and that in the clause of e2."""
     return calendar_order(pair.e1.own_date, pair.e2.own_date)
 
 

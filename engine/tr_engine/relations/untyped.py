@@ -22,7 +22,7 @@ def links_are_sets(document: Document) -> bool:
 
 
 def with_untyped(all_cases: Sequence[Cases]) -> Sequence[Cases]:
-    """The cases to teach. Sets from a corpus that only helps are taught with their types hidden.
+    """The cases to teach. Sets from an `--also` corpus are taught with their types hidden.
 
     Nine in ten of their links are OVERLAP, which would drown what the main corpus says of typed events. The main
     corpus is then taught both ways, so that having no type does not itself come to mean OVERLAP.

@@ -37,7 +37,7 @@ def _path(kind: str, key: str) -> Path:
 
 
 def _sealed(key: str, data: bytes) -> bytes:
-    # The key counts, so that one entry cannot pass for another.
+    # The checksum covers the key, so that one entry cannot pass for another.
     return f"{digest(key, data)}\n".encode() + data
 
 
@@ -65,12 +65,12 @@ def place(kind: str, key: str) -> Path:
 
 
 def seal(file: Path) -> None:
-    """Vouch for a file that was written to its `place`. Reading gigabytes at each start would be too slow."""
+    """Record the size and time of a file that was written to its `place`. A checksum of gigabytes would be too slow."""
     store("stamp", file.name, _stamp(file))
 
 
 def is_sealed(file: Path) -> bool:
-    """Whether such a file is there, with the size and time of change that it had then."""
+    """Whether a file still has the size and time of change that `seal` recorded."""
     return file.exists() and fetch("stamp", file.name) == _stamp(file)
 
 

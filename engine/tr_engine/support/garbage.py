@@ -1,4 +1,4 @@
-"""Keeping Python's collector of reference cycles out of the way."""
+"""Making Python's garbage collector run less often."""
 
 import gc
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 @contextmanager
 def rarely_collected() -> Iterator[None]:
-    """For work whose objects live until it ends. By default it would stop every 700 objects, to find no garbage."""
+    """Collect rarely during work whose objects live until it ends. By default Python collects every 700 objects."""
     usual = gc.get_threshold()
     if not 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:
         yield

@@ -16,7 +16,7 @@ _GROUP, _OTHERS = stat.S_IRWXG, stat.S_IRWXO
 
 @contextmanager
 def claimed(output: Path | None, inputs: Iterable[Path], *, folder: bool = False) -> Iterator[None]:
-    """For a command's whole run, since it sets the process's umask. `inputs` are files, folders, or `-`."""
+    """Lock an output and limit its permissions. Wrap a command's whole run in it, since it sets the umask."""
     if output is None or (output.exists() and not (output.is_file() or output.is_dir())):
         yield
         return

@@ -21,7 +21,7 @@ _START = attrgetter("start")
 
 
 class Said(NamedTuple):
-    """An event, and the number of its note."""
+    """An event of a row, and the number of the note that it is in."""
 
     note_number: int
     event: Event
@@ -52,7 +52,7 @@ class Row:
 
     @property
     def remarks(self) -> list[str]:
-        """What is known of it apart from its start."""
+        """What is shown after its name, such as its end."""
         entry, end = self.entry, wording.until(self.entry)
         is_seen_later = not end and entry.last_seen not in (None, entry.date)
         remarks = [
@@ -103,7 +103,7 @@ class Chronology:
         self.apart = sorted(apart, key=lambda it: (ranks.get(it.entry.status, len(ranks)), it.entry.status))
 
     def _lies_in_record(self, extent: Extent | None) -> bool:
-        """What a patient's later note calls history is part of their story, if it came after the record began."""
+        """Whether an entry came after the record began. It is then in the timeline, even if it is called history."""
         axis, zero = self.axes.zero
         return bool(self.patient and extent and extent.axis == axis and (extent.place or 0) >= zero)
 
@@ -139,7 +139,7 @@ class Chronology:
                 yield row.concept, (row.extent.axis, row.extent.start), None
 
     def _fold(self) -> None:
-        """Give each row its events, their verbs and their frequencies."""
+        """Attach to each row its events, the verbs about them and their frequencies."""
         cited: defaultdict[int, dict[str | None, Row]] = defaultdict(dict)
         for row in self.rows:
             for citation in row.entry.mentions:

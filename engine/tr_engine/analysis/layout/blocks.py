@@ -26,7 +26,7 @@ _SURE_CLOCK = re.compile(r"(?:0\d|1[0-8]|23)[0-5]\d\b")
 
 
 class Block(NamedTuple):
-    """The tokens that a date holds for, itself among them. `until` is the second date of "3/4 - 3/9"."""
+    """A dated block: a date and the tokens that it dates. `until` is the second date of "3/4 - 3/9"."""
 
     first: int
     last: int
@@ -35,7 +35,7 @@ class Block(NamedTuple):
 
 
 class Stamp(NamedTuple):
-    """The date of a line. It is `marked` if a colon, a wide gap or the like sets it off, and `bare` in a mere title."""
+    """The date of a line: `marked` if a colon, a wide gap or the like sets it off, and `bare` if no word follows."""
 
     date: DateShape
     until: DateShape | None
@@ -174,9 +174,10 @@ class Blocks:
         return Stamp(dates[0], None, True, not _has_word(lower[end : line.last]), titled=True) if is_numeric else None
 
     def extent(self, number: int, stamp: Stamp, ran_on: bool) -> tuple[int, bool]:
-        """The line before which a date's block ends, and whether it has lines that only its place in a series gives it.
+        """The number of the first line after a date's block, and whether the block runs on past its indented lines.
 
-        `ran_on` says the same of the block before, which the last of a series takes after.
+        In a series of dates, each block runs on to the next date. The last has no next, so it runs on if the one
+        before it did, which `ran_on` says.
         """
         lines, own = self.lines, self.lines[number]
         stop = next((at for at in range(number + 1, len(lines)) if self.ends_block(at, own, stamp)), len(lines))
@@ -230,7 +231,7 @@ class Blocks:
             yield _block(first, min(end, limit), stamp)
 
     def turns(self, line: Line, opening: Stamp | None) -> Iterator[tuple[int, Stamp | None]]:
-        """Where a line starts another entry, or its story moves to a date that heads none: "On 3/5 she fell"."""
+        """Where a block ends within a line: at a new entry, or with None at a sentence such as "On 3/5 she fell"."""
         starts, lower = self.layout.sentences.starts, self.tokens.lower
         first = (opening.until or opening.date).last if opening else line.first + 1
         places = starts[bisect_left(starts, first) : bisect_left(starts, line.last)]

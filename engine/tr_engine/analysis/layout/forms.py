@@ -23,7 +23,7 @@ _LONGEST_LABEL = 30
 _BOX = re.compile(
     r"(?P<ticked>\[ ?[xX✓✔√*+] ?\]|\( ?[xX✓✔√] ?\)|_+[xX]_+|[☑☒■✓✔✅⊠])|\[[ _-]{0,3}\]|\( {1,2}\)|[☐□◻❑✗✘]"
 )
-#: Where some short rules have a cross on them, the others are empty boxes.
+#: Where some blanks such as _x_ are ticked, the other short blanks are empty boxes.
 _RULED_BOX = re.compile(rf"{_BOX.pattern}|(?<!\S)_{{2,4}}(?= ?[A-Z])")
 _SEPARATORS = frozenset(":-=|.>")
 _ANSWER_ENDS = frozenset(".,;(|-)")

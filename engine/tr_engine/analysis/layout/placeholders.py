@@ -15,7 +15,7 @@ MASKED_DATE_LEAD = engine_words("MaskedDateLead", 'Words after which a blank suc
 MASKED_DATE, SHIFTED_DATE, NAME, BLANK = PLACEHOLDER_KINDS = ("masked_date", "shifted_date", "name", "blank")
 
 _LONGEST_LEAD = 4
-#: A placeholder has one of these in it. Each stands with its rarest character.
+#: Every placeholder holds one of these. Each is listed with its rarest character, which is searched for first.
 _SIGNS = {it: it[0] for it in (HIDDEN, "[", "<", "{", "__", "**", "##", "??", "xx", "XX", "Xx", "YY", "yy", "█", "@")}
 _SIGNS |= {"00/00": "/", " DATE": "D"}
 _PART = r"(?:[x_*#?]{1,4}|mm|dd|yy(?:yy)?|\d{1,4})"

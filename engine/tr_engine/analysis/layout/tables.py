@@ -1,4 +1,4 @@
-"""Tables: rows of cells that bars, tabs or runs of spaces part, and what the header calls each column."""
+"""Tables: cells separated by bars, tabs or runs of spaces, and what the header calls each column."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -238,7 +238,7 @@ class Tables:
         return any(not it.after_blank and len(self.split(it)) > 1 and not self.header(it) for it in following)
 
     def recut(self, cells: list[Range], header: Row) -> list[Range]:
-        """Part the cells of a short row where single spaces stand between dates, or between results under dates."""
+        """Split the cells of a short row where single spaces stand between dates, or between results under dates."""
         if len(cells) >= len(header.cells):
             return cells
         lower, gaps, last = self.tokens.lower, self.tokens.gaps, cells[-1].last

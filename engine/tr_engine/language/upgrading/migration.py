@@ -19,7 +19,7 @@ from tr_engine.language.upgrading.record import record
 from tr_engine.language.upgrading.renaming import Renamer
 from tr_engine.language.upgrading.retired import advice, renamed, retired
 
-#: More than base/, which a pack from nothing might have taken alone.
+#: More files than base/ has, since a pack that is no copy may have copied that folder alone.
 _FILES_OF_A_COPY = 8
 
 
