@@ -1,4 +1,4 @@
-"""The docs are tests: their Python runs, their rules parse, and their sessions print what they show."""
+"""The docs are tests: their Python runs, their rules parse, and their commands print what they show."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from textwrap import dedent
 
 import pytest
 
+from tr_engine.cli import COMMANDS
 from tr_engine.language.parsing import parse
 from tr_engine.pack import Pack
 from tr_engine.workbench.reference import reference
@@ -63,8 +64,8 @@ def save(path, text, line):
     path.write_text(text, encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["tutorial.md", "workbench.md"])
-def test_a_session_prints_what_the_page_shows(cli, name):
+@pytest.mark.parametrize("name", ["start.md", "tutorial.md", "workbench.md"])
+def test_commands_print_what_the_page_shows(cli, name):
     for language, settings, text, _ in blocks(ROOT / "docs" / name):
         if "title" in settings:
             save(Path(settings["title"]), text, int(settings.get("line", 0)))
@@ -86,6 +87,36 @@ def test_the_language_reference_is_a_pack_that_passes(cli):
     save(Path("notes/b.note"), "She denies [nausea](e1 PROBLEM NEG) after [tea](e2 TREATMENT).\n-> e1 AFTER e2", 0)
     ranked = json.loads(cli("rank", "rules", "--corpus", "notes", "--format", "json").out)["rules"]
     assert {it["name"] for it in ranked if it["correct"]} == {"month_and_day", "onward", "goes_on", "denied"}
+
+
+def anchors(page):
+    prose = re.sub(r"(?ms)^```.*?^```$", "", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in re.findall(r"(?m)^#+ (.*)", prose)}
+
+
+def test_links_resolve():
+    broken = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md", *ROOT.glob("[!.]*/README.md")]:
+        prose = re.sub(r"(?ms)^ *```.*?^ *```$|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+        for path, anchor in re.findall(r"\]\((?!http)((?:[\w.-]*[./][\w./-]*)?)(?:#([\w-]+))?\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
+
+
+def test_commands_have_the_options_shown(cli, capsys):
+    text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", "")
+    for command in COMMANDS:
+        with pytest.raises(SystemExit):
+            cli(command, "--help")
+        shown = " ".join(re.findall(rf"tr-engine {command} ([^`#|\n]*)", text))
+        assert set(re.findall(r"--[\w-]+", shown)) <= set(re.findall(r"--[\w-]+", capsys.readouterr().out)), command
+
+
+def test_the_map_names_files_that_exist():
+    paths = re.findall(r"(?<!\[)`([\w/]+(?:/|\.py))`", (ROOT / "docs" / "code.md").read_text(encoding="utf-8"))
+    assert paths and not [it for it in paths if not (ROOT / "engine" / "tr_engine" / it).exists()]
 
 
 def test_the_fact_reference_is_current():
