@@ -21,7 +21,6 @@ def days_of(event):
         ("Blood cultures were drawn on 3/4. They grew MRSA, and vancomycin was started.", "vancomycin"),
         ("She had a colectomy on 3/4. She developed a wound infection and was given cefazolin.", "cefazolin"),
         ("Heparin was started on 3/4. When she could swallow, warfarin was begun.", "warfarin"),
-        ("Heparin was started on 3/4. After two days of it, an echocardiogram was done.", "echocardiogram"),
         ("She had a CT on 3/4. She subsequently underwent a colectomy.", "colectomy"),
     ],
 )
@@ -60,6 +59,12 @@ def test_a_step_between_two_days_that_follow_each_other_is_likely_on_the_first(e
     text = "Heparin was started on 3/4. She improved and aspirin was added. On 3/5 she walked."
     event = event_of(engine, STAY.format(end="3/20/2019", text=text), "aspirin")
     assert (event.date or event.likely_date) == "2019-03-04"
+
+
+def test_a_length_of_treatment_moves_the_story_on(engine):
+    text = "Heparin was started on 3/4. After two days of it, an echocardiogram was done."
+    event = event_of(engine, STAY.format(end="3/9/2019", text=text), "echocardiogram")
+    assert (event.date or event.likely_date) == "2019-03-06"
 
 
 def test_a_tube_does_not_end_on_the_day_it_was_placed(engine):

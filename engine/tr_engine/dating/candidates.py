@@ -193,8 +193,6 @@ def _tie_to_length(event: EventStep, time: TimeStep, length: Gap) -> None:
 
 def _tie_end(event: EventStep) -> None:
     outline, ties = event.outline, event.end_ties
-    if event.event.type in outline.note.pack.settings.one_day_types:
-        return
     ties |= {label: tie for label, tie in event.ties.items() if label in END_SOURCES}
     row = outline.note.layout.row_at(event.first)
     if stop := _time_in(outline, row and row.cell("end")) or cues.stop_time(outline.note, event):
@@ -209,10 +207,10 @@ def _tie_ends_to_events(outline: Outline, treatments: list[EventStep]) -> None:
     for verb in outline.happened:
         for name in verb.event.objects or ():
             told = by_id.get(name)
-            if told and told.end_ties and ("verb" not in told.end_ties or telling(outline.note, verb.event) == "stop"):
+            if told and ("verb" not in told.end_ties or telling(outline.note, verb.event) == "stop"):
                 told.end_ties["verb"] = Tie(verb)
     for place, new in enumerate(treatments):
         if cues.follows_switch(outline.note, new):
             for old in treatments[max(0, place - 2) : place]:
-                if new.sentence - old.sentence <= _SENTENCES_BACK and old.end_ties:
+                if new.sentence - old.sentence <= _SENTENCES_BACK:
                     old.end_ties.setdefault("switch", Tie(new))

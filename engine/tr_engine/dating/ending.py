@@ -47,7 +47,7 @@ class EndingTask(DatingTask):
     """From which source does an event take its last day?"""
 
     name = "ending"
-    asked_of = "events that happened, unless pack.yaml has their type among `one_day_types`"
+    asked_of = "events that happened"
     labels = (*END_SOURCES, NONE)
     facts = FACTS
     groups = DAY.groups
@@ -56,7 +56,7 @@ class EndingTask(DatingTask):
     shown_in = {"value": ("end_date", "planned_end"), "day": ("end_day",)}  # noqa: RUF012
 
     def steps(self, outline: Outline) -> Sequence[EventStep]:
-        return [it for it in outline.happened if it.end_ties]
+        return outline.happened
 
     def allowed(self, runtime: Runtime, instances: Sequence[Any]) -> list[Collection[str]]:
         return [{*step.end_ties, NONE} for step in instances]

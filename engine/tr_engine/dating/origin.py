@@ -29,6 +29,12 @@ def encounter(note: Note, step: EventStep) -> str | None:
     return step.encounter
 
 
+@FACTS.fact("says", "words", feature=False)
+def says(note: Note, step: EventStep) -> tuple[str, ...]:
+    """The first hundred tokens from its own on."""
+    return tuple(note.tokens.lower[step.first : step.first + 100])
+
+
 @FACTS.fact("note_traits", "labels", uses=[ENCOUNTER])
 def note_traits(note: Note, step: EventStep) -> tuple[str, ...]:
     """For the SVM: the first words of its sentence, with its place among the encounters or else the kind of note."""
