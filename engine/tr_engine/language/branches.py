@@ -15,6 +15,7 @@ class _Branch:
     """A test, and where each answer leads: to another test, or to the place of a rule whose conditions are met."""
 
     __slots__ = ("accepts", "fact", "failed", "passed")
+    accepts: Accepts
 
     def __init__(self, rule: "Rule", test: syntax.Test, passed: "_Branch | int", failed: "_Branch | int") -> None:
         fact = rule.kind.facts.find(test.fact)
@@ -24,7 +25,7 @@ class _Branch:
             self.accepts = value_test(test, fact, rule.lists)
             return self.accepts(value)
 
-        self.accepts: Accepts = on_first_use
+        self.accepts = on_first_use
         self.fact, self.passed, self.failed = fact, passed, failed
 
 
