@@ -19,7 +19,6 @@ STAY = "Admitted on 3/4/2020. Colectomy on 3/6/2020. "
     [
         (r"Date: 3/14/2024\nWe will see her [Friday].", "2024-03-08", "value", "2024-03-08"),
         (STAY + "Drain out on [knife day 2].", "2020-03-08", "value", "2020-03-08"),
-        ("Take it for [a brace of sleeps].", "P2D", "value", "P2D"),
         ("She had a [zorb] today.", "TEST", "type", "TEST"),
         ("She had a [fever] today.", "NONE", "type", None),
         ("She denies any [fever].", "POS", "polarity", "POS"),

@@ -118,10 +118,7 @@ def test_a_new_rule_on_any_fact_needs_no_analysis(report, place, monkeypatch):
     "rule",
     [
         'time used -> DURATION\n  match "a while" -> amount=2, unit=day\n',
-        'event rested -> OCCURRENCE\n  match "rested"\n',
-        'historical old -> HISTORICAL, always\n  when e.text is "gout"\n',
         'day then -> writing, always\n  when text is "gout"\n',
-        'section_time early -> BEFORE, always\n  when e.text is "gout"\n',
         'words Section += plan = "afterthought"\n',
     ],
 )

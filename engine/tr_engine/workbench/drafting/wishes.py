@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tr_engine.cascade.span_task import SpanTask
 from tr_engine.cascade.task import BaseTask, Place
 from tr_engine.errors import TrEngineError, did_you_mean
 from tr_engine.language.rule import NONE
@@ -73,8 +74,8 @@ class Wish:
         label = self.label_in(task, run.runtime.pack)
         if task.name in MENTIONS:
             return answers.get("type") == (None if label == NONE else label)
-        if run.runtime.pack.ruleset.kinds[task.keyword].spans:
-            contest = Contest(run.runtime.finder(task), run.note)  # type: ignore[arg-type]
+        if isinstance(task, SpanTask):
+            contest = Contest(run.runtime.finder(task), run.note)
             won = [it.label for it in contest.at(self.marks[0]) if it in contest.winners]
             return label in won or (label == NONE and not won)
         asked = [it for it in run.about(self.marks) if it.task.keyword == task.keyword and it.answer]
