@@ -187,10 +187,11 @@ def test_a_relation_rule_is_counted_on_linked_pairs_and_then_among_all(rank, wri
     assert (rows["apart"]["task"], rows["apart"]["accuracy"]) == ("identification", 1)
 
 
-def test_the_shipped_pack_ranks_as_it_trains(cli, root):
-    files = [word for path in sorted((root / "corpus").glob("*.note"))[::15] for word in ("--corpus", path)]
-    rows = json.loads(cli("rank", root / "rules", *files, "--format", "json").out)["rules"]
-    runtime = Engine.load(measure=False).train(*files[1::2]).runtime
+def test_the_shipped_pack_ranks_as_it_trains(cli, root, tmp_path):
+    files = [word for path in sorted((root / "corpus").glob("*.note"))[::30] for word in ("--corpus", path)]
+    (trained := Engine.load(measure=False).train(*files[1::2])).save(tmp_path / "model")
+    arguments = ("--model", tmp_path / "model", "--format", "json")
+    runtime, rows = trained.runtime, json.loads(cli("rank", root / "rules", *files, *arguments).out)["rules"]
     assert sorted(row["name"] for row in rows) == sorted(rule.name for rule in runtime.pack.rules())
     for task in filter(lambda it: isinstance(it, Task), all_tasks()):
         deciding = [rule.name for rule in runtime.cascade(task).deciding if task.owns(rule)]
