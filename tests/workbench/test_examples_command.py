@@ -113,7 +113,7 @@ def test_a_rule_that_loses_its_example_fails_and_the_mend_that_is_named_works(si
             'polarity r -> NEG\n when e.text is "table"\n yes The [table] is oak.',
             'no time or event is found at "table"',
         ),
-        ("ending r -> time_after\n when dates is after\n yes A [CT](TEST) ran until 3/4/2019.", "one_day_types"),
+        ("ending r -> time_after\n when dates is after\n yes No [fever] until 3/4/2019.", '"fever" is NEG PROBLEM'),
         ("direction r -> after\n when t.amount > 0\n yes Seen [3/4/2019].", '"3/4/2019" is absolute DATE'),
         ('day r -> heading, always\n when text is "ct"\n yes A [CT] was done.', "the note offers it no heading"),
         ('event r -> TEST\n match "monday"\n yes Seen on [Monday].', "no event overlaps a time"),
