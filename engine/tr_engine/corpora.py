@@ -46,7 +46,9 @@ class Corpus:
         path = shipped_or(path, SHIPPED_CORPUS)
         charts = read_charts(path)
         # A folder may hold charts and nothing else.
-        is_all = holds_charts(path) or (charts and not any(files_in(path, options.format if options else None, Report())))
+        is_all = holds_charts(path) or (
+            charts and not any(files_in(path, options.format if options else None, Report()))
+        )
         documents = [] if is_all else formats.read_corpus([Path(path)], options or formats.ReadOptions())
         if not (documents or charts):
             raise InputError(f"{path}: no documents here")

@@ -67,7 +67,7 @@ def test_dates_with_one_reading(table, written):
     [
         ("3/4/2019", "ambiguous"),
         ("43538", "day number"),
-        ("3/14/19", "year"),
+        ("14/03/19", "ambiguous"),
         ("2019-03", "no day"),
         ("before 3/14/2019", "no day"),
         ("3/14/2019 - 3/18/2019", "no day"),

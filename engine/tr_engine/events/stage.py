@@ -71,7 +71,7 @@ class EventStage(Stage):
         if task is not HISTORICAL and not task.rules(self.runtime.pack, self.runtime.profile):
             notify(
                 f"the pack has no {task.name} rules, so an event that did not happen may pass as one that did; "
-                "copy the shipped events/ folder into it"
+                "write `extends: shipped` in its pack.yaml"
             )
         return self.runtime.cascade(task)
 

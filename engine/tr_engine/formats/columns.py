@@ -17,7 +17,7 @@ _USUAL_NAMES = {
         doc_date report_date report_datetime chartdate charttime chart_datetime date_of_service date_of_servic_dttm
         service_date service_datetime service_dttm service_dt_tm service_instant spec_note_time_dttm contact_date
         event_end_dt_tm performed_dt_tm authored_date entry_date entry_instant_dttm create_instant_dttm
-        creation_instant""",
+        creation_instant service_date_key result_time result_date""",
     "patient": """patient_id pat_id person_id subject_id patient_durable_key patient_key patient_num patient_number empi
         mrn pat_mrn_id pat_mrn patient_mrn primary_mrn medical_record_number nhs_number hospital_number patient""",
     "line": """line note_line note_line_num line_number line_num line_no line_nbr line_seq blob_seq_num text_seq
@@ -80,6 +80,12 @@ def column_of(names: Sequence[str], role: str, asked: str | None) -> int | None:
     found = [folded(name if asked else name.rpartition(".")[2] or name) for name in names]
     wanted = [folded(asked)] if asked else _FOLDED_NAMES[role]
     return next((found.index(name) for name in wanted if name and name in found), None)
+
+
+def holds_text(name: str) -> bool:
+    """Whether a column is named as more of a note is, such as NOTE_TEXT_2 or a report's IMPRESSION."""
+    stem = folded(name).rstrip("0123456789")
+    return stem in ("impression", "addendum") or (stem != folded(name) and stem in _FOLDED_NAMES["text"])
 
 
 @lru_cache(maxsize=256)

@@ -20,11 +20,17 @@ _DAY = rf"(\d{{8}})(?:\d{{4}}|\d{{6}})?(?:\.\d+)?(?:[+-]\d{{4}})?|({_PART}\W*{_P
 _CLOCK = r"(?:T|:|,? (?:at )?)\d\d?(?:[:.]?\d\d){0,2}(?:[.,:]\d+)? ?(?:[AP]\.?M\.?)?"
 _ZONE = r" ?(?:Z|UTC|[A-Z]{2,3}T|[+-][\d:]{1,5})"
 _TIMESTAMP = re.compile(rf"(?:{_WEEKDAY})?(?:{_DAY})(?:{_CLOCK}(?:{_ZONE})?)?", re.I)
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
-# Oracle's 04-MAR-24 and SAS's 04MAR24. Oracle takes 50 to 99 for the last century.
+_IN_FIGURES = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)")
+# Oracle's 04-MAR-24 and SAS's 04MAR24.
 _SHORT_YEAR = re.compile(r"(\d\d?[- ]?[a-z]{3}[- ]?)(\d\d)", re.I)
 _EVENT_DATE = re.compile(r"(\d{4}|XXXX)(?:-W\d\d|-(\d\d|XX)(?:-(\d\d|XX)(?:T[\dA-Z:.+-]+)?)?)?", re.ASCII)
-_NO_VALUE = ("", "NA", "N/A", "#N/A", "NAN", "NAT", "<NA>", "NULL", "NONE", "\\N", "-", "0000-00-00")
+#: What programs write for an empty cell, and no person would.
+NULLS = ("NULL", "(NULL)", "[NULL]", "<NULL>", "\\N", "NAN", "<NA>", "#N/A")
+# SAS writes a full stop, Teradata a question mark, and Epic's Caboodle a negative key or a starred word.
+_NO_VALUE = {
+    *(*NULLS, "", "NA", "N/A", "NAT", "NONE", "UNKNOWN", "-", ".", "?", "0000-00-00"),
+    *("-1", "-2", "-3", "*UNSPECIFIED", "*UNKNOWN", "*NOT APPLICABLE", "*DELETED"),
+}
 # The days that stand for "none" in SQL Server, MUMPS, Access and Excel.
 _PLACEHOLDERS = ("1753-01-01", "1840-12-31", "1899-12-30", "1899-12-31", "1900-01-01")
 _LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -48,14 +54,15 @@ def parse_date(
     if order and readings and order not in readings:
         raise InputError(f"{where}: the date is not written {order}; {mend}")
     if len(set(readings.values())) > 1 and order not in readings:
-        raise AmbiguousDateError(f"{where}: the date is ambiguous (day or month first?); {mend}")
+        choices = " or ".join(name.removesuffix(" first") for name in sorted(readings))
+        raise AmbiguousDateError(f"{where}: the date is ambiguous ({choices} first?); {mend}")
     if day := readings.get(order or "") or next(iter(readings.values()), None) or _unmistakable(value):
         return day
     if re.fullmatch(r"\d{5}([.,]\d+)?", value):
         raise InputError(f"{where}: the date is a spreadsheet's day number; format the column as YYYY-MM-DD")
     if re.fullmatch(r"\d{13}", value):
         raise InputError(f"{where}: the date is a count of milliseconds; write it as YYYY-MM-DD")
-    raise InputError(f"{where}: the date is no day of the calendar with a four-digit year; {mend}")
+    raise InputError(f"{where}: the date is no day of the calendar; {mend}")
 
 
 def check_layout(layout: str) -> None:
@@ -77,10 +84,19 @@ def unless_placeholder(day: datetime.date | None) -> datetime.date | None:
 
 def orders_of(written: str) -> dict[str, datetime.date]:
     """The days that a date such as 3/4/2019 can be, by order."""
-    if not (found := _YEAR_LAST.fullmatch(without_clock(written))):
+    if not (found := _IN_FIGURES.fullmatch(without_clock(written))):
         return {}
-    layouts = {"month first": "%m %d %Y", DAY_FIRST: "%d %m %Y"}
-    return {order: day for order, layout in layouts.items() if (day := _by_layout(" ".join(found.groups()), layout))}
+    first, second, last = found.groups()
+    orders = {"month first": (last, first, second), DAY_FIRST: (last, second, first)}
+    if len(first) == len(second) == len(last):
+        orders["year first"] = (first, second, last)
+    days = {order: _by_layout(f"{_in_full(y)} {m} {d}", "%Y %m %d") for order, (y, m, d) in orders.items()}
+    return {order: day for order, day in days.items() if day}
+
+
+def _in_full(year: str) -> str:
+    """Two digits stand for 1950 to 2049, as in Oracle."""
+    return year if len(year) > 2 else f"{19 if year >= '50' else 20}{year}"
 
 
 def order_of_layout(layout: str) -> str | None:
@@ -121,6 +137,6 @@ def _unmistakable(value: str) -> datetime.date | None:
             return datetime.date.fromisoformat(value)
         return None
     if short := _SHORT_YEAR.fullmatch(value):
-        value = f"{short[1]}{19 if short[2] >= '50' else 20}{short[2]}"
+        value = short[1] + _in_full(short[2])
     words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"(?i)(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b", "", value)))
     return next(filter(None, (_by_layout(words, layout) for layout in _LAYOUTS)), None)

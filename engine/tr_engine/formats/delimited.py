@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from tr_engine.errors import InputError
 from tr_engine.formats.header import Header, read_header
 from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
 from tr_engine.formats.rows import Row
-from tr_engine.formats.tables import Cells, table_rows
+from tr_engine.formats.tables import Cells, is_total, table_rows
 from tr_engine.support import limits
 from tr_engine.support.display import counted
 
@@ -20,7 +21,8 @@ Lines = Iterator[str | InputError]
 _PUNCTUATION = ",;"
 _QUOTE_IT = "put quotes around a cell that holds a line break or the delimiter"
 _DOUBLE_IT = 'write " as "" inside quotes'
-_ROW_COUNT = re.compile(r"\(\d+ rows?(\(s\))?( affected)?\)|\d+ (rows?|record\(s\)) selected\.|\x1a")
+_FOOTER = re.compile(r"\(\d+ rows?(\(s\))?( affected)?\)|\d+ (rows?|record\(s\)) (selected\.|in set \(.*\))|\x1a|\\\.")
+_BACKSLASH_PAIR = re.compile(r'(\\\\)|\\"')
 
 
 @dataclass(slots=True)
@@ -41,10 +43,12 @@ def read_rows(lines: Lines, name: str, stem: str, options: ReadOptions, report: 
     csv.field_size_limit(max(csv.field_size_limit(), limits.SOURCE_CHARACTERS))
     header = read_header(lines, name, options)
     report.routine("lines above a table's header skipped", name, header.line - 1)
-    return table_rows(header.columns, _whole_rows(_records(lines, header, name), header, name, report), name, stem)
+    records = _undrawn(_records(lines, header, name, header.line), header)
+    return table_rows(header.columns, _whole_rows(records, header, name, report), name, stem)
 
 
-def _records(lines: Lines, header: Header, name: str) -> Iterator[_Record]:
+def _records(lines: Lines, header: Header, name: str, above: int, *, escaped: bool = False) -> Iterator[_Record]:
+    """The records below a line. Spark and MySQL write a quote as `\\"`, which shows once a record cannot be read."""
     taken: list[str] = []
 
     def readable() -> Iterator[str]:
@@ -56,11 +60,11 @@ def _records(lines: Lines, header: Header, name: str) -> Iterator[_Record]:
                 cause = f"a quote is still open after {len(taken):,} lines, so the rest of the table was not read"
                 raise InputError(f"{name}:{number}: {cause}; {_DOUBLE_IT}")
             taken.append(line)
-            yield line
+            yield _BACKSLASH_PAIR.sub(lambda found: found[1] or '""', line) if escaped else line
 
     reader = csv.reader(readable(), delimiter=header.delimiter, strict=True, skipinitialspace=header.padded)
     while True:
-        number = header.line + reader.line_num + 1
+        number = above + reader.line_num + 1
         taken.clear()
         try:
             cells = next(reader)
@@ -68,6 +72,9 @@ def _records(lines: Lines, header: Header, name: str) -> Iterator[_Record]:
             return
         except csv.Error:
             cells = None
+        if cells is None and not escaped and any('\\"' in line for line in taken):
+            yield from _records(chain(taken, lines), header, name, number - 1, escaped=True)
+            return
         if cells is not None and not _swallowed_rows(taken, cells, header):
             yield _Record(number, cells, taken.copy())
             continue
@@ -81,6 +88,29 @@ def _records(lines: Lines, header: Header, name: str) -> Iterator[_Record]:
         lost = f", so lines {number} to {number + len(taken) - 1} were not read" if len(taken) > 1 else ""
         cause = "is not closed or not doubled" if cells is None else "seems to run on over other rows"
         yield _Record(number, plain[0], taken.copy(), f"a quote {cause}{lost}; {_DOUBLE_IT}")
+
+
+def _undrawn(records: Iterator[_Record], header: Header) -> Iterator[_Record]:
+    """The records without a database's underline. In a table drawn as psql does, a `+` means that the text goes on."""
+    text, border, held = header.columns.roles["text"], "", None
+    for record in records:
+        line = record.lines[0].strip()
+        if line == border != "" or (record.number == header.line + 1 and not line.strip(f"-+= {header.delimiter}")):
+            border = line
+            continue
+        if "-+-" in border and len(record.cells) == len(header.columns.names) and not record.fault:
+            if held:
+                held.cells[text] += f"\n{record.cells[text]}"
+            held = held or record
+            goes_on = record.cells[text].endswith("+") and border.startswith("-")
+            held.cells[text] = held.cells[text][: -1 if goes_on else None].rstrip(" ")
+            if goes_on:
+                continue
+            record, held = held, None
+        yield from filter(None, (held, record))
+        held = None
+    if held:
+        yield held
 
 
 def _split(line: str, header: Header) -> list[str]:
@@ -128,8 +158,7 @@ def _whole_rows(records: Iterator[_Record], header: Header, name: str, report: R
         if not line.strip(" \r\n"):
             blanks = line + blanks[:2]
             continue
-        underline = record.number == header.line + 1 and not line.strip(f"-+= \r\n{header.delimiter}")
-        if underline or _ROW_COUNT.fullmatch(line.strip()):
+        if _FOOTER.fullmatch(line.strip()):
             continue
         if held and _goes_on(held, record, header):
             if not held.rest:
@@ -168,6 +197,8 @@ def _goes_on(row: _Record, record: _Record, header: Header) -> bool:
         return True
     if len(record.cells) != width:
         return bool(first) and _shape(first) != _shape(model)
+    if is_total(record.cells, header.columns):
+        return False
     # "She fell, then rose." has as many cells as a row of `id,text`.
     starts_with_id = 0 in (header.columns.roles.get("id"), header.columns.roles.get("patient"))
     prose = " " in first or (first.isalpha() and record.cells[1].startswith(" "))

@@ -6,8 +6,8 @@ from lxml import etree
 
 from tr_engine.errors import InputError
 
-_UNSEEN = ("head", "title", "script", "style", "template", "xml", "del")
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_UNSEEN = ("head", "title", "script", "style", "template", "xml", "del", "s", "strike")
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 _KEEPS_SPACES = re.compile(r"white-space\s*:\s*(pre|break-spaces)", re.I)
 _BLOCKS = {
     *("p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr", "caption"),
@@ -35,6 +35,8 @@ class _Lines:
         self._open = [(False, False, 0)]
         #: For each open table row, the cells that it has so far.
         self._cells: list[int] = []
+        #: The next text is a superscript.
+        self._raised = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         hidden, spaced, _ = self._open[-1]
@@ -53,6 +55,7 @@ class _Lines:
             self.data("[x] " if "checked" in attributes else "[ ] ")
         elif tag in _BLOCKS:
             self._end_line(tag)
+        self._raised = tag == "sup"
         if tag == "tr":
             self._cells.append(0)
 
@@ -71,6 +74,9 @@ class _Lines:
         hidden, spaced, _ = self._open[-1]
         if hidden:
             return
+        if self._raised and text[:1].isdigit() and not self._gap and "".join(self._pieces[-1:])[-1:].isdigit():
+            text = f"^{text}"  # or a footnote's 1 would turn May 3 into May 31
+        self._raised = False
         if not spaced:
             text = re.sub(r"[ \t\r\n\f]+", " ", text)
             self._gap = self._gap or " " * text.startswith(" ")

@@ -22,6 +22,10 @@ _FOLDERS = {"xl": "xlsx", "word": "docx"}
 _FULL_CELL = 32_767
 # How docx2python marks pictures, footnotes and links.
 _MARKS = re.compile(r'----Image alt text---->[^<]*<|----(?:\w+/\S+?|(?:foot|end)note\d+)----|<a href="[^"]*">|</a>')
+_UNSEEN_RUNS = (
+    "//w:r[w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike]"
+    "[not(@w:val='0' or @w:val='false' or @w:val='off')]]"
+)
 
 
 def kind_of(file: IO[bytes], name: str) -> str:
@@ -39,12 +43,28 @@ def word_text(file: IO[bytes], name: str) -> str:
         from docx2python import docx2python
     with _unpacking(name):
         _check_size(file, name, limits.WORD_BYTES)
-        with docx2python(BytesIO(file.read()), duplicate_merged_cells=False) as content:
+        with docx2python(_shown(file), duplicate_merged_cells=False) as content:
             parts = (content.header, content.body, content.footnotes, content.endnotes, content.footer)
             rows = [row for part in parts for table in part for row in table]
     # What lies outside a table is given as one cell.
     lines = ("\t".join(("\n" if len(row) == 1 else " ").join(cell) for cell in row) for row in rows)
     return _MARKS.sub("", "\n".join(lines)).replace("\xa0", " ").strip("\n")
+
+
+def _shown(file: IO[bytes]) -> BytesIO:
+    """A document's XML without the runs that are hidden or struck out, which the library would keep."""
+    from lxml import etree
+
+    with zipfile.ZipFile(file) as archive, zipfile.ZipFile(packed := BytesIO(), "w") as shown:
+        for member in (it for it in archive.namelist() if it.endswith((".xml", ".rels"))):
+            source = archive.read(member)
+            if re.search(rb"<w:(?:vanish|d?strike)\b", source):
+                root: Any = etree.fromstring(source, etree.XMLParser(resolve_entities=False))
+                for run in root.xpath(_UNSEEN_RUNS, namespaces={"w": root.nsmap["w"]}):
+                    run.getparent().remove(run)
+                source = etree.tostring(root)
+            shown.writestr(member, source)
+    return packed
 
 
 def workbook_rows(file: IO[bytes], name: str, stem: str, options: ReadOptions, report: Report) -> Iterator[Row]:

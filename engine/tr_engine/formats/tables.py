@@ -1,6 +1,7 @@
 """The rows of any table, whether it came as delimited text, a workbook or Parquet."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _RECORD_KEYS = (
     *("id", "text", "date", "patient", "day_first", "times", "events", "links"),
     *("label_set", "links_complete", "full", VERSION_KEY),
 )
+_TOTAL = re.compile(r"(?:grand |sub-?)?totals?(?: (?:count|rows|records|notes))?[\W\d]*", re.I)
 
 
 class Cells(NamedTuple):
@@ -61,8 +63,14 @@ def table_rows(columns: Columns, rows: Iterable[Cells], name: str, stem: str) ->
     keys, header = _extra_keys(columns), list(columns.names)
     for number, cells, fault in rows:
         cells = cells + [""] * (len(header) - len(cells))
-        if not fault and (not any(shown := [cell.strip() for cell in cells]) or shown == header):
+        shown = [cell.strip() for cell in cells]
+        if not fault and (not any(shown) or shown == header or is_total(shown, columns)):
             continue
+        if not fault and len(header) > 1 and sorted(shown) == sorted(header):
+            raise InputError(
+                f"{name}:{number}: a second header has the columns in another order, so the rest was not read; "
+                "give each table a file of its own"
+            )
         given = {role: cells[at] for role, at in columns.roles.items()}
         note = Document(given.get("id", "").strip() or f"{stem}-{number}", given.pop("text"), where=f"{name}:{number}")
         note.extra = {key: cells[at] for at, key in keys.items() if header[at] or cells[at]}
@@ -70,6 +78,11 @@ def table_rows(columns: Columns, rows: Iterable[Cells], name: str, stem: str) ->
         if fault:
             row.error = InputError(f"{note.where}: {fault}")
         yield row
+
+
+def is_total(cells: list[str], columns: Columns) -> bool:
+    """Whether a row is a report's total, which has that word and figures but no note."""
+    return bool(_TOTAL.fullmatch("".join(cells))) and not any(map(str.isalpha, cells[columns.roles["text"]]))
 
 
 def _extra_keys(columns: Columns) -> dict[int, str]:

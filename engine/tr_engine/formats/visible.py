@@ -5,6 +5,7 @@ import html.entities
 import re
 
 from tr_engine.errors import InputError
+from tr_engine.formats import rtf_text
 from tr_engine.support import limits
 
 _RTF = re.compile(r"\s*\{\\rtf")
@@ -28,6 +29,16 @@ _NO_ESCAPE = r"\b[C-NQRT-Z]:\\(?![rn](?![a-z]))\S+|(?<!\S)\\\\\w\w+\\\S+|\\n(?:o
 _ESCAPE = re.compile(rf"({_NO_ESCAPE})|\\{{1,2}}(?:r\\{{1,2}}n|n|r(?![a-z])|(t))")
 _SURE_ESCAPE = re.compile(r"\\n(?![a-z])")
 
+# Queries put these in place of line ends, to keep each note on one line.
+_BREAK_MARK = re.compile(r"<CR><LF>|<(?:CRLF|CR|LF)>|[¶\v]")
+# Bytes in hexadecimal, in base64, as Python prints them or as UTF-16, and what tools print in place of a large value.
+_UNDECODED = re.compile(
+    r"(?:0x|\\x)?(?=\d*+[a-fA-F])(?=[a-fA-F]*+\d)[\da-fA-F]{40,}+"
+    r"|(?=\D*+\d)(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])[\dA-Za-z+/]{60}[\dA-Za-z+/\r\n]*+={0,2}"
+    r"""|b'.*'|b".*"|(?:[^\0]\0){4}.*|[(<\[](?:HUGE)?N?[BC]LOB[)>\]]|System\.Byte\[\]""",
+    re.S,
+)
+
 _GAP = re.compile(r"(?<=\S)[ \xa0]{2,}+(?=\S)")
 _HEADING = re.compile(r"[A-Z][A-Za-z/&'-]*+(?: [A-Za-z/&'-]++){0,5}:(?!\d)|\d\d?/\d\d?(?:/\d+)?:")
 _ITEM = re.compile(r"[-*•] ?[A-Za-z]|\d\d?[.)] ")
@@ -39,6 +50,12 @@ def is_marked_up(text: str) -> bool:
     return bool(_RTF.match(text) or _PAGE.match(text))
 
 
+def check_decoded(text: str, where: str) -> None:
+    """Refuse a cell that holds a note's bytes, in which nothing would be found."""
+    if _UNDECODED.fullmatch(text):
+        raise InputError(f"{where}: the note is encoded bytes or a placeholder for them; export it unpacked, as text")
+
+
 def visible_text(text: str, where: str) -> str:
     """The note without its markup, and with real line breaks. Plain text comes back as it is."""
     if len(text) > limits.SOURCE_CHARACTERS:
@@ -48,7 +65,9 @@ def visible_text(text: str, where: str) -> str:
     if text.startswith("{\\\\rtf"):  # PostgreSQL and MySQL double each backslash
         text = re.sub(r"\\([\\nrt])", lambda found: "\\" if found[1] == "\\" else "", text)
     if (start := text.find("{\\rtf")) >= 0:
-        return text[:start].lstrip() + _from_rtf(text[start:], where)
+        return text[:start].lstrip() + rtf_text.text_of(text[start:], where)
+    if "\n" not in text.strip():
+        text = _BREAK_MARK.sub("\n", text)
     if _ESCAPED_TAG.search(text):
         text = html.unescape(text)
     if "\\" in text:
@@ -73,25 +92,6 @@ def visible_text(text: str, where: str) -> str:
 def _character(entity: re.Match[str]) -> str:
     known = entity[0][1] == "#" or entity[0][1:] in html.entities.html5
     return html.unescape(entity[0]).replace("\xa0", " ") if known else entity[0]
-
-
-def _from_rtf(source: str, where: str) -> str:
-    from striprtf.striprtf import rtf_to_text
-
-    # The library stops at the end of the first document, and an addendum is often a second one.
-    documents = re.split(r"(?<=\})[\s\0]*+(?=\{\\rtf)", source)
-    try:
-        text = "\n".join(rtf_to_text(document, errors="replace") for document in documents)
-    except (ValueError, LookupError, TypeError, OverflowError):
-        raise InputError(f"{where}: the RTF is damaged; save it as plain text") from None
-    # Plain text can follow the last brace too. Cerner's end mark is none.
-    braces = re.sub(r"\\.|[^{}\\]+", "", source, flags=re.S)
-    if braces.count("{") == braces.count("}") and (
-        tail := source.rpartition("}")[2].replace("ocf_blob", "").strip("\0 \r\n")
-    ):
-        text += f"\n{tail}"
-    # RTF writes a character past U+FFFF as two halves.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\xa0", " ").replace("\xad", "")
 
 
 def _unescaped(text: str) -> str:
