@@ -19,6 +19,9 @@ from tr_learners.ranking import Gate
 #: One folder, or several that stack in order. None is the shipped pack.
 Folders = str | Path | Sequence[str | Path] | None
 
+#: A pack of format 1 borrows these too, since the shipped tagger is poor without them.
+SHIPPED_TERMS = SHIPPED_RULES / "events" / "terms"
+
 _NO_WORDS = WordList()
 _WARNINGS_SHOWN = 5
 
@@ -39,6 +42,8 @@ class Pack:
         # A pack written from nothing still needs numbers, abbreviations and section headings.
         has_base = settings.format > 1 and any(file.name.startswith("base/") for file in files)
         lent = [] if self._is_complete or has_base else PackFolder.open(SHIPPED_RULES / "base").read()
+        if settings.format == 1 and not self._is_complete:
+            lent += PackFolder.open(SHIPPED_TERMS).read()
         self.ruleset = RuleSet(self.files, block_kinds(self), lent)
         found = [*check(self.ruleset, settings.profiles, self), *self._lacking(sorted(ENGINE_WORDS))]
         self.mistakes = [it for it in found if it.severity != WARNING]
@@ -95,10 +100,6 @@ class Pack:
     def corpora(self) -> list[Path]:
         """The corpora that the pack is ranked and trained on by default."""
         return list(map(Path, self.settings.corpus)) or [SHIPPED_CORPUS]
-
-    def defines(self, name: str) -> bool:
-        """Whether it has a list or phrase of this name."""
-        return name in self.ruleset.definitions
 
     def words(self, name: str) -> WordList:
         """The word list with this name. In a pack of format 1, one that is not defined is empty."""

@@ -19,6 +19,8 @@ CONTINUING = engine_words(
 )
 
 _WRAP_WIDTHS = range(28, 135)
+#: A capital after a line shorter than this starts a sentence, however long the other lines are.
+_SHORT_LINE = 36
 _NEARBY_LINES = 4
 _CHUNK = re.compile(r"\S{1,40}")
 _STOP = re.compile(r"[.?!](?!\S)")
@@ -66,6 +68,8 @@ class Lines:
         lower_case = tokens.text[tokens.starts[index]].islower()
         if lower_case and tokens.text[tokens.starts[sentence]].isupper() and self._widths[line] >= _WRAP_WIDTHS.start:
             return True
+        if not lower_case and self._widths[line] < _SHORT_LINE:
+            return False
         return self._is_full(line, index) and self._leads_to_stop(line + 1)
 
     def _is_full(self, line: int, index: int) -> bool:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from tr_engine.analysis.lines import Lines
@@ -28,7 +29,8 @@ _MARK = re.compile(r"[.?!:\n\r,](?:(?<!,)|(?=[^\s\d]|\d\d?[.)]\s))")
 _LABEL = re.compile(r"[^\W\d_][\w/&'()#-]{0,30}(?: {1,2}[\w/&'()#-]{1,30}){0,6}[ \t]{0,3}(?:(?<!\d):|:(?!\d))")
 _SHORT_VALUE = re.compile(r"[^\n\r]{1,24}?(?:$|[\n\r]|\.[\s,])")
 _GLUED_STOP = re.compile(r".*\.,?(?=[a-z])", re.DOTALL)
-_KEYWORD_LIST = re.compile(r"(?:[^A-Z.,;\n]{1,80}\.?,){3,}[^A-Z.,;\n]{0,80}")
+# The export may glue a notice of its own to the list.
+_KEYWORD_LIST = re.compile(r"(?:[^A-Z.,;\n]{1,80}\.?,){3,}[^A-Z.,;\n]{0,80}(?:(?<=[a-z])NOTE,:.*)?")
 _CLOSERS = frozenset(".?!)]\"'")
 
 
@@ -88,7 +90,7 @@ class _Splitter:
         if not (stop and _KEYWORD_LIST.fullmatch(text, stop.end())):
             return
         first = bisect_left(self.tokens.starts, stop.end())
-        terms = set(filter(str.isalpha, self.lower[first:]))
+        terms = set(filter(str.isalpha, takewhile(":".__ne__, self.lower[first:])))
         if 2 * len(terms.intersection(self.lower[:first])) > len(terms):
             for starts in (self.starts, self.breaks):
                 del starts[bisect_left(starts, first) :]

@@ -88,7 +88,7 @@ class Stops:
         if after.islower():
             return kind is None and len(before) > 2 and self.openers.get(after) == "always"
         if before.isupper() and after.isupper():
-            return len(before) > 2 and (len(after) > 3 or self.opens(stop + 1))
+            return len(before) > 2
         return after[0].isupper() and not (before.isdigit() and after.lower() in self.capitalised)
 
     def _ends_in_capitals(self, first: int, stop: int, following: int, kind: str) -> bool:

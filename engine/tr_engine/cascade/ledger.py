@@ -77,10 +77,6 @@ class _WatchedPack(Pack):
         self._reads.add(EVERYTHING)
         return found
 
-    def defines(self, name: str) -> bool:
-        self._reads.add(f"{WORDS} {name}")
-        return self._pack.defines(name)
-
     def words(self, name: str) -> WordList:
         self._reads.add(f"{WORDS} {name.partition('.')[0]}")
         return self._pack.words(name)

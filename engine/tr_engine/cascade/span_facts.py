@@ -37,13 +37,15 @@ def text(note: "Note", span: TokenRange) -> tuple[str, ...]:
 @SPAN_FACTS.fact("left(N)", "words", counts=(1, 3))
 def left(note: "Note", span: TokenRange, count: int) -> tuple[str, ...]:
     """Up to N tokens before it, within its sentence."""
-    return tuple(note.tokens.lower[max(sentence_around(note, span)[0], span.first - count) : span.first])
+    first, start = span.first, sentence_around(note, span)[0]
+    return tuple(note.tokens.lower[first - count if first - count > start else start : first])
 
 
 @SPAN_FACTS.fact("right(N)", "words", counts=(1, 3))
 def right(note: "Note", span: TokenRange, count: int) -> tuple[str, ...]:
     """Up to N tokens after it, within its sentence."""
-    return tuple(note.tokens.lower[span.last : min(sentence_around(note, span)[1], span.last + count)])
+    last, stop = span.last, sentence_around(note, span)[1]
+    return tuple(note.tokens.lower[last : last + count if last + count < stop else stop])
 
 
 @SPAN_FACTS.fact("sentence", "words", feature=False)

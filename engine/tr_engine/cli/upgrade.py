@@ -14,7 +14,7 @@ from tr_engine.cascade.pack_settings import FORMAT_VERSION
 from tr_engine.errors import TrEngineError
 from tr_engine.language.source import RuleError
 from tr_engine.locations import SHIPPED, SHIPPED_CORPUS
-from tr_engine.pack import Pack
+from tr_engine.pack import SHIPPED_TERMS, Pack
 from tr_engine.support.display import counted
 from tr_engine.support.files import write_folder
 from tr_engine.workbench.reference import empty_lists
@@ -45,7 +45,8 @@ def run(arguments: Namespace) -> int:
     # A folder called base/ would stop the pack from borrowing the shipped one's lists.
     own = (file for file in pack.files if file.pack != SHIPPED)
     texts = {file.name if old.is_copy else re.sub("^base/", "basics/", file.name): _tidied(file.text) for file in own}
-    if not old.is_copy and (lacking := empty_lists(pack.ruleset.definitions)):
+    kept_lists = [name for name, file in pack.ruleset.defined_in.items() if file.path.parent != SHIPPED_TERMS]
+    if not old.is_copy and (lacking := empty_lists(kept_lists)):
         texts["engine_words.tr"] = texts.get("engine_words.tr", "") + lacking
     write_folder(new, {"pack.yaml": _settings(old, pack, new), **texts})
     for warning in pack.warnings:

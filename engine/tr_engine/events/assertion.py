@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from tr_engine.runtime import Runtime
 
 _SURE = 0.0
+# Each feature costs time for every event, and these tell the SVMs nothing that the rules do not.
+_FOR_RULES_ALONE = ("in_table", "column", "answer", "tells", "subject_cue", "note_dated")
+_ABOUT_PLANS = ("cue", "cue_after", "next_cue", "modal", "has_value", "plans_nearby", "setting", "is_verb", "tag")
 
 _FACTS = Vocabulary("assertion")
 _FACTS.mount("e", EVENT_FACTS, lambda instance: instance)
@@ -104,7 +107,12 @@ class HistoryTask(AssertionTask):
 
 # No SVM may deny an event: a real one that is lost does more harm than a denial that is missed.
 POLARITY = AssertionTask("polarity", POLARITIES, "POS", Design("accurate-rules", unproven=True))
-MODALITY = AssertionTask("modality", MODALITIES, "FACTUAL", Design(costs=(0.05,), unproven=True))
+MODALITY = AssertionTask(
+    "modality", MODALITIES, "FACTUAL", Design(costs=(0.05,), unproven=True, left_out=_FOR_RULES_ALONE)
+)
 HISTORICAL = HistoryTask(
-    "historical", ("CURRENT", "HISTORICAL"), "CURRENT", Design(costs=(0.03,), balance=0.3, unproven=True)
+    "historical",
+    ("CURRENT", "HISTORICAL"),
+    "CURRENT",
+    Design(costs=(0.03,), balance=0.3, unproven=True, left_out=(*_FOR_RULES_ALONE, *_ABOUT_PLANS)),
 )

@@ -10,7 +10,6 @@ from tr_engine.analysis.note import Note
 from tr_engine.document import Event
 from tr_engine.events import terms
 from tr_engine.events.abbreviations import definitions
-from tr_engine.events.lists import own_or_shipped
 from tr_engine.events.names import WORD, key_of, longest_names
 from tr_engine.events.objects import is_mere_verb
 from tr_engine.events.synonyms import DRUG_SYNONYMS, HOMOGRAPH, SYNONYM_LISTS
@@ -41,9 +40,9 @@ class Namer:
 
     def __init__(self, pack: Pack) -> None:
         self._lexicon = lexicon_of(pack)
-        self._fillers = {key_of(it) for it, _ in own_or_shipped(pack, FILLER).entries}
-        self._kinds = own_or_shipped(pack, KIND).entries
-        self._homographs = own_or_shipped(pack, HOMOGRAPH)
+        self._fillers = {key_of(it) for it, _ in pack.words(FILLER).entries}
+        self._kinds = pack.words(KIND).entries
+        self._homographs = pack.words(HOMOGRAPH)
         self._drugs = _table(pack, DRUG_SYNONYMS)
         self._tables = [(type_of(kind), _table(pack, name)) for kind, name in SYNONYM_LISTS.items()]
         self._synonyms = cache(self._synonyms_for)
@@ -109,7 +108,7 @@ class Namer:
 
 
 def _table(pack: Pack, name: str) -> dict[str, str]:
-    entries = own_or_shipped(pack, name).entries
+    entries = pack.words(name).entries
     table = {key_of(str(plain)): str(plain) for _, plain in entries}
     return table | {key_of(spelling): str(plain) for spelling, plain in reversed(entries)}
 
@@ -133,7 +132,7 @@ def _with_site(note: Note, event: Event) -> int:
     """The end of the event, or of the part of the body that follows it: "CT [of the chest]"."""
     parse, classes, end = note.parse, note.derived(term_classes)[0], event.end
     first = parse.covering(event.start, event.end).stop
-    if first < len(parse) and parse.lower[first] in (links := own_or_shipped(note.pack, SITE_LINK)):
+    if first < len(parse) and parse.lower[first] in (links := note.pack.words(SITE_LINK)):
         for word in range(first + 1, min(len(parse), first + _LONGEST_SITE)):
             if classes[word] not in _SITES and parse.lower[word] not in links:
                 break

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from tr_engine.analysis.note import Note
 from tr_engine.events import reach
 from tr_engine.events.grammar import GRAMMAR
-from tr_engine.events.lists import own_or_shipped
 from tr_engine.events.reach import END, limits_of
 from tr_engine.language.tokens import split_words
 from tr_engine.language.words import WordList, engine_words
@@ -28,11 +27,12 @@ LAST_ITEM = engine_words("LastItem", "Words after which a comma or `and` ends th
 DENIED_OBJECT = engine_words("DeniesObject", "Verbs whose object did not happen if they are denied.")
 DENIED_SUBJECT = engine_words("DeniesSubject", "Participles and adjectives whose subject did not happen if denied.")
 SPLIT = engine_words("SplitCue", "Phrase cues whose last word may follow their object: `ruled it out`.")
+MIXING = engine_words("MixingCue", "Kinds of cue whose list may mix events of any type but PROBLEM.")
 
 FILLER = engine_words("CueFiller", "Adverbs that may stand inside a cue, as in `monitor closely for`.")
 CONTRACTION = engine_words("Contraction", "Short forms, under the words that each stands for at the start of a cue.")
 _COMPETING = (PHRASE, CLAUSE, SUBJECT, NEGATOR, FALSE, END, CARRIER)
-_JOINING = (LINKING, AFFIRMING, DESCRIBING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
+_JOINING = (LINKING, MIXING, AFFIRMING, DESCRIBING, LAST_ITEM, DENIED_OBJECT, DENIED_SUBJECT)
 LISTS = (*_COMPETING, *_JOINING, FILLER, SPLIT, CONTRACTION, GRAMMAR, *reach.LISTS)
 
 _Tokens = tuple[str, ...]
@@ -64,7 +64,7 @@ class _CueTable:
         #: For the first word of each split cue, its last words, with the number of the whole.
         self.split: dict[str, dict[str, int]] = {}
         numbers = {tokens: number for number, tokens in enumerate(by_tokens)}
-        for tokens in own_or_shipped(pack, SPLIT).spellings.keys() & numbers.keys():
+        for tokens in pack.words(SPLIT).spellings.keys() & numbers.keys():
             self.split.setdefault(tokens[0], {})[tokens[-1]] = numbers[tokens]
         self.fillers = {words[0] for words in pack.words(FILLER).spellings}
         self.words = WordList((" ".join(tokens), number) for number, tokens in enumerate(by_tokens))
@@ -85,7 +85,7 @@ def find_cues(note: Note) -> dict[int, Cue]:
         first: Cue(first, last, *table.cues[number])
         for start, stop in note.sentences
         for first, last, number in _matches(table, tokens.lower, range(start, stop))
-        if not _is_word_part(note, first, last)
+        if "-" not in tokens.lower[first : last + 1] or not _is_word_part(note, first, last)
     }
     openers = compress(count(), map(table.split.__contains__, tokens.lower))
     if split := {at: cue for at in openers if (cue := _split(note, at))}:

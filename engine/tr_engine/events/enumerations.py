@@ -38,7 +38,8 @@ def _openings(note: Note, first: int, stop: int) -> Iterator[int]:
         if found := enumerators.matches(note.tokens.lower, at, stop):
             last, how = found[-1]
             # A copula before a participle is an auxiliary: "the risks were explained".
-            equates = not (is_past_subject or in_relative_clause or last == stop or scopes.tag(last)[:2] == "VB")
+            is_inner = in_relative_clause and scopes.tag(at - 1) == "WDT"
+            equates = not (is_past_subject or is_inner or last == stop or scopes.tag(last)[:2] == "VB")
             if how != "equating" or equates:
                 yield last
             is_past_subject = True

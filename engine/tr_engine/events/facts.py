@@ -139,7 +139,7 @@ def lead_in(note: Note, it: Placed) -> tuple[str, ...]:
 
 
 def _first_uses(note: Note) -> dict[str, int]:
-    return {lemma: word for word, lemma in reversed(list(enumerate(note.parse.lemma)))}
+    return dict(zip(reversed(note.parse.lemma), reversed(range(len(note.parse))), strict=True))
 
 
 @EVENT_FACTS.fact("is_new", "flag", layer="parse", feature=False)

@@ -95,6 +95,13 @@ def opens_sentence(note: Note, span: Span) -> bool:
     return note.sentences[note.sentence_of[span.first]][0] == span.first
 
 
+@EVENT.facts.fact("is_narrated", "flag", layer="parse")
+def is_narrated(note: Note, span: Span) -> bool:
+    """Its sentence has a verb in the past tense."""
+    words = note.parse.words_of(note.sentence_of[span.first])
+    return "VBD" in note.parse.tag[words.start : words.stop]
+
+
 def _technique_starts(note: Note) -> list[int]:
     return [first for first, _, _ in note.pack.words(TECHNIQUE_CUE).find(note.tokens.lower, 0, len(note.tokens))]
 

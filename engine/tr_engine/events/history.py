@@ -17,6 +17,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.times.key_days import key_days
 
 CUE = engine_words("HistoryCue", "Wordings that open past history, by their kind. Those under `passes` do not.")
+TURN = engine_words("StoryTurn", "Wordings that take the story back to the `past`, or bring it to the `present`.")
 
 _DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?(?![\dX])")
 _FIRST = attrgetter("first")
@@ -32,9 +33,13 @@ class HistoryCue(NamedTuple):
     kind: str
 
 
-def _cues(note: Note) -> list[HistoryCue]:
-    found = note.pack.words(CUE).find(note.tokens.lower, 0, len(note.tokens))
+def _found(note: Note, name: str) -> list[HistoryCue]:
+    found = note.pack.words(name).find(note.tokens.lower, 0, len(note.tokens))
     return [HistoryCue(first, last, str(kind)) for first, last, kind in found if kind != "passes"]
+
+
+def _cues(note: Note) -> list[HistoryCue]:
+    return _found(note, CUE)
 
 
 def _last_cue(note: Note, it: Placed) -> HistoryCue | None:
@@ -113,6 +118,43 @@ def story_days_ago(note: Note, it: Placed) -> int | None:
     if dated is None or note.sentence_of[it.first] - note.sentence_of[dated.first] > 2:
         return None
     return _age(note, dated) if dated.first >= note.section_at(it.first).first else None
+
+
+def _turns(note: Note) -> list[HistoryCue]:
+    return _found(note, TURN)
+
+
+def _last_turn(note: Note, it: Placed) -> HistoryCue | None:
+    turns = note.derived(_turns)
+    place = bisect_right(turns, it.first, key=_FIRST)
+    return turns[place - 1] if place and turns[place - 1].first >= note.section_at(it.first).first else None
+
+
+@HISTORY_FACTS.fact("story", "label", values=("past", "present", "none"), uses=[TURN])
+def story(note: Note, it: Placed) -> str | None:
+    """Where the last `StoryTurn` before it in its section has left the story."""
+    return turn.kind if (turn := _last_turn(note, it)) else None
+
+
+@HISTORY_FACTS.fact("sentences_in_past", "number", uses=[TURN])
+def sentences_in_past(note: Note, it: Placed) -> int | None:
+    """If that is the `past`, how many sentences back the turn is."""
+    turn = _last_turn(note, it)
+    return note.sentence_of[it.first] - note.sentence_of[turn.first] if turn and turn.kind == "past" else None
+
+
+@HISTORY_FACTS.fact("sentences_to_present", "number", uses=[TURN])
+def sentences_to_present(note: Note, it: Placed) -> int | None:
+    """Unless the story is in the `present`, how many sentences on the next `StoryTurn` to it is."""
+    if story(note, it) == "present":
+        return None
+    returns = note.derived(_returns)
+    place = bisect_right(returns, it.first)
+    return note.sentence_of[returns[place]] - note.sentence_of[it.first] if place < len(returns) else None
+
+
+def _returns(note: Note) -> list[int]:
+    return [turn.first for turn in note.derived(_turns) if turn.kind == "present"]
 
 
 @HISTORY_FACTS.fact("told_as_history", "flag", layer="parse", uses=(CUE, *concepts.LISTS))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
 from tr_engine.document import Event
-from tr_engine.events.lists import own_or_shipped
 from tr_engine.language.words import engine_words
 
 VERB = engine_words("TellingVerb", "Verbs and their nouns that only tell of another event, under what they tell.")
@@ -20,7 +19,7 @@ def telling(note: Note, event: Event) -> str | None:
     """What a mere verb tells: `report` for evidence, or else its value in `TellingVerb`. Other events have None."""
     if event.type != "OCCURRENCE":
         return "report" if event.type == "EVIDENTIAL" else None
-    parse, verbs = note.parse, own_or_shipped(note.pack, VERB)
+    parse, verbs = note.parse, note.pack.words(VERB)
     if not (words := parse.covering(event.start, event.end)):
         return None
     rest = parse.lower[words.start + 1 : words.stop]
@@ -37,7 +36,7 @@ class Objects:
     """Finds the objects of mere verbs among the named events, by the parse and, in a terse note, beside the verb."""
 
     def __init__(self, note: Note) -> None:
-        self._note, self._parse, self._links = note, note.parse, own_or_shipped(note.pack, LINK)
+        self._note, self._parse, self._links = note, note.parse, note.pack.words(LINK)
         self._event_at = {
             word: event
             for event in note.document.events

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tr_engine.analysis.note import Note
 from tr_engine.events.grammar import grammar_roles
+from tr_engine.events.outlook import ORDER_WORD
 from tr_engine.events.terms import term_classes, type_of, word_of_token
 from tr_engine.events.word_features import phrase_heads_of
 from tr_engine.language.words import engine_words
@@ -56,6 +57,10 @@ def trimmed(note: Note, first: int, last: int) -> range:
         start = parse.start[word]
         return not places[word] and note.tokens.text[start - 1 : start].isalnum()
 
+    def is_owner(word: int) -> bool:
+        """Whether it is the person whose event follows, as in "dad MI"."""
+        return places[word] == "only" and classes[word] == "other.person" and word + 1 < last
+
     def trails(word: int) -> bool:
         """Whether a verb or particle hangs on a problem, as in "tumor blocking" and "pain down"."""
         loose = not classes[word] and parse.tag[word] in ("VBG", "RP", "RB")
@@ -66,13 +71,15 @@ def trimmed(note: Note, first: int, last: int) -> range:
     # With no subject, the "left" of "Left TKA" is a side.
     governs = governs and (classes[first] != "other.side" or parse.child(first, "nsubj") is not None)
     tells = _is_verb(note, first) or (parse.pos[first] == "VERB" and type_of(classes[first]) == "OCCURRENCE")
+    orders = first in note.derived(openings) and parse.lower[first] in note.pack.words(ORDER_WORD)
     if (
-        (governs or tells)
+        (governs or tells or (orders and classes[first] != "other.manner"))
+        and last - first > 1
         and places[first] != "first"
         and type_of(classes[last - 1]) in ("PROBLEM", "TREATMENT", "TEST")
     ):
         first += 1
-    while first < last and (is_filler(first) or is_fragment(first)):
+    while first < last and (is_filler(first) or is_fragment(first) or is_owner(first)):
         first += 1
     while first < last and (
         is_filler(last - 1)

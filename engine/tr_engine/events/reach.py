@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 from tr_engine.errors import TrEngineError
-from tr_engine.events.lists import own_or_shipped
 from tr_engine.language.tokens import split_words
 from tr_engine.language.words import engine_words
 from tr_engine.pack import Pack
@@ -19,7 +18,7 @@ class Limits:
 
     def __init__(self, pack: Pack) -> None:
         self._tokens: dict[str, int] = {}
-        for name, count in own_or_shipped(pack, REACH).entries:
+        for name, count in pack.words(REACH).entries:
             if not isinstance(count, int) or count < 0:
                 raise TrEngineError(f'{pack.folder}: {REACH} gives "{name}" {count}; write a whole number of tokens')
             self._tokens[_named(name)] = count
@@ -27,7 +26,7 @@ class Limits:
         self.ended: dict[tuple[str, ...], set[str]] = {}
         for spelling, ended in pack.words(END).entries:
             self.ended.setdefault(split_words(spelling), set()).add(_named(str(ended)))
-        tags = own_or_shipped(pack, END_TAG)
+        tags = pack.words(END_TAG)
         self.finite, self.new_clause, self.pausing = (
             {tag.upper() for tag, _ in tags.only(value).entries} for value in ("finite", "clause", "pause")
         )

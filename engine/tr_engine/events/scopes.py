@@ -78,6 +78,7 @@ class Scopes:
         closed = max((place for place, item in enumerate(items) if item.link == "closing"), default=0)
         reached: list[int] = []
         opening = beyond = None
+        mixes = kind in self._note.pack.words(cues.MIXING)
         for place, item in enumerate(items):
             own = next(filter(None, map(self.type_at, reversed(item.tokens))), None)
             # In "no fracture on CT or MRI" the list is the preposition's.
@@ -85,14 +86,14 @@ class Scopes:
                 continue
             beyond = item.beyond
             if place > closed and item.tokens:
-                unlike = own and opening and own != opening
+                unlike = own and opening and own != opening and (not mixes or "PROBLEM" in (own, opening))
                 finished = reached and self._lower[reached[-1]] in self._note.pack.words(cues.LAST_ITEM)
                 is_long = own is not None and place >= self.limits.tokens("short list")
                 if (
                     unlike
                     or finished
                     or item.has_verb
-                    or self._affirms(item)
+                    or self._affirms(item, mixes)
                     or (not is_long and self._describes(item))
                 ):
                     break
@@ -143,9 +144,10 @@ class Scopes:
         start = max(self._note.sentences[self._note.sentence_of[first]][0], first - self.limits.tokens("phrase"))
         return not any(map(self.is_verb, range(start, first)))
 
-    def _affirms(self, item: _Item) -> bool:
-        """Whether an item says something of its own: "mild edema", "potassium 4.1"."""
-        return any(self._lower[at] in self._affirming or self._is_number(at) for at in item.tokens)
+    def _affirms(self, item: _Item, is_step: bool) -> bool:
+        """Whether an item says something of its own: "mild edema", "potassium 4.1". A step may have an article."""
+        tokens = item.tokens[is_step and self.tag(item.tokens[0]) == "DT" :]
+        return any(self._lower[at] in self._affirming or self._is_number(at) for at in tokens)
 
     def _describes(self, item: _Item) -> bool:
         """Whether it may do so: "chronic pain", "tolerating diet"."""

@@ -3,12 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, compress, count
+from itertools import chain, compress, count, groupby, repeat
 
 from tr_engine.analysis.note import Note
 from tr_engine.events.abbreviations import definitions
 from tr_engine.events.drugs import generic_names
-from tr_engine.events.lists import own_or_shipped, shipped_pack
 from tr_engine.events.synonyms import HOMOGRAPH, SYNONYM_LISTS
 from tr_engine.language.words import WordList, engine_words
 from tr_engine.pack import Pack
@@ -30,6 +29,8 @@ LISTS = (*TERM_LISTS.values(), ENDINGS, *SYNONYM_LISTS.values(), HOMOGRAPH)
 DRUG, BRAND = "TREATMENT.drug", "TREATMENT.brand"
 DRUG_CLASSES = (DRUG, BRAND)
 
+_OFTEN_MISSPELT = ("PROBLEM.disease", "PROBLEM.symptom", DRUG)
+_SHORTEST_SLIP = 7
 _LONGEST_ENDING = 10
 _NEAR = 30
 
@@ -41,21 +42,21 @@ class Lexicon:
     """A pack's terms. A term's class is its type and its value in the list, as in "TREATMENT.drug"."""
 
     def __init__(self, pack: Pack) -> None:
-        # The tagger was trained with these lists, and is poor without any.
-        listing = pack if any(map(pack.defines, TERM_LISTS.values())) else shipped_pack()
         listed = [
             (spelling, kind if value == spelling else f"{kind}.{value}")
             for kind, name in TERM_LISTS.items()
-            for spelling, value in listing.words(name).entries
+            for spelling, value in pack.words(name).entries
         ]
-        self._homographs = own_or_shipped(pack, HOMOGRAPH)
-        self._drugs, self._endings = generic_names(), listing.words(ENDINGS)
+        self._homographs = pack.words(HOMOGRAPH)
+        self._drugs, self._endings = generic_names(), pack.words(ENDINGS)
         synonyms = list(_synonyms(pack, dict(reversed(listed))))
         self.terms = WordList(listed + [it for it in synonyms if it[0] not in self._homographs])
         #: The class of each word that is a term only in capitals.
         self.capitals = {it: kind for it, kind in synonyms[::-1] if self._homographs.get(it) == "capitals"}
         #: The first words of the terminology's longer names.
         self.drug_openers = {key.partition(" ")[0] for key in self._drugs if " " in key}
+        named = ((it, kind) for it, kind in listed if kind in _OFTEN_MISSPELT and len(it) > _SHORTEST_SLIP)
+        self._by_letters = {_letters(it): kind for it, kind in named if it.isalpha()}
         self.guess = lru_cache(maxsize=50_000)(self._guess)
 
     def generic_name(self, key: str) -> str | None:
@@ -66,7 +67,7 @@ class Lexicon:
         return generic if next(filter(None, map(self.terms.get, spellings)), BRAND) == BRAND else None
 
     def _guess(self, word: str, lemma: str) -> str:
-        """The class of a word that is not listed as it stands: that of its lemma or its ending, or else ""."""
+        """The class of a word that is not listed as it stands: that of its lemma, ending or letters, or ""."""
         if known := self.terms.get(lemma) or (len(word) > 4 and self.terms.get(word.removesuffix("s"))):
             return str(known)
         if self.generic_name(word.replace("-", " ")):
@@ -77,14 +78,19 @@ class Lexicon:
             for size in range(min(_LONGEST_ENDING, len(form) - 2), 1, -1):
                 if known := self._endings.get(form[-size:]):
                     return str(known)
-        return ""
+        return self._by_letters.get(_letters(word), "")
+
+
+def _letters(word: str) -> str:
+    """What stays the same when inner letters are swapped, or a letter is wrongly doubled or single: "diarhea"."""
+    return word[:1] + "".join(sorted(letter for letter, _ in groupby(word))) + word[-2:]
 
 
 def _synonyms(pack: Pack, listed: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Each synonym and plain name with its class: that of a listed term of the same meaning, or else its list's."""
     for usual, name in SYNONYM_LISTS.items():
         meanings: dict[str, list[str]] = {}
-        for spelling, value in own_or_shipped(pack, name).entries:
+        for spelling, value in pack.words(name).entries:
             meanings.setdefault(str(value), [str(value)]).append(spelling.lower())
         for spellings in meanings.values():
             classes = (listed[it] for it in spellings if type_of(listed.get(it, "")) == type_of(usual) and it in listed)
@@ -103,8 +109,7 @@ def token_of_word(note: Note, word: int) -> int:
 
 def word_of_token(note: Note) -> list[int]:
     """For each token, the word of the parse that it begins in."""
-    starts = note.parse.start
-    return [max(bisect_right(starts, start) - 1, 0) for start in note.tokens.starts]
+    return list(map(bisect_right, repeat(note.parse.start[1:]), note.tokens.starts))
 
 
 def term_classes(note: Note) -> tuple[list[str], list[str]]:

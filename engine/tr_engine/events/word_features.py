@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
 from tr_engine.events.terms import term_classes, type_of
+from tr_learners.linear import packed
 from tr_learners.sequence import Windows, hashes
 
 _WINDOWS = Windows(
@@ -37,15 +38,24 @@ def phrase_heads_of(note: Note) -> list[int]:
     return heads
 
 
+@lru_cache(maxsize=1000)
+def _mark(character: str) -> str:
+    return "9" if character.isdigit() else "A" if character.isupper() else "a" if character.isalpha() else character
+
+
+@lru_cache(maxsize=1000)
+def _shape(marks: str) -> str:
+    return re.sub(r"(.)\1+", r"\1\1", marks)
+
+
 @lru_cache(maxsize=50_000)
 def _spelling(written: str, lemma: str, maybe_name: bool) -> bytes:
     """The hashes of a word, its lemma, its two endings, its beginning, its length and its shape, packed."""
-    marks = "".join("9" if it.isdigit() else "A" if it.isupper() else "a" if it.isalpha() else it for it in written)
-    word, shape = written.lower(), re.sub(r"(.)\1+", r"\1\1", marks)
+    word, shape = written.lower(), _shape("".join(map(_mark, written)))
     # Names and numbers are seen only as shapes, so that not even their hashes reach a model.
     if "9" in shape or (maybe_name and shape.startswith("Aa")):
         word = lemma = shape
-    return hashes((word, lemma, word[-3:], word[-5:], word[:4], str(min(len(word) // 3, 4)), shape)).tobytes()
+    return packed((word, lemma, word[-3:], word[-5:], word[:4], str(min(len(word) // 3, 4)), shape))
 
 
 @lru_cache(maxsize=1000)
@@ -57,7 +67,7 @@ def features(note: Note) -> NDArray[np.uint32]:
     """The hashed features of each word of the parse."""
     parse, text = note.parse, note.tokens.text
     terms, places = note.derived(term_classes)
-    written = [text[start:end] for start, end in zip(parse.start, parse.end, strict=True)]
+    written = map(text.__getitem__, map(slice, parse.start, parse.end))
     names = [pos == "PROPN" and not place for pos, place in zip(parse.pos, places, strict=True)]
     spelt = np.frombuffer(b"".join(map(_spelling, written, parse.lemma, names)), np.uint32).reshape(-1, 7)
     word, lemma, ending, long_ending, beginning, length, shape = spelt.T

@@ -86,6 +86,13 @@ class WordList:
         """The start, end and value of the longest spellings in a range of tokens, from left to right."""
         openers, free = self.trie.children, first
         for index in compress(range(first, stop), map(openers.__contains__, tokens[first:stop])):
-            if index >= free and (found := self.matches(tokens, index, stop)):
-                free, value = found[-1]
-                yield index, free, value
+            if index < free:
+                continue
+            node = openers[tokens[index]]
+            # Most words that open a spelling go no further, which one look-up tells.
+            if index + 1 < stop and tokens[index + 1] in node.children:
+                if found := self.matches(tokens, index, stop):
+                    free, value = found[-1]
+                    yield index, free, value
+            elif node.value is not None:
+                yield index, index + 1, node.value

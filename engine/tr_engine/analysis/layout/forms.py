@@ -21,7 +21,7 @@ BOX, QUESTION, FIELD = WAYS_TO_ASK = ("box", "question", "field")
 
 _LONGEST_LABEL = 30
 _BOX = re.compile(
-    r"(?P<ticked>\[ ?[xX✓✔√*+] ?\]|\( ?[xX✓✔√] ?\)|_+[xX]_+|[☑☒■✓✔✅⊠])|\[[ _-]{0,3}\]|\( {1,2}\)|[☐□◻❑✗✘]"
+    r"(?P<ticked>\[ ?[xX✓✔√*+] ?\]|\( ?[xX✓✔√] ?\)|_+[xX]_+|[☑☒■✓✔✅⊠◉⦿])|\[[ _-]{0,3}\]|\( {1,2}\)|[☐□◻❑✗✘]"
 )
 #: Where some blanks such as _x_ are ticked, the other short blanks are empty boxes.
 _RULED_BOX = re.compile(rf"{_BOX.pattern}|(?<!\S)_{{2,4}}(?= ?[A-Z])")
@@ -99,9 +99,10 @@ class Forms:
             yield Asked(self.question_start(mark), mark + 1, answer, QUESTION)
 
     def question_start(self, mark: int) -> int:
-        """The start of its sentence, unless that is a label on the line above."""
+        """The start of its sentence, unless that is a label or an answer on the line above."""
         first, line = self.sentence_start(mark), self.line_starts[self.line_number(mark)]
-        return line if line > first and self.lower[line - 1] == ":" else first
+        is_apart = self.lower[line - 1] == ":" or self.tokens.written(line, line + 1).istitle()
+        return line if line > first and is_apart else first
 
     def fields(self) -> Iterator[Asked]:
         """A label, a separator and an answer: "Dialysis: No"."""
