@@ -20,7 +20,7 @@ CONTINUING = engine_words(
 
 _WRAP_WIDTHS = range(28, 135)
 #: A capital after a line shorter than this starts a sentence, however long the other lines are.
-_SHORT_LINE = 36
+_SHORT_LINE = 30
 _NEARBY_LINES = 4
 _CHUNK = re.compile(r"\S{1,40}")
 _STOP = re.compile(r"[.?!](?!\S)")

@@ -147,7 +147,9 @@ class Scopes:
     def _affirms(self, item: _Item, is_step: bool) -> bool:
         """Whether an item says something of its own: "mild edema", "potassium 4.1". A step may have an article."""
         tokens = item.tokens[is_step and self.tag(item.tokens[0]) == "DT" :]
-        return any(self._lower[at] in self._affirming or self._is_number(at) for at in tokens)
+        # The article of "blood in the stools" is part of its name.
+        own = (at for at in tokens if self.tag(at) != "DT" or at == tokens[0] or not self.type_at(at))
+        return any(self._lower[at] in self._affirming or self._is_number(at) for at in own)
 
     def _describes(self, item: _Item) -> bool:
         """Whether it may do so: "chronic pain", "tolerating diet"."""
