@@ -23,7 +23,7 @@ STAY = "Admitted on 3/4/2020. Colectomy on 3/6/2020. "
         ("She had a [fever] today.", "NONE", "type", None),
         ("She denies any [fever].", "POS", "polarity", "POS"),
         (STAY + "The next day she had a [seizure].", "2020-03-04", "date", "2020-03-04"),
-        (STAY + "She got [heparin]. Home on 3/9/2020.", "end_date=2020-03-09", "end_date", "2020-03-09"),
+        (STAY + "She got [heparin] and went home on 3/9/2020.", "end_date=2020-03-09", "end_date", "2020-03-09"),
         ("She had a [fever] and a [rash].", "BEFORE", "type", "BEFORE"),
         ("She has [gout].", "concept=podagra of kings", "concept", "podagra of kings"),
     ],
