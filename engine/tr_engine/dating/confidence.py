@@ -10,6 +10,8 @@ from tr_engine.document import Event
 
 #: Fewer cases than this, of either outcome, fit no calibration.
 _FEWEST = 20
+#: A spread of more days than this says only that the day is a rough guess.
+_WIDE = 30
 
 
 class Evidence(NamedTuple):
@@ -56,7 +58,11 @@ def evidence_of(step: EventStep, date: Estimate | None, day: Estimate | None) ->
     doubt, spread = (estimate.doubt, estimate.spread) if estimate else (0.0, 0.0)
     is_doubted = step.certainty.rule is not None and step.certainty.label != FIXED
     own = step.choice.confidence, 0 if is_doubted else step.certainty.confidence, is_doubted
-    return Evidence(key, (1, is_sure, log1p(doubt), log1p(doubt / allowed), log1p(spread / allowed), *own))
+    path = log1p(doubt), log1p(doubt / allowed), log1p(min(spread / allowed, _WIDE)), spread > _WIDE
+    # A guess is the worse, the more has been told since the story reached its day.
+    run, is_far = step.run, key == "day" and allowed > 1
+    lapse = min(run.treatments, 2), bool(run.moving - {"same"}), log1p(abs(step.first - run.first)) / 5, is_far
+    return Evidence(key, (1, is_sure, *path, *own, *(0 if is_sure else it for it in lapse)))
 
 
 class Calibration(NamedTuple):

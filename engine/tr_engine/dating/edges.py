@@ -1,12 +1,12 @@
 """All that a note says about when, as edges between days, the surest first."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import inf
 
 from tr_engine.cascade.cascade import Decision
 from tr_engine.cascade.pack_settings import POINT_CONSTRAINT
-from tr_engine.dating.calendar import CALENDARS, Period
+from tr_engine.dating.calendar import CALENDARS, DATED, Period
 from tr_engine.dating.decoding import NOT_AFTER_WRITING, WITHIN_STAY
 from tr_engine.dating.facts import days_named
 from tr_engine.dating.network import Edge, Node
@@ -25,6 +25,7 @@ from tr_engine.dating.steps import (
     Tie,
     TimeStep,
 )
+from tr_engine.document import Time
 
 #: A time is surely counted from its source if its rule or SVM is at least this confident.
 _SURE = 0.6
@@ -48,6 +49,7 @@ def edges_of(outline: Outline) -> Iterator[Edge]:
     """What the input gives, the calendar, the constraints, and then each decision by its confidence."""
     yield from _given(outline)
     yield from _calendar(outline)
+    yield from _values(it for it in outline.points if not _counts_from_encounter(it))
     if (kind := outline.origin_kind) in (WRITING, ADMISSION) or outline.origin:
         yield Edge.exact(outline.origin or kind, ORIGIN, reason=f"Day 0 is that of the {kind}.")
     reason = f"It had happened by the day of writing ({NOT_AFTER_WRITING.source})."
@@ -55,6 +57,7 @@ def edges_of(outline: Outline) -> Iterator[Edge]:
     decided = [edge for time in outline.times if time.tie for edge in _of_time(time, time.tie)]
     decided += (edge for event in outline.events if event.tie for edge in _of_event(event, event.tie))
     yield from sorted(decided, key=lambda edge: -edge.confidence)
+    yield from _values(filter(_counts_from_encounter, outline.points))
     for event in outline.happened:
         if tie := event.end_ties.get(event.ending.label or ""):
             yield from _of_end(event, tie)
@@ -111,20 +114,26 @@ def _point(node: Step | str, side: str) -> tuple[Node, int]:
 
 
 def _calendar(outline: Outline) -> Iterator[Edge]:
-    used: set[str] = set()
-    for kind, day in outline.key_days.items():
-        if period := outline.calendar.period(str(day.date)):
-            used.add(period.node)
-            yield _on_calendar(period, kind, f"The day of {kind} is {day.date}.")
-    for time in outline.points:
-        if time.period:
-            used.add(time.period.node)
-            is_sure = not (time.is_day and time.length and time.length.lo != time.length.hi and time.length.hi == inf)
-            why = getattr(time.end.mention, "anchor_source", None) or time.end.mention.source
-            reason = f"{name_of(time)} is {getattr(time.end.mention, 'value', '')}{f' ({why})' if why else ''}."
-            yield _on_calendar(time.period, time, reason, is_sure=is_sure)
-    if used & set(CALENDARS[1:]):
+    periods = {kind: outline.calendar.period(str(day.date)) for kind, day in outline.key_days.items()}
+    for kind, period in periods.items():
+        if period:
+            yield _on_calendar(period, kind, f"The day of {kind} is {outline.key_days[kind].date}.")
+    if any(it and it.node != DATED for it in (*periods.values(), *(time.period for time in outline.points))):
         yield Edge(CALENDARS[1], CALENDARS[2], 365, 366, 365, 0.5, reason="The year may be a leap year.")
+
+
+def _values(times: Iterable[TimeStep]) -> Iterator[Edge]:
+    for time in times:
+        if time.period and isinstance(mention := time.end.mention, Time):
+            is_vague = time.is_day and time.length is not None and time.length.hi == inf
+            why = mention.anchor_source or mention.source
+            reason = f"{name_of(time)} is {mention.value}{f' ({why})' if why else ''}."
+            yield _on_calendar(time.period, time, reason, is_sure=not is_vague)
+
+
+def _counts_from_encounter(time: TimeStep) -> bool:
+    """Whether a relative time has no named day to count from. Its days are then surer than its value."""
+    return bool(time.ties and time.outline.origin) and not days_named(time.outline.note, time)
 
 
 def _reason(step: Step, verb: str, tie: Tie, decision: Decision) -> str:
@@ -137,7 +146,7 @@ def _of_time(time: TimeStep, tie: Tie) -> Iterator[Edge]:
     gap, choice = tie.gap, time.choice
     # A value that was counted along the story must not date the story in its turn, but days from an encounter hold.
     is_told = choice.label in ("landmark", "named_event", ORIGIN, WRITING) or not time.is_day
-    is_told = is_told or (time.outline.origin is not None and not days_named(time.outline.note, time))
+    is_told = is_told or _counts_from_encounter(time)
     lo, hi = (gap.lo, gap.hi) if choice.confidence >= _SURE and is_told else (-inf, inf)
     reason = _reason(time, "is counted from", tie, choice)
     yield Edge(tie.node, time, lo, hi, gap.likely, gap.spread, choice.confidence, reason)
