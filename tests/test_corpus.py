@@ -8,7 +8,6 @@ import pytest
 
 from tr_engine import Corpus
 from tr_engine.cascade.pack_settings import read_settings
-from tr_engine.dating.calendar import day_named
 from tr_engine.locations import SHIPPED_CORPUS, SHIPPED_RULES
 from tr_engine.relations.consistency import NoteGraph
 
@@ -23,6 +22,11 @@ VALUES = {
 }
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 WEEKDAY = rf"(?:last |this |next )?({'|'.join(WEEKDAYS)})(?:[a-z]*day)?\b"
+
+
+def day_named(value):
+    """The day of a value that fixes one."""
+    return value[:10] if re.match(r"(\d{4}|XXXX)-\d\d-\d\d", value or "") else None
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,7 @@ def days_of(event):
     ("text", "word"),
     [
         ("Vancomycin was started on 3/4. Because the fever persisted, meropenem was added.", "meropenem"),
+        ("Vancomycin was started on 3/4. The fever persisted, so meropenem was added.", "meropenem"),
         ("Vancomycin was started on 3/4. A repeat chest x-ray was clear.", "x-ray"),
         ("Blood cultures were drawn on 3/4. They grew MRSA, and vancomycin was started.", "vancomycin"),
         ("She had a colectomy on 3/4. She developed a wound infection and was given cefazolin.", "cefazolin"),

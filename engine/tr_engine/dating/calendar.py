@@ -39,11 +39,6 @@ class Period(NamedTuple):
     last: int
 
 
-def day_named(value: str | None) -> str | None:
-    """The day, as YYYY-MM-DD or XXXX-MM-DD, of a value that fixes one."""
-    return value[:10] if value and (found := _DAY.fullmatch(value)) and _date(found) else None
-
-
 def _date(found: re.Match[str]) -> datetime.date | None:
     try:
         return datetime.date(_LEAP_YEAR if found[1] == "XXXX" else int(found[1]), int(found[2]), int(found[3]))

@@ -20,9 +20,9 @@ from tr_engine.runtime import Runtime
 FACTS = Vocabulary("ending", extends=[EVENT_FACTS])
 
 
-@FACTS.fact("stop_offers", "labels", values=END_SOURCES)
-def stop_offers(note: Note, step: EventStep) -> tuple[str, ...]:
-    """The sources that could give its last day."""
+@FACTS.fact("offers", "labels", values=END_SOURCES)
+def offers(note: Note, step: EventStep) -> tuple[str, ...]:
+    """The sources that have something to offer it."""
     return tuple(step.end_ties)
 
 
