@@ -98,3 +98,23 @@ def test_no_control_character_reaches_a_terminal(tmp_path, name):
     shown = os.read(screen, 1 << 16).decode()
     os.close(screen), os.close(terminal)
     assert "used twice" in shown and not re.search("\x1b\\[2J|[\x9b\x7f\x07\u202e\x0c]|\rX", shown)
+
+
+def test_a_timeline_is_no_more_readable_than_its_corrections(run):
+    Path("a.csv").write_text("patient,text\n7,Colectomy on 3/14/2024.\n")
+    Path("mended.csv").write_text("sep=;\nReviewed in May\npatient;item;date\n7.0;colectomy;3/15/24\n")
+    Path("mended.csv").chmod(0o600)
+    assert run("timeline", "a.csv", "--corrections", "mended.csv", "-o", "out.jsonl")[0] == 0
+    assert modes(Path("out.jsonl")) == {"0o600"}
+    assert [it["date"] for it in json.loads(Path("out.jsonl").read_text())["entries"]] == ["2024-03-15"]
+    assert "also an input" in run("timeline", "a.csv", "--corrections", "mended.csv", "-o", "mended.csv")[2]
+
+
+def test_omop_rows_cannot_write_over_a_terminal(run, monkeypatch):
+    Path("a.jsonl").write_text(json.dumps({"id": "n\rX", "patient": "7", "text": "Colectomy on 3/14/2024."}))
+    screen, terminal = pty.openpty()
+    with os.fdopen(terminal, "w") as shown, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", shown)
+        assert run("timeline", "a.jsonl", "--format", "omop")[0] == 0
+        assert "n\ufffdX" in os.read(screen, 1 << 16).decode()
+    os.close(screen)

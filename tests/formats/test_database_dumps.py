@@ -144,3 +144,19 @@ def test_hidden_and_struck_text_in_word(tmp_path):
 
 def test_a_superscript_does_not_join_its_number():
     assert visible_text("<p>May 3<sup>1</sup> and 4<sup>th</sup></p>", "") == "May 3^1 and 4th"
+
+
+@pytest.mark.parametrize("mark", ["\u2019".encode().decode("cp1252"), "¿", "\ufffd"])
+def test_a_denial_survives_a_wrong_character_set(engine, table, mark):
+    (note,) = table(f"id,text\n1,She doesn{mark}t have a fever.\n")
+    assert [event.polarity for event in engine.annotate(note).events if "fever" in event.text] == ["NEG"]
+
+
+def test_accents_that_are_right_stay():
+    assert visible_text("SÃO PAULO, château, 38 °C. ¿Tos?", "") == "SÃO PAULO, château, 38 °C. ¿Tos?"
+
+
+def test_explain_reads_dates_in_the_order_of_their_column(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("id,date,text\n1,25/06/2024,Seen on 04/03/2024.\n")
+    out = cli("explain", tmp_path / "a.csv", "--task", "time").out
+    assert "2024-03-04" in out and "2024-04-03" not in out

@@ -19,9 +19,10 @@ Identity = tuple[int, int]
 class Inputs:
     """The files that a run reads, known by device and inode so that no link or other spelling hides one."""
 
-    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+    def __init__(self, paths: Sequence[Path], options: ReadOptions, corrections: Path | None = None) -> None:
         self.paths = paths
         self.options = options
+        self._corrections = corrections
 
     @property
     def can_be_read_twice(self) -> bool:
@@ -36,7 +37,9 @@ class Inputs:
         return any(folders.setdefault(stem, folder) != folder for stem, folder in places)
 
     def sources(self) -> Iterator[Path]:
-        """Each file that notes are read from."""
+        """Each file that patient data is read from."""
+        if self._corrections:
+            yield self._corrections
         for path in self._files():
             yield from self._with_companions(path)
 

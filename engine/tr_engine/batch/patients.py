@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from tr_engine import formats
 from tr_engine.batch.job import Done, Job, encode, note_key
@@ -15,9 +15,6 @@ from tr_engine.formats.writing import StreamWriter
 from tr_engine.patients import records
 from tr_engine.patients.corrections import with_corrections
 from tr_engine.patients.grouping import by_patient
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,7 +83,7 @@ def _read(arguments: Namespace) -> tuple[Document, list[Place]]:
         named = f" with the id {arguments.id}" if arguments.id else ""
         raise InputError(f"{text}: this holds {len(chosen)} documents{named}; pick one with --id")
     # Labels in the file would be kept, and then there would be no answer of the engine's to explain.
-    return Document(chosen[0].id, chosen[0].text, chosen[0].date), []
+    return Document(chosen[0].id, chosen[0].text, chosen[0].date, day_first=chosen[0].day_first), []
 
 
 def _place(text: str, words: str, after: int, number: int) -> Place:

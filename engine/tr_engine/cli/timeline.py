@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +15,7 @@ from tr_engine.cli import options
 from tr_engine.errors import TrEngineError, needs_extra
 from tr_engine.patients import records
 from tr_engine.patients.corrections import read_corrections
+from tr_engine.support.display import for_terminal
 from tr_engine.support.outputs import claimed
 from tr_engine.views import patient_formats
 from tr_engine.views.patient_formats import BY_SUFFIX, FORMATS, WHOLE_FORMATS
@@ -33,11 +35,8 @@ def run(arguments: Namespace) -> int:
     destination = _destination(arguments)
     date = options.given_date(arguments)
     engine = options.load_engine(arguments, only="timeline")
-    inputs = Inputs(arguments.inputs, options.read_options(arguments, engine.runtime.pack))
-    corrections = {}
-    if arguments.corrections:
-        Inputs([arguments.corrections], inputs.options).check_file(destination.path)
-        corrections = read_corrections(arguments.corrections, inputs.options)
+    inputs = Inputs(arguments.inputs, options.read_options(arguments, engine.runtime.pack), arguments.corrections)
+    corrections = read_corrections(arguments.corrections, inputs.options) if arguments.corrections else {}
     writer = patient_formats.writer(destination.format, destination.shape)
     batch = PatientBatch(
         inputs, destination, engine, date, arguments.jobs, arguments.resume, writer, corrections, arguments.patient
@@ -73,7 +72,10 @@ def _run_whole(batch: PatientBatch) -> int:
         if status <= 1 and draft.exists():
             assert batch.engine
             file = stack.enter_context(path.open("wb")) if path else sys.stdout.buffer
-            patient_formats.write_whole(name, records.read(draft), file, batch.engine.runtime)
+            held = BytesIO() if file.isatty() else None
+            patient_formats.write_whole(name, records.read(draft), held or file, batch.engine.runtime)
+            if held:
+                file.write(for_terminal(held.getvalue().decode(errors="replace")).encode())
             file.flush()
         if status == 0:
             draft.unlink()

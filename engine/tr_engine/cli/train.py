@@ -63,6 +63,7 @@ def run(arguments: Namespace) -> int:
     corpora = [Corpus.load(path, reading, next(licences)) for path in ranking]
     if arguments.corrections:
         corpora = labelled(corpora, arguments.corrections, reading)
+        engine.runtime.model.sources.append(arguments.corrections.resolve())
     if arguments.rules_only:
         engine.measure(*corpora).save(arguments.output)
         return 0

@@ -55,7 +55,8 @@ def check_whole(size: int, name: str) -> None:
 
 def lines_of(stream: io.BufferedReader, name: str) -> Iterator[str | InputError]:
     """Each line with its line end, or an error in its place."""
-    # Latin-1 only carries a line's bytes to `decode`. UTF-16 cannot be cut into lines as bytes.
+    # `decode` takes whole bytes, so each line goes to it by itself, carried by Latin-1. UTF-16 alone cannot be cut
+    # into lines as bytes, so the same library is asked whether the first two are its byte-order mark.
     wide = encoding_of(stream.peek(2)[:2]) == "utf_16"
     text = io.TextIOWrapper(stream, "utf-16" if wide else "latin-1", newline="")
     number = 0

@@ -38,6 +38,9 @@ _UNDECODED = re.compile(
     r"""|b'.*'|b".*"|(?:[^\0]\0){4}.*|[(<\[](?:HUGE)?N?[BC]LOB[)>\]]|System\.Byte\[\]""",
     re.S,
 )
+# UTF-8 punctuation and accents that were read as Windows-1252. Looking for them spares other notes a slow import.
+_MOJIBAKE = re.compile("â[€\x80‰]|[ÂÃ][\x80-\xbf]")
+_LOST_APOSTROPHE = re.compile(r"(?<=[a-z]n)[¿\ufffd\x92]{1,3}(?=t\b)", re.I)
 
 _GAP = re.compile(r"(?<=\S)[ \xa0]{2,}+(?=\S)")
 _HEADING = re.compile(r"[A-Z][A-Za-z/&'-]*+(?: [A-Za-z/&'-]++){0,5}:(?!\d)|\d\d?/\d\d?(?:/\d+)?:")
@@ -60,6 +63,8 @@ def visible_text(text: str, where: str) -> str:
     """The note without its markup, and with real line breaks. Plain text comes back as it is."""
     if len(text) > limits.SOURCE_CHARACTERS:
         raise InputError(f"{where}: the note is longer than {limits.SOURCE_CHARACTERS:,} characters; split it")
+    if not text.isascii():
+        text = _repaired(text)
     if "_x00" in text or "\\" in text:
         text = _CODED_BREAK.sub("\n", text).replace("_x0009_", "\t")
     if text.startswith("{\\\\rtf"):  # PostgreSQL and MySQL double each backslash
@@ -87,6 +92,15 @@ def visible_text(text: str, where: str) -> str:
     ):
         lines[lines.index(longest)] = _unflattened(longest)
     return "\n".join(lines)
+
+
+def _repaired(text: str) -> str:
+    """The text as it was before a database mixed up its character set, which can hide the denial in "doesn't"."""
+    if _MOJIBAKE.search(text):
+        from ftfy import fix_encoding
+
+        text = fix_encoding(text)
+    return _LOST_APOSTROPHE.sub("'", text)
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -10,7 +10,9 @@ from tr_engine.chart import Chart, Item
 from tr_engine.errors import InputError, with_mend
 from tr_engine.formats.columns import folded
 from tr_engine.formats.dates import is_blank, is_event_date, orders_of, parse_date
+from tr_engine.formats.header import TITLE_LINES
 from tr_engine.formats.options import ReadOptions
+from tr_engine.formats.rows import plain_id
 from tr_engine.patients.history import STATUSES, Entry
 from tr_engine.support.display import counted
 from tr_engine.support.files import decode
@@ -27,6 +29,8 @@ _NAMES = {folded(name): name for name in (*COLUMNS, "reviewed", "as_written")}
 _OTHER_NAMES = {"concept": "item", "key": "entry", "start": "date", "startdate": "date", "end": "end_date"}
 _DATES = ("date", "end_date")
 _DELIMITERS = ",;\t|"
+# A spreadsheet may have a title above it.
+_HEADER = re.compile(rf'(?:^|[{_DELIMITERS}])[" ]*(?:item|concept)[" ]*(?:$|[{_DELIMITERS}])', re.I)
 
 
 def review_cells(entry: Entry) -> dict[str, str]:
@@ -47,7 +51,7 @@ def read_corrections(path: str | Path, options: ReadOptions | None = None) -> di
     items: dict[str, list[Item]] = {}
     for where, row in rows:
         if item := _item(row, where, order, options.date_format if options else None):
-            items.setdefault(row["patient"], []).append(item)
+            items.setdefault(plain_id(row["patient"]), []).append(item)
     return items
 
 
@@ -56,10 +60,12 @@ def _rows(path: Path, options: ReadOptions) -> Iterator[tuple[str, dict[str, str
         source = decode(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    delimiter = max(_DELIMITERS, key=source.partition("\n")[0].count)
+    lines = source.splitlines()[:TITLE_LINES]
+    above = next((at for at, line in enumerate(lines) if _HEADER.search(line)), 0)
+    delimiter = max(_DELIMITERS, key="".join(lines[above : above + 1]).count)
     reader = csv.reader(io.StringIO(source, newline=""), delimiter=delimiter, strict=True)
     try:
-        header = next(reader, [])
+        header = next((cells for cells in reader if reader.line_num > above), [])
         names = [folded(name) for name in header]
         patients = {folded(options.patient_column or "patient_id"): "patient"}
         places = {
@@ -67,7 +73,7 @@ def _rows(path: Path, options: ReadOptions) -> Iterator[tuple[str, dict[str, str
         }
         if missing := [name for name in COLUMNS[:3] if name not in places]:
             raise InputError(
-                f"{path}:1: there is no {' or '.join(missing)} column; the first line must name patient, item and date"
+                f"{path}:{above + 1}: there is no {' or '.join(missing)} column; name them patient, item and date"
             )
         for cells in reader:
             if any(map(str.strip, cells[len(header) :])):
