@@ -1,6 +1,7 @@
 """A document with its analysis. Each layer is worked out when it is first asked for."""
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from tr_engine.pack import Pack
 
 T = TypeVar("T")
+
+_BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]{0,80}[\r\n]")
 
 
 class Note:
@@ -52,6 +55,42 @@ class Note:
         for number, (first, last) in enumerate(self.sentences):
             numbers += [number] * (last - first)
         return numbers
+
+    def sentence_number(self, token: int) -> int:
+        """The number of a token's sentence. Past the last token it is that of the last sentence."""
+        numbers = self.sentence_of
+        return numbers[token] if token < len(numbers) else max(numbers[-1:], default=0)
+
+    def sentence_at(self, token: int) -> tuple[int, int]:
+        """The tokens of a token's sentence."""
+        return self.sentences[self.sentence_number(token)] if self.sentences else (0, 0)
+
+    def sentences_apart(self, earlier: int, later: int) -> int:
+        """How many sentences later one token lies than another."""
+        return self.sentence_number(later) - self.sentence_number(max(0, earlier))
+
+    @cached_property
+    def paragraph_starts(self) -> list[int]:
+        """The tokens that follow a blank line or open a section."""
+        blank = (bisect_left(self.tokens.starts, it.end()) for it in _BLANK_LINE.finditer(self.tokens.text))
+        return sorted({*blank, *self._section_starts})
+
+    def in_one_paragraph(self, earlier: int, later: int) -> bool:
+        """Whether neither a blank line nor a heading lies between two tokens."""
+        return bisect_right(self.paragraph_starts, earlier) == bisect_right(self.paragraph_starts, later)
+
+    def next_paragraph(self, token: int) -> int:
+        """The first token of the paragraph after a token's, or the last of the note."""
+        place = bisect_right(self.paragraph_starts, token)
+        return min([*self.paragraph_starts[place : place + 1], max(0, len(self.tokens) - 1)])
+
+    def has_word(self, words: str, first: int, last: int) -> bool:
+        """Whether a spelling of the named list lies between two tokens."""
+        return any(self.pack.words(words).find(self.tokens.lower, max(0, first), min(last, len(self.tokens))))
+
+    def follows_word(self, words: str, token: int) -> bool:
+        """Whether a word of the named list stands just before a token."""
+        return token > 0 and self.tokens.lower[token - 1] in self.pack.words(words)
 
     @cached_property
     def breaks(self) -> list[int]:

@@ -23,7 +23,8 @@ CHANGE_OF_TOPIC = engine_words(
 
 #: The section of the index terms that an export has added to a note.
 KEYWORDS = "keywords"
-_OTHER = "other"
+#: The names of the text before the first heading, and of that under one which `Section` does not list.
+UNHEADED, UNLISTED = PLAIN = ("none", "other")
 _LONGEST_LABEL = 5
 _BLANK_LINE = re.compile(r"\n\s*\n|\r\s*\r")
 
@@ -65,7 +66,7 @@ def _headed(tokens: Tokens, headings: list[Heading], pack: "Pack") -> list[Secti
     """Divide a note at those of its headings that open a section."""
     subheadings, open_sections = pack.words(SUBHEADING).spellings, pack.words(OPEN_SECTION)
     sections = []
-    name, first, body = "none", 0, 0
+    name, first, body = UNHEADED, 0, 0
     for heading in headings:
         if subheadings.get(tuple(tokens.lower[heading.first : heading.last])) in (name, "any"):
             continue
@@ -73,7 +74,7 @@ def _headed(tokens: Tokens, headings: list[Heading], pack: "Pack") -> list[Secti
             continue
         if heading.first > first:
             sections.append(Section(name, first, heading.first, body))
-        name, first, body = heading.name or _OTHER, heading.first, heading.last
+        name, first, body = heading.name or UNLISTED, heading.first, heading.last
     return [*sections, Section(name, first, len(tokens), body)]
 
 
@@ -93,10 +94,10 @@ class _OneTopic:
         is_list = section.name in self.pack.words(LIST_SECTION)
         leaves = self.leaves_list if is_list else self.leaves
         if not is_list and self.is_reading():
-            yield replace(section, name=_OTHER)
+            yield replace(section, name=UNLISTED)
         elif end := next((first for first, last in self.sentences[1:] if leaves(first, last)), None):
             yield replace(section, last=end)
-            yield Section(_OTHER, end, section.last, end)
+            yield Section(UNLISTED, end, section.last, end)
         else:
             yield section
 

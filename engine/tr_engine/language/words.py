@@ -51,6 +51,11 @@ class WordList:
         return root
 
     @cached_property
+    def texts(self) -> tuple[str, ...]:
+        """The spellings as they are written."""
+        return tuple(text for text, _ in self.entries)
+
+    @cached_property
     def values(self) -> list[Value]:
         """The distinct values, in the order written."""
         return list(dict.fromkeys(value for _, value in self.entries))

@@ -1,6 +1,6 @@
 """A note's times and landmarks, and what each anchor label would mean for each time. No value is needed for this."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -13,8 +13,8 @@ from tr_engine.times import context, conventions, phases
 from tr_engine.times.bookings import find_bookings
 from tr_engine.times.counts import apposed, continue_counts
 from tr_engine.times.expression import MASKED, SOON, Anchor, Expression
-from tr_engine.times.landmark_days import STATED, LandmarkDays, Series
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, OPERATIONS, PROCEDURE, WRITING, Landmark
+from tr_engine.times.landmark_days import LandmarkDays, Series
+from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, OPERATIONS, PROCEDURE, SHIFT, WRITING, Landmark
 from tr_engine.times.narration import Mark, Narration
 from tr_engine.times.occurrences import Occurrences
 from tr_engine.times.pairing import Pairing
@@ -33,24 +33,14 @@ BOOKING, HEADING, LOG, UNKNOWN = "booking", "heading", "log", "unknown"
 PAPER_ANCHORS = (ADMISSION, PREVIOUS, PREVIOUS_ABSOLUTE, DISCHARGE)
 #: The anchors that stand for the day of a time's own landmark.
 LANDMARK_ANCHORS = (LANDMARK, EARLIER_LANDMARK, INTERVENTION, COUNT)
-STORY_ANCHORS, LAYOUT_ANCHORS = (STORY, PRESENT, SOON_AFTER), (HEADING, LOG)
-ANCHORS = (
-    *PAPER_ANCHORS,
-    WRITING,
-    *LANDMARK_ANCHORS,
-    *STORY_ANCHORS,
-    NEXT,
-    PREVIOUS_DAY,
-    BOOKING,
-    *LAYOUT_ANCHORS,
-    UNKNOWN,
-)
+_OTHER_ANCHORS = (NEXT, PREVIOUS_DAY, BOOKING, HEADING, LOG, UNKNOWN)
+ANCHORS = (*PAPER_ANCHORS, WRITING, *LANDMARK_ANCHORS, STORY, PRESENT, SOON_AFTER, *_OTHER_ANCHORS)
 
 DAY_LEAD = engine_words("DayLead", 'Words that join a part of a day to the day after them: "overnight on 3/14".')
 RECORD_NAME = engine_words("RecordName", 'What a title calls the note, so that its year is that of the entries: "log".')
 
-_SHIFT, _AGE = "shift", "age"
-_SENTENCES_OF_AN_HOUR, _LONGEST_TITLE = 3, 12
+_AGE = "age"
+_LONGEST_TITLE = 12
 
 
 class NoteTimes:
@@ -72,7 +62,7 @@ class NoteTimes:
         own = structure.written or stay[1] or structure.field(WRITING, len(note.tokens)) or stay[0]
         age = next((it.which for it in structure.by_kind.get(_AGE, []) if it.which and it.which.isdecimal()), 0)
         conventions.settle_centuries(note, times, own, int(age))
-        conventions.settle_order(times, list(filter(None, stay)), options.day_first, note.document.day_first)
+        conventions.settle_order(note, times, list(filter(None, stay)), options.day_first)
         self._bookings = find_bookings(self.points)
         self._twins = apposed(note, self.points)
         self._leaning = {one: other for one, other in pairwise(self.points) if _leans_on(note, one, other)}
@@ -89,15 +79,8 @@ class NoteTimes:
         reading, told = time.reading, mark and (mark.calendar if time.reading.names_month else mark.time)
         if told is None or told is time:
             return None
-        if reading.direction != AFTER or not reading.unit or reading.since:
-            return Anchor(told)
-        anchor = self.narration.lapsed(told, time.first)
-        if reading.precision != "day" and anchor.days < SOON and not anchor.months:
-            return Anchor(told)
-        # "Ten minutes later" does not count from an hour that was named long before.
-        far = context.sentences_apart(self.note, told.first, time.first) > _SENTENCES_OF_AN_HOUR
-        stale = far and told.reading.timed and not context.in_one_paragraph(self.note, told.first, time.first)
-        return anchor._replace(whole_day=True) if stale else anchor
+        goes_on = reading.direction == AFTER and reading.unit and not reading.since
+        return self.narration.lapsed(told, time.first) if goes_on else Anchor(told)
 
     def _offer_neighbours(self) -> None:
         """The anchors that are found by going through the times in order."""
@@ -118,7 +101,7 @@ class NoteTimes:
             if reading.form == "clock" and not time.planned:
                 # Once a visit has begun at some hour, each later hour is an entry of its log.
                 arrived = arrived or (ADMISSION in time.dates and not self.structure.is_summary)
-                if arrived or _SHIFT in time.dates or time.first == context.sentence_at(self.note, time.first)[0]:
+                if arrived or SHIFT in time.dates or time.first == self.note.sentence_at(time.first)[0]:
                     last[LOG] = anchor
             elif WRITING in time.dates and not reading.unit:
                 last.pop(LOG, None)
@@ -134,7 +117,8 @@ class NoteTimes:
         for time in self.open:
             state = self.narration.at(time.first)
             story = self.story_anchor(time, state.latest)
-            offers = {STORY: story, PRESENT: self.story_anchor(time, state.story), **self._key_days(time)}
+            present = self.story_anchor(time, state.story) if state.aside else story
+            offers = {STORY: story, PRESENT: present, **self._key_days(time)}
             if story and time.reading.unit and time.reading.since != NOW:
                 offers[SOON_AFTER] = self.narration.lapsed(story.time, time.first)._replace(slack=SOON)
             if time.has_landmark:
@@ -153,8 +137,6 @@ class NoteTimes:
         structure, days, token = self.structure, self.landmark_days, time.first
         writing = structure.writing(token) or (None if structure.is_summary else days.today)
         offers = {WRITING: _anchor(structure.written if writing is time else writing)}
-        if writing is days.today and writing and time.reading.names_month:
-            offers[WRITING] = days.day_of(writing.reading.since or "", writing.first, writing)[0]
         for kind in (ADMISSION, DISCHARGE):
             if kind in structure.by_kind or structure.is_summary:
                 offers[kind] = days.day_of(kind, token)[0]
@@ -180,16 +162,10 @@ class NoteTimes:
         plain = twin is not None and not (reading.is_count or reading.timed)
         if day := self._leaning.get(time):
             time.anchors[NEXT] = Anchor(day)
-        elif (count := self.landmark_days.spoken.get(time)) and self.structure.viewpoint(time.first)[1]:
-            time.anchors[NEXT], time.restated = Anchor(count), True
         elif twin and plain and twin.first > time.first and WRITING not in twin.dates:
             time.anchors[NEXT], time.restated = Anchor(twin), True
         elif previous and plain and previous.time is twin and reading.since != NOW:
             time.restated = time.has_landmark or reading.direction == AFTER
-        elif previous and time.has_landmark and reading.direction == AFTER and time.landmark_state != STATED:
-            # "A month later, five years after the diagnosis".
-            beside = self.note.tokens.lower[previous.time.last : time.first] in ([","], ["("])
-            time.restated = beside and previous.time.reading.form == "offset" and not previous.time.has_landmark
         if not (twin and twin.reading.names_month and twin.first > time.first):
             return
         start = self.landmark_days.told_on(time) if time.has_landmark else time.anchors.get(STORY)
@@ -200,35 +176,24 @@ class NoteTimes:
 
     def _lends_year(self, other: Expression, time: Expression) -> bool:
         """Whether a time cannot itself be waiting for the year of this date."""
-        if not other.needs_anchor:
-            return True
-        if other.first > time.first and (time.dates or other is not self.structure.field(DISCHARGE, time.first)):
-            return False
-        return other.reading.form not in ("count", "clock") and self._twins.get(other) is not time
+        earlier = other.first < time.first and other.reading.form not in ("count", "clock")
+        return earlier or not other.needs_anchor or (other is self.structure.field(DISCHARGE, 0) and not time.dates)
 
     def _heading(self, time: Expression) -> Expression | None:
         """The date of a time's table row or dated block, or else the year in a title such as "Clinic log, 2022"."""
-        layout, tokens, title = self.note.layout, self.note.tokens, self.points[0]
+        layout, title = self.note.layout, self.points[0]
         row = layout.row_at(time.first)
         for place in filter(None, (layout.block_date(time.first), row and row.cell("date"))):
             at = bisect_left(self.points, place.first, key=lambda it: it.first)
             if at < len(self.points) and (date := self.points[at]).first < min(place.last, time.first):
                 return date
-        if (
-            not (title.last < min(len(tokens), _LONGEST_TITLE) and title.reading.year)
-            or title.reading.day
-            or title.dates
-        ):
-            return None
-        first_line = tokens.starts_line(title.last) and not any(map(tokens.starts_line, range(1, title.last)))
-        return title if first_line and context.has_word(self.note, RECORD_NAME, 0, title.first) else None
+        names_year = title.last < _LONGEST_TITLE and title.reading.year and not (title.reading.day or title.dates)
+        return title if names_year and self.note.has_word(RECORD_NAME, 0, title.first) else None
 
     def _limit(self, time: Expression) -> Expression | None:
         """The next date of a story that is told in order, or the end of the stay whose days a time counts."""
         if self.structure.is_report and not self.is_history:
-            named = self.narration.named
-            place = bisect_right(named, time.first, key=lambda it: it.first)
-            return named[place] if place < len(named) else None
+            return self.narration.next_named(time.first)
         in_stay = time.reading.is_count and phases.phase_at(self.note, time.first) != phases.CLOSING
         return self.structure.field(DISCHARGE, time.first) if in_stay else None
 
@@ -239,8 +204,8 @@ def _anchor(time: Expression | None) -> Anchor | None:
 
 def _is_plain_offset(time: Expression) -> bool:
     reading = time.reading
-    plain = reading.form == "offset" and reading.since is None and reading.amount is not None
-    return plain and reading.unit in ("day", "week") and not (time.restated or NEXT in time.anchors)
+    plain = reading.since is None and reading.amount is not None and reading.unit in ("day", "week")
+    return plain and NEXT not in time.anchors
 
 
 def _masked_dates(note: Note) -> list[Expression]:
@@ -252,7 +217,6 @@ def _masked_dates(note: Note) -> list[Expression]:
 def _leans_on(note: Note, time: Expression, following: Expression) -> bool:
     """Whether they are like "the Monday after" and "Easter", or "overnight" and "on POD 6"."""
     if following.first == time.last + 1 and time.reading.form == "part":
-        named = following.reading.form in ("full", "date", "weekday", "count") and following.time.type == "DATE"
-        return named and context.follows(note, following.first, DAY_LEAD)
+        return following.time.type == "DATE" and note.follows_word(DAY_LEAD, following.first)
     open_ended = time.last == following.first and time.reading.direction and not time.reading.since
     return bool(open_ended) and time.reading.form == "weekday" and following.reading.names_month

@@ -11,22 +11,18 @@ from tr_engine.times.narration import ASIDE, MAIN, NEITHER, Mark
 from tr_engine.times.narrative import Narrative
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import BEFORE, NOW, SIGNS
-from tr_engine.times.roles import PASSING_LEAD, REMARK, SCENE, STEP
+from tr_engine.times.roles import REMARK, SCENE, STEP
 
+PASSING_LEAD = engine_words("PassingLead", 'Words before a date that is named only in passing: "the 1990 census".')
 INSERT_LEAD = engine_words("InsertLead", 'Words that open a remark within a sentence of a history: ", who".')
 LEANING_LEAD = engine_words("LeaningLead", "Words before a history's date, by the side of the story that it lies on.")
 
 #: Where fitting starts. From all zeros, the few histories that are labelled teach far worse costs.
-FIRST_COSTS = {"month ahead": 0.6, "month back": 1.5, "leap ahead": 1.0, "leap back": 1.0, "far in passing": 0.1}
+FIRST_COSTS = {"back": 2.0, "month ahead": 0.6, "month back": 1.5, "leap ahead": 1.0, "leap back": 1.0}
 FIRST_COSTS |= {"year lost": 8.0, "month of a bare year": 3.0, "against its lead": 2.0, "named elsewhere": -2.0}
 FIRST_COSTS |= {"aside": 1.0, "aside scene": 4.0, "aside step date": 4.0, "aside year": -1.0, "aside day": 1.0}
-FIRST_COSTS |= {
-    "aside again": 2.0,
-    "stays aside": 3.0,
-    "date leaves aside": 2.0,
-    "offset leaves aside": 5.0,
-    "back": 2.0,
-}
+FIRST_COSTS |= {"far in passing": 0.1}
+FIRST_COSTS |= {"aside again": 2.0, "stays aside": 3.0, "date leaves aside": 2.0, "offset leaves aside": 5.0}
 
 _LONGEST_CLAUSE, _OPENING_TOKENS = 30, 4
 
@@ -47,21 +43,21 @@ class _Cues(NamedTuple):
 
 def _cues_of(time: Expression) -> _Cues:
     note, reading, token = time.structure.note, time.reading, time.first
-    start, stop = context.sentence_at(note, token)
+    start, stop = note.sentence_at(token)
     words, before = note.tokens.lower, note.tokens.lower[max(start, token - _LONGEST_CLAUSE) : token]
     lean = SIGNS.get(str(note.pack.words(LEANING_LEAD).get(words[token - 1])), 0) if before else 0
     clause = token - before[::-1].index(",") if "," in before and words[time.last : time.last + 1] == [","] else token
     inserted = clause < token and (
-        context.follows(note, clause + 1, INSERT_LEAD) or context.has_ending(note, clause, context.PAST_ENDING)
+        note.follows_word(INSERT_LEAD, clause + 1) or context.has_ending(note, clause, context.PAST_ENDING)
     )
     # The verb may follow, as in "a raid in May had failed".
     looks_back = lean <= 0 and context.is_pluperfect(note, min(time.last + 2, stop - 1))
-    led = context.follows(note, token, PASSING_LEAD) or before.count("(") > before.count(")")
+    led = note.follows_word(PASSING_LEAD, token) or before.count("(") > before.count(")")
     bare_season = reading.style == "season" and reading.form == "month" and not reading.direction
     remark = inserted or looks_back or led or bare_season or time.tense == context.FUTURE
     role = REMARK if remark else SCENE if len(before) <= _OPENING_TOKENS else STEP
     kind = "full" if reading.year is not None else "date" if reading.names_month and not reading.direction else "offset"
-    return _Cues(kind, role, inserted, lean, context.sentence_number(note, token))
+    return _Cues(kind, role, inserted, lean, note.sentence_number(token))
 
 
 def ways(narrative: Narrative[Mark], time: Expression, from_story: bool) -> Iterator[tuple[Mark | None, str]]:
@@ -89,12 +85,8 @@ class Coherence:
         """For a time to go on from a place in the story, on a line, to a date. A feature may repeat."""
         cues, opens = self._cues[time], mark is state.story and line == ASIDE
         if opens:
-            yield from (
-                "aside",
-                f"aside {cues.role}",
-                f"aside {time.reading.precision}",
-                f"aside {cues.role} {cues.kind}",
-            )
+            yield from ("aside", f"aside {cues.role}", f"aside {time.reading.precision}")
+            yield f"aside {cues.role} {cues.kind}"
         if state.aside:
             aside = self._cues[state.aside.time]
             apart, closed = cues.sentence - aside.sentence, aside.inserted

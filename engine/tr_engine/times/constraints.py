@@ -8,12 +8,12 @@ from tr_engine.cascade.constraints import Constraint
 from tr_engine.times import context, phases
 from tr_engine.times.candidates import NEXT
 from tr_engine.times.expression import Anchor, DateOf, Expression, own_date
-from tr_engine.times.landmark_days import COUNTED, STATED
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SURGERY
+from tr_engine.times.landmark_days import COUNTED
+from tr_engine.times.landmarks import DISCHARGE, SURGERY
 from tr_engine.times.partial_date import PartialDate
-from tr_engine.times.reading import BEFORE, NOW
+from tr_engine.times.reading import AFTER, NOW
 
-STAY = Constraint("stay_in_order", "A day in the course of a stay lies between its admission and its discharge.")
+STAY = Constraint("stay_in_order", "A day in the course of a stay is no later than its discharge.")
 PAST = Constraint("past_before_writing", "What has happened is no later than the day of writing, or of discharge.")
 RESTATED = Constraint(
     "restated_date_agrees", "A day that the note both counts and names, or gives a weekday, is that day."
@@ -55,12 +55,9 @@ def bounds_of(time: Expression) -> Iterator[Bound]:
         if structure.in_course(token) and not reading.names_month:
             if time.tense == context.PAST or not context.is_among_plans(note, token):
                 yield Bound(STAY, Anchor(last), most=0)
-        elif _has_happened(time) and not reading.part:
+        # A story may go on past a day that is itself told in the past tense: "Seen on 3/4. The next day ...".
+        elif _has_happened(time) and not reading.part and (reading.direction != AFTER or last.tense != context.PAST):
             yield Bound(PAST, Anchor(last), most=leeway)
-    counts_on = reading.since == SURGERY and reading.direction != BEFORE and not background
-    sure_of_course = structure.in_course(token) and (structure.has_course or time.landmark_state != STATED)
-    if counts_on and sure_of_course and (first := structure.field(ADMISSION, token)):
-        yield Bound(STAY, Anchor(first), least=0)
 
 
 def _has_happened(time: Expression) -> bool:

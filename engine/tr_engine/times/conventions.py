@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from tr_engine.analysis.note import Note
+from tr_engine.language.words import engine_words
 from tr_engine.times.context import PAST, aside_lead, is_background, tense_at
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import BIRTH
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.reading import Reading
+
+DAY_FIRST_CUE = engine_words("DayFirstCue", 'Words of countries that write the day first: "GP", "oedema".')
 
 #: How a rule read a numeric date: as written in the USA, the other way round, or so only because of its full stops.
 MONTH_FIRST = "month_first"
@@ -20,7 +23,8 @@ _YEARS_OF_A_RECORD = 5
 #: The last resort, since the clock is never read: the latest year that two digits stand for if nothing shows a century.
 #: The note's own date is likelier to be recent than any other in it.
 _LATEST_UNAIDED, _LATEST_OWN = 2029, 2039
-_LONGEST_LIKELY_STAY = 27
+#: A stay of up to three months is read as written, unless the note's words are of a country that puts days first.
+_LONGEST_LIKELY_STAY, _LONGEST_STAY = 27, 92
 
 
 def needs_context(time: Expression) -> bool:
@@ -54,24 +58,18 @@ def settle_centuries(note: Note, times: Sequence[Expression], own: Expression | 
         present = max((_in_full(years[it], latest) for it in told), default=latest)
     for time in short:
         year = _in_full(years[time], present - max(0, age - 1) if BIRTH in time.dates else latest)
-        gone = year > latest_past and (is_background(note, time.first) or _is_past(note, time))
-        time.reading.year = year - 100 * gone
+        gone = year > latest_past and (is_background(note, time.first) or tense_at(note, time.first, time.last) == PAST)
+        # "Was approved until 3/4/25" tells of an end that was set then.
+        time.reading.year = year - 100 * (gone and not aside_lead(note, time.first))
 
 
-def _is_past(note: Note, time: Expression) -> bool:
-    """Whether it is told as over, and is no end that was set then, as in "was approved until 3/4/25"."""
-    return tense_at(note, time.first, time.last) == PAST and not aside_lead(note, time.first)
-
-
-def settle_order(
-    times: Sequence[Expression], stay: Sequence[Expression], day_first: bool | None, table: bool | None
-) -> None:
-    """Swap day and month where the setting, else the note, else its `table` says that a rule misread a date."""
+def settle_order(note: Note, times: Sequence[Expression], stay: Sequence[Expression], day_first: bool | None) -> None:
+    """Swap day and month where the setting, else the note, else its table says that a rule misread a date."""
     numeric = [it.reading for it in times if it.reading.order and it.reading.month and it.reading.day]
     if not (unsure := [it for it in numeric if (it.day or 0) <= 12]):
         return
     if day_first is None:
-        day_first = _shown_order(numeric, [it.reading for it in stay], table)
+        day_first = _shown_order(note, numeric, [it.reading for it in stay])
     for reading in unsure:
         if day_first is not None and day_first == (reading.order == MONTH_FIRST):
             reading.month, reading.day = reading.day, reading.month
@@ -81,12 +79,13 @@ def _in_full(year: int, latest: int) -> int:
     return year if year >= 100 else latest - (latest - year) % 100
 
 
-def _shown_order(numeric: Sequence[Reading], stay: Sequence[Reading], table: bool | None) -> bool | None:
+def _shown_order(note: Note, numeric: Sequence[Reading], stay: Sequence[Reading]) -> bool | None:
     votes = sum(-1 if it.order == MONTH_FIRST else 1 for it in numeric if (it.day or 0) > 12)
     votes = votes or sum(_weekday_fits(it, True) - _weekday_fits(it, False) for it in numeric)
-    votes = votes or bool(table)
+    votes = votes or bool(note.document.day_first)
     if not votes and len(stay) == 2 and all(it.order for it in stay):
-        votes = _is_likely_stay(stay, True) - _is_likely_stay(stay, False)
+        longest = _LONGEST_LIKELY_STAY if note.has_word(DAY_FIRST_CUE, 0, len(note.tokens)) else _LONGEST_STAY
+        votes = _lasts(stay, True, _LONGEST_LIKELY_STAY) - _lasts(stay, False, longest)
     if not votes and (months := {it.month for it in stay if not it.order}):
         # With the stay dated in words, "9/6" is likelier to fall in its month than outside it.
         votes = sum((_read_as(it, True).month in months) - (_read_as(it, False).month in months) for it in numeric)
@@ -103,6 +102,6 @@ def _weekday_fits(reading: Reading, day_first: bool) -> bool:
     return reading.weekday is not None and _read_as(reading, day_first).day_of_week() == reading.weekday
 
 
-def _is_likely_stay(stay: Sequence[Reading], day_first: bool) -> bool:
+def _lasts(stay: Sequence[Reading], day_first: bool, longest: int) -> bool:
     days = _read_as(stay[0], day_first).days_until(_read_as(stay[1], day_first))
-    return days is not None and 0 <= days <= _LONGEST_LIKELY_STAY
+    return days is not None and 0 <= days <= longest

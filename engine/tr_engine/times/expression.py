@@ -20,6 +20,7 @@ POINT_TYPES = ("DATE", "TIME")
 SOON = 30
 #: The id of a date that de-identification has hidden. It is no mention, but times may be counted from it.
 MASKED = "masked"
+UNKNOWN_DATE = PartialDate()
 
 
 class Anchor(NamedTuple):
@@ -31,8 +32,6 @@ class Anchor(NamedTuple):
     slack: int = 0
     #: Whole months that have passed as well.
     months: int = 0
-    #: Its time of day no longer holds.
-    whole_day: bool = False
 
     @property
     def date(self) -> PartialDate:
@@ -43,8 +42,6 @@ class Anchor(NamedTuple):
         """Its date, if the time has this one."""
         if date.grain == "month" and self.time.reading.mod:
             date = date.in_stretch(self.time.reading.mod)
-        if self.whole_day:
-            date = date.at_grain("day")
         if self.months:
             date = date.plus(self.months, "month")
         # A day that is already this vague gets no vaguer, or a chain of guesses would soon lose its year.
@@ -94,6 +91,13 @@ class Expression:
     anchor: str | None = None
     direction: str = EQUAL
     date: PartialDate | None = None
+    #: Whether it is a DATE or a TIME that lies on the calendar, unlike "recently"; and a relative or incomplete one.
+    is_point: bool = field(init=False)
+    needs_anchor: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.is_point = self.time.type in POINT_TYPES and self.reading.style not in REFERENCES
+        self.needs_anchor = self.reading.year is None and self.is_point and self.time.id != MASKED
 
     @property
     def start(self) -> int:
@@ -111,19 +115,9 @@ class Expression:
         return self.anchors.get(self.anchor or "")
 
     @property
-    def is_point(self) -> bool:
-        """Whether it is a DATE or a TIME that lies on the calendar, as "recently" does not."""
-        return self.time.type in POINT_TYPES and self.reading.style not in REFERENCES
-
-    @property
     def has_landmark(self) -> bool:
         """Whether its words name a landmark."""
         return self.reading.since not in (None, NOW)
-
-    @property
-    def needs_anchor(self) -> bool:
-        """Whether it is relative or incomplete."""
-        return self.reading.year is None and self.is_point and self.time.id != MASKED
 
 
 #: The date that each time has on some path of the decoder.
@@ -132,7 +126,7 @@ DateOf = Callable[[Expression], PartialDate]
 
 def own_date(time: Expression) -> PartialDate:
     """A time's date, with every part unknown if it has none."""
-    return time.date or PartialDate()
+    return time.date or UNKNOWN_DATE
 
 
 def right_values(time: Time) -> set[str]:

@@ -9,7 +9,7 @@ from tr_engine.cascade.span_facts import SPAN_FACTS
 from tr_engine.language.facts import Fact, Kind, Vocabulary
 from tr_engine.times import candidates, context
 from tr_engine.times.candidates import ANCHORS
-from tr_engine.times.context import FUTURE, PAST, TENSE_WORDS, sentence_number
+from tr_engine.times.context import FUTURE, PAST, TENSE_WORDS, sets_scene
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmark_days import STATES
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, SUMMARY, WRITING
@@ -49,6 +49,7 @@ _FORM = (
 _SINCE = 'The kind of landmark that its words count from, or `now` for words such as "ago" and "tomorrow".'
 _PLANNED = "It is still to come: by its tense, its own words, or a plan that it goes on with or that counts from it."
 _RESTATED = 'The time beside it is another name for it, as in "four days later (18 November)".'
+_FLASHBACK = "Whether `story` lies in a flashback: one that is still `open`, or one that the text has `left` behind."
 _ROLE = (
     "The part that its wording gives it in the story. A `scene` opens its sentence and a `step` does not; both move "
     "it. A `flashback` opens an aside. A `plan`, a `remark`, a time told in `passing` and an `idle` one move nothing."
@@ -73,6 +74,7 @@ _attribute(TIME_FACTS, "restated", "flag", "restated", _RESTATED)
 _attribute(TIME_FACTS, "discourse_role", "label", "role", _ROLE, ROLES)
 _attribute(ANCHOR_FACTS, "since_known", "label", "landmark_state", _STATE, STATES)
 _attribute(ANCHOR_FACTS, "visit", "flag", "structure.is_visit", "The note speaks from a day of its own, named or not.")
+_attribute(ANCHOR_FACTS, "flashback", "label", "flashback", _FLASHBACK, ("open", "left"))
 _attribute(DIRECTION_FACTS, "anchor", "label", "anchor", "The anchor that was chosen for it.", ANCHORS)
 
 
@@ -121,7 +123,7 @@ def _before_morning(_: Note, t: Expression) -> bool:
 @TIME_FACTS.fact("follows_past_verb", "flag", group=CONTEXT, feature=False, uses=TENSE_WORDS)
 def _follows_past_verb(note: Note, t: Expression) -> bool:
     """A verb in the past tense stands before it in its sentence."""
-    return context.has_past_verb(note, max(context.sentence_at(note, t.first)[0], t.first - _LONGEST_CLAUSE), t.first)
+    return context.has_past_verb(note, max(note.sentence_at(t.first)[0], t.first - _LONGEST_CLAUSE), t.first)
 
 
 @TIME_FACTS.fact("follows_number", "flag", group=CONTEXT)
@@ -174,10 +176,10 @@ def _viewpoint(_: Note, t: Expression) -> str:
     return WRITING if day is t else side
 
 
-@ANCHOR_FACTS.fact("flashback", "label", group=CONTEXT, values=("open", "left"), uses=_STORY_WORDS)
-def _flashback(_: Note, t: Expression) -> str | None:
-    """Whether `story` lies in a flashback: one that is still `open`, or one that the text has `left` behind."""
-    return t.flashback
+@ANCHOR_FACTS.fact("of_its_day", "flag", group=CONTEXT, uses=_STORY_WORDS)
+def _of_its_day(_: Note, t: Expression) -> bool:
+    """The text shows that it is about its day of writing: by its headings, its landmarks, or how it names a time."""
+    return t.structure.shows_its_day
 
 
 @DIRECTION_FACTS.fact("outlook", "label", group=CONTEXT, feature=False, values=(PAST, FUTURE), uses=_OUTLOOK_WORDS)
@@ -199,7 +201,7 @@ def _days_from_anchor(_: Note, t: Expression) -> int | None:
 
 
 def _distance(note: Note, t: Expression, other: Expression) -> int | None:
-    return abs(sentence_number(note, t.first) - sentence_number(note, other.first)) if other.end else None
+    return abs(note.sentence_number(t.first) - note.sentence_number(other.first)) if other.end else None
 
 
 def _between(note: Note, t: Expression, other: Expression) -> tuple[str, ...]:
@@ -208,7 +210,7 @@ def _between(note: Note, t: Expression, other: Expression) -> tuple[str, ...]:
 
 
 def _paragraph(note: Note, t: Expression, other: Expression) -> bool:
-    return other.end > 0 and context.in_one_paragraph(note, other.first, t.first)
+    return other.end > 0 and note.in_one_paragraph(other.first, t.first)
 
 
 #: What may be asked of the time that an anchor label stands for: its kind, its meaning, and how it is worked out.
@@ -218,11 +220,7 @@ _ABOUT: dict[str, tuple[Kind, str, Callable[[Note, Expression, Expression], Any]
     "paragraph": ("flag", "It shares its paragraph with {}.", _paragraph),
     "follows": ("flag", "It is followed in the text by {}.", lambda _, t, it: it.first > t.first),
     "timed": ("flag", "There is a time of day in {}.", lambda _, __, it: it.time.type == "TIME"),
-    "opens": (
-        "flag",
-        "A sentence opens with {}.",
-        lambda note, _, it: it.end > 0 and context.sets_scene(note, it.first),
-    ),
+    "opens": ("flag", "A sentence opens with {}.", lambda note, _, it: it.end > 0 and sets_scene(note, it.first)),
     "tense": ("label", "The tense of the clause of {}.", lambda _, __, it: it.tense),
     "days": ("number", "About how many days it lies after {}.", lambda _, t, it: days_between(it.reading, t.reading)),
     "gap": ("labels", "The kinds of undated event since {}.", lambda _, t, it: t.structure.undated_between(it, t)),

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from tr_engine.language.words import engine_words
 from tr_engine.times import context, phases
 from tr_engine.times import landmarks as kinds
-from tr_engine.times.context import sentence_number, sentences_apart
 from tr_engine.times.expression import SOON, Anchor, Expression
-from tr_engine.times.landmarks import ADMISSION, DISCHARGE, LABEL, PROCEDURE, SURGERY, TREATMENT, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, PROCEDURE, SURGERY, WRITING, Landmark
 from tr_engine.times.occurrences import Occurrence, Occurrences
 from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN
 from tr_engine.times.phases import phase_at
@@ -17,9 +16,7 @@ from tr_engine.times.reading import AFTER, BEFORE, NOW, Reading, days_between
 
 COUNTS_FROM_ONE = engine_words("CountsFromOne", "Landmarks whose own day is day 1. That of any other is day 0.")
 STAND_IN = engine_words("StandIn", "For each kind of landmark, the kinds that serve where a note dates none of it.")
-INTERVENTION = engine_words(
-    "Intervention", "Verbs that may tell of an operation, if a later count shows there was one."
-)
+INTERVENTION = engine_words("Intervention", "Verbs that tell of an operation, if a later count shows there was one.")
 BEDSIDE_THING = engine_words("BedsideThing", "Things that are put in or taken out with no operation.")
 
 #: The fact `since_known` describes each.
@@ -27,8 +24,6 @@ STATED, COUNTED, INFERRED, REMOTE, UNKNOWN = STATES = ("stated", "counted", "inf
 
 _SENTENCES_BACK, _WORDS_BACK, _LOOK_BACK, _NEIGHBOURS = 6, 300, 3, 4
 _DAYS_OUT_OF_ORDER = 60
-#: A start that is told this many tokens after a count may still be the one that it counts from.
-_CLAUSE, _PHRASE = 30, 6
 
 #: A kind of landmark, the word that picks one out, and the landmark itself where the note mentions it.
 Series = tuple[str, str | None, Landmark | None]
@@ -49,24 +44,14 @@ class LandmarkDays:
         self.note, self.structure, self.occurrences = occurrences.note, occurrences.structure, occurrences
         counts = [it for it in times if it.has_landmark and it.reading.unit == "day" and it.reading.amount is not None]
         self._from_zero = {it.reading.since for it in counts if it.reading.is_count and it.reading.amount == 0}
-        #: The first count of each kind that is given for a day of writing. Later ones are of other days.
-        self._todays: dict[tuple[str | None, Expression], Expression] = {}
         self._serving: dict[tuple[str, str | None], list[list[Occurrence]]] = {}
         self._own: dict[Expression, _Pin] = {}
         self._pins: dict[Series, list[_Pin]] = {}
-        #: In an undated note, "today is POD 4" dates today, and not the operation.
-        self.spoken: dict[Expression, Expression] = {}
         for count in counts:
             twin, structure = twins.get(count), self.structure
-            if (
-                twin
-                and twin.reading.since == NOW
-                and not (structure.writing(count.first) or DISCHARGE in structure.fields)
-            ):
-                self.spoken[twin] = count
+            # In an undated note, "today is POD 4" dates today, and not the operation.
+            if twin and twin.reading.since == NOW and not (structure.writing(count.first) or structure.is_summary):
                 continue
-            if twin and WRITING in twin.dates:
-                self._todays.setdefault((count.reading.since, twin), count)
             if pin := _Pin(count, twin, True) if twin else self._key_day_pin(count):
                 self._own[count] = pin
                 self._pins.setdefault(self.series(count), []).append(pin)
@@ -100,9 +85,6 @@ class LandmarkDays:
             return found.anchor, STATED
         if not pin and (remote or not (found and found.has_day)):
             pin = self._nearest_pin((kind, which, None), token)
-        if not (pin or which or found):
-            # "Day 7 of therapy" goes by a dated "day 12 of meropenem".
-            pin = next((pins[0] for series, pins in self._pins.items() if series[0] == kind == TREATMENT), None)
         if pin:
             return self.counted_back(pin.counter, pin.time), COUNTED
         if not found and kind == DISCHARGE and self.structure.is_summary and not self.structure.writing(0):
@@ -129,23 +111,20 @@ class LandmarkDays:
 
     def intervention(self, count: Expression) -> Anchor | None:
         """The day of what was last done to the patient, or named, in the sentences before a count."""
-        note, words, own = self.note, self.note.tokens.lower, sentence_number(self.note, count.first)
+        note, words, own = self.note, self.note.tokens.lower, self.note.sentence_number(count.first)
         start = max(note.sentences[max(0, own - _SENTENCES_BACK)][0], note.section_at(count.first).first)
         start = max(start, count.first - _WORDS_BACK)
         for first, last, _ in reversed(list(note.pack.words(INTERVENTION).find(words, start, note.sentences[own][0]))):
-            opening, end = context.sentence_at(note, first)
+            opening, end = note.sentence_at(first)
             near = max(opening, first - _NEIGHBOURS), min(end, last + _NEIGHBOURS)
-            if (
-                not context.has_word(note, BEDSIDE_THING, *near)
-                and context.tense_at(note, first, last) != context.FUTURE
-            ):
+            if not note.has_word(BEDSIDE_THING, *near):
                 landmark = Landmark(SURGERY, first, last)
                 landmark.time = self.occurrences.pairing.time_of(landmark)
                 return self.occurrences.dated(landmark).anchor
         name = kinds.latest(self.structure.by_kind.get(SURGERY, []), count.first)
         if not name or name.time or not start <= name.first < count.first or context.is_background(note, name.first):
             return None
-        end = min(context.sentence_at(note, name.first)[1], count.first)
+        end = min(note.sentence_at(name.first)[1], count.first)
         return self.occurrences.dated(Landmark(SURGERY, end, end)).anchor
 
     def _holding(
@@ -159,31 +138,25 @@ class LandmarkDays:
             own = self.occurrences.of(kind) if not which or (which.isalpha() and not any(named)) else []
             others = [] if which else [_called(kind, self.occurrences.of(it)) for it in stand_ins]
             self._serving[kind, which] = [found for found in (*named, own, *others) if any(it.anchor for it in found)]
-        serving = self._serving[kind, which]
-        of_operation = time is not None and kind in (*kinds.OPERATIONS, PROCEDURE) and _runs_forward(time.reading)
-        held = [it for found in serving[: None if of_operation else 1] if (it := self._latest(found, kind, token))]
-        if held and time and self.structure.is_report and self._is_left_behind(held[0], time):
-            return held[0], True
-        if not (held and time and of_operation):
+        held = [it for found in self._serving[kind, which] if (it := self._latest(found, token, kind))]
+        if not (held and time):
             return held[0] if held else None, False
-        near = next((it for it in held if self._is_near(it, time)), None)
-        return near or held[0], near is None
+        if self.structure.is_report and self._is_left_behind(held[0], time):
+            return held[0], True
+        runs_forward = time.reading.is_count or (time.reading.direction == AFTER and time.reading.unit == "day")
+        if runs_forward and kind in (*kinds.OPERATIONS, PROCEDURE):
+            return next(((it, False) for it in held if self._is_near(it, time)), (held[0], True))
+        return held[0], False
 
-    def _latest(self, found: Sequence[Occurrence], kind: str, token: int) -> Occurrence | None:
-        """The latest before a token, or else the first."""
+    def _latest(self, found: Sequence[Occurrence], token: int, kind: str) -> Occurrence | None:
+        """The latest before a token, or else the first. A report does not count from what it has yet to reach."""
         place, first = bisect_right(found, token, key=lambda it: it.landmark.position), found[0].landmark
-        if not place:
-            reading = first.time.reading if first.time else Reading()
-            planned = reading.since == NOW and reading.direction == AFTER and reading.unit != "day"
-            # A story that is told in order does not count from what it has yet to reach.
-            unreached = self.structure.is_report and reading.year is None and first.kind not in (ADMISSION, kinds.BIRTH)
-            too_late = kind in (TREATMENT, kinds.ONSET) and first.first > token + _CLAUSE
-            if too_late or ((planned or unreached) and sentences_apart(self.note, token, first.first)):
-                return None
-        if kind == SURGERY and phase_at(self.note, token) == phases.CLOSING and not self.structure.is_summary:
-            # The plans of an operative report count from its own operation.
-            place = 0 if first.role == LABEL or phase_at(self.note, first.first) == phases.OPERATING else place
-        return found[max(0, place - 1)]
+        if not place and self.structure.is_report and first.kind not in (ADMISSION, kinds.BIRTH):
+            dated = first.time is not None and not first.time.needs_anchor
+            return found[0] if dated or not self.note.sentences_apart(token, first.first) else None
+        # The plans of an operative report count from its own operation.
+        plans = kind == SURGERY and phase_at(self.note, token) == phases.CLOSING and not self.structure.is_summary
+        return found[0 if plans and first.role == kinds.LABEL else max(0, place - 1)]
 
     def _is_left_behind(self, found: Occurrence, time: Expression) -> bool:
         """Whether a report has left the look back that told of it, or has reached a date long after the time's."""
@@ -191,7 +164,7 @@ class LandmarkDays:
         if told is None or reading.direction == BEFORE or found.landmark.kind in (kinds.BIRTH, kinds.ONSET):
             return False
         looks_back = told.reading.direction == BEFORE and found.landmark.kind != ADMISSION
-        if looks_back and sentences_apart(self.note, told.first, time.first) > _LOOK_BACK:
+        if looks_back and self.note.sentences_apart(told.first, time.first) > _LOOK_BACK:
             return True
         then, now = (self.occurrences.narration.last_with_year(it) for it in (told.last, time.first))
         if not (then and now and reading.unit in DAYS_IN) or told.reading.unit in MONTHS_IN:
@@ -202,16 +175,13 @@ class LandmarkDays:
     def _is_near(self, found: Occurrence, count: Expression) -> bool:
         """Whether a count could run from a landmark: one that is neither long past nor still to come."""
         landmark, note, structure = found.landmark, self.note, self.structure
-        if found.anchor is None or found.anchor.time is count:
-            return found.anchor is None
+        if found.anchor is None:
+            return True
         if landmark.first > count.first:
-            close = landmark.kind in kinds.OPERATIONS or landmark.first - count.last <= _PHRASE
-            beside = close and not sentences_apart(note, count.first, landmark.first)
-            phase = phase_at(note, landmark.first)
-            listed = landmark.role == LABEL or phase == phases.OPERATING
-            told_later = not structure.is_summary and phase != phases.CLOSING
-            later = landmark.again or found.anchor.time.reading.direction == AFTER
-            return found.stated and not later and (beside or listed or told_later)
+            beside = not note.sentences_apart(count.first, landmark.first)
+            return found.stated and (
+                beside or not structure.is_summary or phase_at(note, landmark.first) == phases.OPERATING
+            )
         days = structure.days_into_stay(found.anchor.time)
         if days is None or not structure.in_course(count.first):
             return True
@@ -224,21 +194,18 @@ class LandmarkDays:
     def _key_day_pin(self, count: Expression) -> _Pin | None:
         """A count that the note gives for the day of writing, of discharge or of admission."""
         structure, token, reading = self.structure, count.first, count.reading
+        if not count.dates:
+            return None
         today = None if DISCHARGE in structure.fields or structure.is_report else structure.writing(token)
         if today and WRITING in count.dates:
-            first = self._todays.setdefault((reading.since, today), count)
-            of_another_day = reading.since != TREATMENT and sentences_apart(self.note, first.first, token)
-            return None if of_another_day else _Pin(count, today, True)
-        if reading.direction == BEFORE and ADMISSION in count.dates:
-            return None  # coming to the door the day before is no admission
+            return _Pin(count, today, True)
         # A discharge in the history ended an earlier stay.
         in_history = phase_at(self.note, token) == phases.LEAD_UP and structure.has_course
         for kind in (ADMISSION,) if in_history else (DISCHARGE, ADMISSION):
             if kind in count.dates and kind != reading.since:
                 named = (it.time for it in structure.by_kind[kind][:5] if it.time and it.time.reading.names_month)
-                if time := structure.field(kind, token) or next(
-                    named, structure.written if structure.is_summary else None
-                ):
+                written = structure.written if structure.is_summary else None
+                if time := structure.field(kind, token) or next(named, written):
                     return _Pin(count, time, False)
         return None
 
@@ -250,8 +217,3 @@ class LandmarkDays:
 def _called(kind: str, found: list[Occurrence]) -> list[Occurrence]:
     """An operation that is called a transplant stands in for one before any other."""
     return [it for it in found if (it.landmark.which or "").startswith(kind)] or found
-
-
-def _runs_forward(reading: Reading) -> bool:
-    """Whether it is like "POD 2" or "the morning after surgery"."""
-    return reading.is_count or (reading.direction == AFTER and reading.unit == "day")

@@ -15,10 +15,10 @@ PROCEDURE = "procedure"
 OPERATIONS = (SURGERY, TRANSPLANT, DELIVERY)
 #: The start of a course of drugs, and of the illness.
 TREATMENT, ONSET = "treatment", "onset"
-#: An appointment.
-VISIT = "visit"
-#: A stroke, an arrest or the like; the start of intensive care.
-ICTUS, ICU = "ictus", "icu"
+#: An appointment, and the start of a nurse's shift.
+VISIT, SHIFT = "visit", "shift"
+#: The start of a cycle of chemotherapy.
+CYCLE = "cycle"
 #: What the days of a dosing schedule count from. They say nothing of where a story stands.
 REGIMEN = "regimen"
 #: A range of dates that gives both admission and discharge; a date of dictation or signing; a summary's title.

@@ -2,21 +2,24 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 
+from tr_engine.analysis.layout.heading import heading_lines
 from tr_engine.analysis.note import Note
+from tr_engine.analysis.sections import PLAIN
 from tr_engine.cascade.span_facts import SPAN_FACTS, sentence_around
-from tr_engine.language.facts import Vocabulary
+from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.spans import Span
 from tr_engine.language.words import engine_words
-from tr_engine.times.context import TENSE_WORDS, in_one_paragraph, sentence_number, tense_at
-from tr_engine.times.heading import heading_lines
+from tr_engine.times.context import TENSE_WORDS, tense_at
 from tr_engine.times.partial_date import PartialDate
-from tr_engine.times.phases import PLAIN
 from tr_engine.times.reading import Reading
 
 LEAD_FILLER = engine_words("LeadFiller", 'Words that `lead` looks past, as in "for about two days".')
 MONTH = engine_words("Month", "The names of the months, under their numbers.")
 SPOKEN_WORD = engine_words("SpokenWord", 'Words that speak from the day of writing, such as "yesterday".')
+SHORTHAND_CUE = engine_words("ShorthandCue", 'Tokens that show a note to write lengths as fractions: "/7 ago".')
+BEFORE_CHRIST = engine_words("BeforeChrist", "Words after a year BC.")
 
 MATCH_FACTS = Vocabulary("match", extends=[SPAN_FACTS])
 
@@ -75,12 +78,6 @@ def tense(note: Note, span: Span) -> str | None:
     return tense_at(note, span.first, span.last)
 
 
-@MATCH_FACTS.fact("dated", "flag")
-def dated(note: Note, _: Span) -> bool:
-    """The day of writing is known from outside the text."""
-    return note.document.date is not None
-
-
 @MATCH_FACTS.fact("given", "flag")
 def given(note: Note, span: Span) -> bool:
     """The input marks a time that starts here, so the rule need not fear a false match."""
@@ -128,13 +125,7 @@ def years_back(note: Note, span: Span) -> int | None:
 @MATCH_FACTS.fact("sentence_number", "number")
 def number_of_sentence(note: Note, span: Span) -> int:
     """The place of its sentence in the note, from 1."""
-    return sentence_number(note, span.first) + 1
-
-
-@MATCH_FACTS.fact("has_sections", "flag", uses=["Section"])
-def has_sections(note: Note, _: Span) -> bool:
-    """The note has a heading that `Section` lists."""
-    return any(it.name not in PLAIN for it in note.sections)
+    return note.sentence_number(span.first) + 1
 
 
 @MATCH_FACTS.fact("late_in_note", "flag")
@@ -149,50 +140,58 @@ def after_lower_case(note: Note, span: Span) -> bool:
     return span.first > 0 and note.tokens.written(span.first - 1, span.first).islower()
 
 
-@MATCH_FACTS.fact("opens_entry", "flag")
-def opens_entry(note: Note, span: Span) -> bool:
-    """It opens a paragraph, in a note that itself opens with a date in digits."""
-    opens = span.first > 0 and not in_one_paragraph(note, span.first - 1, span.first)
-    return opens and _NUMERIC_DATE.match(note.tokens.text, note.tokens.starts[0]) is not None
+def _note_flag(*uses: str) -> Callable[[Callable[[Note], bool]], None]:
+    """Declare the decorated function as a flag that is the same for every match in a note."""
+
+    def declare(holds: Callable[[Note], bool]) -> None:
+        MATCH_FACTS.add(
+            Fact(holds.__name__, "flag", holds.__doc__ or "", lambda note, _: note.derived(holds), uses=uses)
+        )
+
+    return declare
 
 
-@MATCH_FACTS.fact("logged", "flag")
-def logged(note: Note, _: Span) -> bool:
+@_note_flag()
+def dated(note: Note) -> bool:
+    """The day of writing is known from outside the text."""
+    return note.document.date is not None
+
+
+@_note_flag("Section")
+def has_sections(note: Note) -> bool:
+    """The note has a heading that `Section` lists."""
+    return any(it.name not in PLAIN for it in note.sections)
+
+
+@_note_flag()
+def logged(note: Note) -> bool:
     """Some line of the note opens with four digits that can only be a clock time."""
-    return note.derived(_has_log)
-
-
-def _has_log(note: Note) -> bool:
     return _LOG_LINE.search(note.tokens.text) is not None
 
 
-@MATCH_FACTS.fact("military_note", "flag")
-def military_note(note: Note, _: Span) -> bool:
+@_note_flag()
+def military_note(note: Note) -> bool:
     """Somewhere the note writes a clock time as four digits with a leading zero."""
-    return note.derived(_has_military_clock)
-
-
-def _has_military_clock(note: Note) -> bool:
     return _EARLY_CLOCK.search(note.tokens.text) is not None
 
 
-@MATCH_FACTS.fact("day_first_note", "flag")
-def day_first_note(note: Note, _: Span) -> bool:
+@_note_flag(MONTH)
+def day_first_note(note: Note) -> bool:
     """Some numeric date in the note can only be read with its day first."""
     return note.derived(_sure_dates)[1]
 
 
-SHORTHAND_CUE = engine_words("ShorthandCue", 'Tokens that show a note to write lengths as fractions: "/7 ago".')
-
-
-@MATCH_FACTS.fact("shorthand_note", "flag", uses=[SHORTHAND_CUE])
-def shorthand_note(note: Note, _: Span) -> bool:
+@_note_flag(SHORTHAND_CUE)
+def shorthand_note(note: Note) -> bool:
     """Somewhere the note has a `ShorthandCue`, so "3/7" is likely three days."""
-    return note.derived(_has_shorthand)
+    return note.has_word(SHORTHAND_CUE, 0, len(note.tokens))
 
 
-def _has_shorthand(note: Note) -> bool:
-    return any(note.pack.words(SHORTHAND_CUE).find(note.tokens.lower, 0, len(note.tokens)))
+@_note_flag(BEFORE_CHRIST)
+def ancient(note: Note) -> bool:
+    """The text names several years BC, so a bare year is likely one too."""
+    words = note.tokens.lower
+    return sum(words[at - 1].isdecimal() for at, _, _ in note.pack.words(BEFORE_CHRIST).find(words, 1, len(words))) >= 2
 
 
 def _given_starts(note: Note) -> frozenset[int]:
@@ -230,19 +229,3 @@ def _sure_dates(note: Note) -> tuple[set[int], bool]:
         beside = (word for word in words[max(0, first - 2) : last + 2] if len(word) <= 2 and word.isdecimal())
         dates.update((month, int(day)) for day in beside if isinstance(month, int))
     return {_day_of_year(month, day) for month, day in dates if month <= 12}, day_first
-
-
-BEFORE_CHRIST = engine_words("BeforeChrist", "Words after a year BC.")
-
-
-@MATCH_FACTS.fact("ancient", "flag", uses=[BEFORE_CHRIST])
-def _ancient(note: Note, _: Span) -> bool:
-    """The text names several years BC, so a bare year is likely one too."""
-    return note.derived(_years_before_christ) >= 2
-
-
-def _years_before_christ(note: Note) -> int:
-    tokens = note.tokens.lower
-    return sum(
-        tokens[first - 1].isdecimal() for first, _, _ in note.pack.words(BEFORE_CHRIST).find(tokens, 1, len(tokens))
-    )

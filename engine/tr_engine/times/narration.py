@@ -4,15 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from tr_engine.analysis.sections import UNLISTED
 from tr_engine.language.words import engine_words
 from tr_engine.times import context, phases
-from tr_engine.times.context import sentences_apart
 from tr_engine.times.expression import SOON, Anchor, Expression
-from tr_engine.times.landmarks import ADMISSION, BEDSIDE, COURSE, DISCHARGE, LABEL, MENTION, SURGERY, WRITING, Landmark
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, LABEL, MENTION, WRITING, Landmark
 from tr_engine.times.narrative import Narrative
 from tr_engine.times.partial_date import DAYS_IN, MONTHS_IN
 from tr_engine.times.phases import phase_at
-from tr_engine.times.reading import BEFORE, NOW
+from tr_engine.times.reading import BEFORE
 from tr_engine.times.roles import FLASHBACK, IDLE, SCENE, STEP, role_of
 from tr_engine.times.structure import Structure
 
@@ -72,11 +72,8 @@ class Narration:
         #: The line that each time is on, and the turns since the time before it.
         self.lines: dict[Expression, str] = {}
         self.turns: dict[Expression, list[Turn]] = {}
-        #: The times of the main story that name a month or a year.
-        self.named: list[Expression] = []
-        self._lapses = [it for it in times if it.time.type == "DURATION" and self._is_lapse(it)]
-        self._years: list[Expression] = []
-        self._reported: set[Expression] = set()
+        self._lapses = [it for it in times if self._is_lapse(it)]
+        self._years, self._named = list[Expression](), list[Expression]()
         self._tokens, self._states = [-1], [Narrative[Mark]()]
         fields = {it.time for it in landmarks if it.role == LABEL and it.kind not in (ADMISSION, WRITING)}
         self._follow(landmarks, {*idle, *fields, *(it.time for it in structure.operations_listed)})
@@ -95,16 +92,22 @@ class Narration:
         place = bisect_right(self._years, token, key=lambda it: it.last)
         return self._years[place - 1] if place else None
 
-    def lapse_at(self, token: int) -> Expression | None:
-        """The duration that starts at a token, if it moves the story on."""
-        place = bisect_left(self._lapses, token, key=lambda it: it.first)
-        return next((it for it in self._lapses[place : place + 1] if it.first == token), None)
+    def next_named(self, token: int) -> Expression | None:
+        """The first time of the main story after a token that names a month or a year."""
+        place = bisect_right(self._named, token, key=lambda it: it.first)
+        return self._named[place] if place < len(self._named) else None
 
-    def lapsed(self, told: Expression, token: int) -> Anchor:
-        """Where a report stands at a token, given the time last told and any "after four months" since."""
-        if not (self._lapses and self.structure.is_report):
+    def lapsed(self, told: Expression, token: int, end: int | None = None) -> Anchor:
+        """Where a report stands at a token, given the time last told and any "after four months" since.
+
+        In any note, such a lapse counts where it follows the `end` of a landmark: "extubated after three days".
+        """
+        if not self._lapses:
             return Anchor(told)
-        first, last = (bisect_left(self._lapses, at, key=lambda it: it.first) for at in (told.last, token))
+        start = told.last if self.structure.is_report else token
+        first, last = (bisect_left(self._lapses, at, key=lambda it: it.first) for at in (start, token))
+        if end and any(it.first == end + 1 for it in self._lapses[last : last + 1]):
+            first, last = last, last + 1
         if first >= last:
             return Anchor(told)
         reading = self._lapses[last - 1].reading
@@ -115,18 +118,15 @@ class Narration:
 
     def _is_lapse(self, time: Expression) -> bool:
         note, reading, token = self.note, time.reading, time.first
-        if not context.follows(note, token, LAPSE_LEAD):
+        if time.time.type != "DURATION" or not note.follows_word(LAPSE_LEAD, token):
             return False
-        if (told := time.follows) and told.is_point and note.tokens.lower[told.last : token - 1] == [","]:
-            return False  # "in March 2016, after a year" tells how long it took to get there
         spans_days = reading.unit in MONTHS_IN or (reading.amount or 1) * DAYS_IN.get(reading.unit or "", 0) >= 1
-        past = context.tense_at(note, token, time.last) != context.FUTURE
-        return spans_days and past and not context.is_background(note, token)
+        return spans_days and context.tense_at(note, token, time.last) != context.FUTURE
 
     def _follow(self, landmarks: Sequence[Landmark], idle: Collection[Expression | None]) -> None:
         state, turns, admitted = self._states[0], list[Turn](), None
         steps: list[tuple[int, int, Turn | Landmark | Expression]] = [*self._openings()]
-        steps += [(it.last, 1, it) for it in landmarks if not it.time]
+        steps += [(it.last, 1, it) for it in landmarks if not it.time and it.role != MENTION]
         steps += [(it.last, 2, it) for it in self.structure.points]
         for token, _, step in sorted(steps, key=lambda it: it[:2]):
             if isinstance(step, Expression):
@@ -149,7 +149,7 @@ class Narration:
         if reading.year and (line == MAIN or (time.role == IDLE and reading.month and not state.story)):
             self._years.append(time)
         if line == MAIN and (reading.names_month or reading.year):
-            self.named.append(time)
+            self._named.append(time)
         return after_time(state, time, line, time.last)
 
     def _line_of(self, time: Expression, state: Narrative[Mark]) -> str:
@@ -165,8 +165,8 @@ class Narration:
         if state.aside is None:
             return False
         note, reading = self.note, state.aside.time.reading
-        apart = sentences_apart(note, state.aside.token - 1, token)
-        if self.structure.is_summary and not context.in_one_paragraph(note, state.aside.token - 1, token):
+        apart = note.sentences_apart(state.aside.token - 1, token)
+        if self.structure.is_summary and not note.in_one_paragraph(state.aside.token - 1, token):
             return apart > context.opens_sentence(note, token)
         if self.structure.is_report and reading.direction == BEFORE and apart > _SENTENCES_IN_A_LOOK_BACK:
             return True
@@ -182,42 +182,16 @@ class Narration:
                 time = structure.field(ADMISSION, token) or next(prose, None)
             elif phase != phases.CLOSING and (side == DISCHARGE or structure.in_course(token - 1)):
                 continue
-            if time and not (token and phase == phases.UNLISTED):
+            if time and not (token and phase == UNLISTED):
                 yield token, 0, Turn(token, time)
         start = structure.course_start if structure.is_summary else 0
-        if start and not context.in_one_paragraph(note, start - 1, start):
-            near = (it for it in structure.points if 0 <= it.first - start <= 2)
-            yield from [] if any(near) else [(start, 1, Turn(start))]
+        if start and not note.in_one_paragraph(start - 1, start):
+            yield start, 1, Turn(start)
 
     def _turn_at(self, landmark: Landmark, state: Narrative[Mark], admitted: Expression | None) -> Turn | None:
         """An undated landmark takes the story to its date elsewhere. Coming to hospital ends a flashback."""
-        note, structure, aside = self.note, self.structure, state.aside
-        if landmark.role == MENTION:
-            return self._operation_reported(landmark) if landmark.kind == SURGERY and structure.is_summary else None
-        if stated := structure.stated_elsewhere(landmark):
+        if stated := self.structure.stated_elsewhere(landmark):
             return Turn(landmark.last, stated)
-        if aside is None or landmark.again:
-            return None
-        same_sentence = not sentences_apart(note, aside.token - 1, landmark.first)
-        if landmark.kind in (BEDSIDE, COURSE):
-            here = structure.is_summary and not context.stays_elsewhere(note, aside.token - 1, landmark.first)
-            return Turn(landmark.last) if here and not same_sentence else None
-        # "A week ago in the ED" tells of an earlier visit.
-        earlier_visit = same_sentence and aside.time.reading.since == NOW and not structure.is_summary
-        comes_back = admitted or not state.story or not structure.is_report
-        return (
-            Turn(landmark.last, admitted) if landmark.kind == ADMISSION and comes_back and not earlier_visit else None
-        )
-
-    def _operation_reported(self, landmark: Landmark) -> Turn | None:
-        """Where the story first names an operation that is dated above it: "He tolerated the lobectomy well"."""
-        note, structure, token = self.note, self.structure, landmark.first
-        namesakes = (it.time for it in structure.operations_listed if it.which == landmark.which)
-        listed = next(namesakes, None) or structure.field(SURGERY, token)
-        if listed is None or listed.first > token or listed in self._reported or context.is_background(note, token):
-            return None
-        told = structure.in_course(token) or note.tokens.starts_line(token) or context.opens_sentence(note, token)
-        if not told or phase_at(note, token) not in (*phases.PLAIN, phases.IN_STAY):
-            return None
-        self._reported.add(listed)
-        return Turn(landmark.last, listed)
+        ends_aside = state.aside and landmark.kind == ADMISSION and not landmark.again
+        comes_back = admitted or not state.story or not self.structure.is_report
+        return Turn(landmark.last, admitted) if ends_aside and comes_back else None

@@ -1,30 +1,28 @@
 """The separate admissions, operations and the like that a note's landmarks tell of, and the day of each."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from tr_engine.language.words import engine_words
 from tr_engine.times import context, phases
 from tr_engine.times import landmarks as kinds
-from tr_engine.times.context import is_background, sentences_apart
-from tr_engine.times.expression import SOON, Anchor, Expression
+from tr_engine.times.context import is_background
+from tr_engine.times.expression import SOON, Anchor
 from tr_engine.times.landmarks import ADMISSION, DISCHARGE, EVENT, HINT, LABEL, MENTION, SURGERY, WRITING, Landmark
 from tr_engine.times.narration import Narration
 from tr_engine.times.pairing import Pairing
-from tr_engine.times.partial_date import DAYS_IN
 from tr_engine.times.phases import phase_at
 from tr_engine.times.reading import BEFORE, days_between
 
 STEM_ENDING = engine_words("StemEnding", 'Endings that are cut off so that "after drainage" finds "drained".')
+LATER_CUE = engine_words("LaterCue", 'Words that move a story on to a day that it does not name: "eventually".')
 
 #: The `which` of "the first operation".
 FIRST = "first"
-_MENTIONS_TRIED = 20
-_NEARBY_SENTENCES = 2
+_MENTIONS_TRIED, _NEARBY_SENTENCES = 20, 2
 _SHORTEST_STEM, _STEM_LETTERS = 4, 6
 
 
@@ -62,30 +60,29 @@ class Occurrences:
             return Occurrence(landmark, Anchor(time), True)
         state, mark = self.narration.at(token), self.narration.resumed(token)
         if mark and mark is state.aside:
-            reading, just_told = mark.time.reading, sentences_apart(note, mark.token - 1, token) <= 1
-            earlier_stay = just_told and (structure.days_into_stay(mark.time) or 0) < -SOON
-            in_stay = landmark.kind in kinds.OPERATIONS and structure.is_summary and not earlier_stay
-            mark = state.story if in_stay or (reading.since, reading.direction) == (landmark.kind, BEFORE) else mark
+            # A look back dates neither what it counts from, nor the coming to hospital that is told after it.
+            later_arrival = landmark.kind == ADMISSION and note.sentences_apart(mark.token - 1, token)
+            reading = mark.time.reading
+            looks_back = reading.direction == BEFORE and (reading.since == landmark.kind or later_arrival)
+            mark = state.story if looks_back or (landmark.kind in kinds.OPERATIONS and structure.is_summary) else mark
         # The day of writing says nothing of when something undated took place.
         operating = phase_at(note, token) == phases.OPERATING and not structure.is_summary
-        unrelated = landmark.kind == kinds.BIRTH and not structure.is_summary
-        if mark is None or unrelated or (WRITING in mark.time.dates and not operating):
+        if (
+            mark is None
+            or (landmark.kind == kinds.BIRTH and not structure.is_summary)
+            or (WRITING in mark.time.dates and not operating)
+        ):
             return Occurrence(landmark, None)
-        apart = sentences_apart(note, mark.token - 1, token)
+        apart = note.sentences_apart(mark.token - 1, token)
         if landmark.kind == DISCHARGE:
             # A report skips days on its way to a discharge. A summary that goes day by day ends on the last of them.
-            day_by_day = (
-                structure.is_summary and mark.time.needs_anchor and context.opens_sentence(note, mark.time.first)
-            )
+            day_by_day = structure.is_summary and context.opens_sentence(note, mark.time.first)
             same_day = apart <= (0 if structure.is_report else _NEARBY_SENTENCES if day_by_day else 1)
-        elif earlier and not operating:
-            same_day = apart <= 1 and mark.time is not earlier.time and not context.skips_ahead(note, mark.token, token)
+        elif earlier:
+            same_day = apart <= 1 and mark.time is not earlier.time
         else:
             same_day = apart <= 1 or operating or (structure.is_summary and structure.viewpoint(0)[1] is not None)
-        if same_day and (lapse := self.narration.lapse_at(landmark.last + 1)) and lapse.reading.unit in DAYS_IN:
-            days = int((lapse.reading.amount or 0) * DAYS_IN[lapse.reading.unit or "day"])
-            return Occurrence(landmark, Anchor(mark.time, days))  # "extubated after three days"
-        anchor = self.narration.lapsed(mark.time, token)
+        anchor = self.narration.lapsed(mark.time, token, landmark.last)
         return Occurrence(landmark, anchor if same_day else anchor._replace(slack=SOON))
 
     def _distinct(self, kind: str) -> list[Occurrence]:
@@ -109,37 +106,29 @@ class Occurrences:
         if kind == SURGERY:
             # An operation of the history is told after the header's, and must not displace it.
             own = self.structure.field(SURGERY, 0)
-            return [it for it in self._operations(landmarks) if it.role == LABEL or not _is_long_before(it.time, own)]
+            gaps = {it: days_between(own.reading, it.time.reading) for it in landmarks if own and it.time}
+            return list(self._operations([it for it in landmarks if it.role == LABEL or (gaps.get(it) or 0) >= -SOON]))
         if not fields or kind in (ADMISSION, DISCHARGE, WRITING):
             return fields or landmarks
         # A header's date of birth has no hour, which the prose may add.
-        timed = (it for it in landmarks if it.time and it.time.reading.timed)
-        return [next((it for it in timed if kind == kinds.BIRTH or (it.time and it.time.reading.month)), fields[0])]
+        return [next((it for it in landmarks if kind == kinds.BIRTH and it.time and it.time.reading.timed), fields[0])]
 
     def _operations(self, operations: list[Landmark]) -> Iterator[Landmark]:
         """Of the operations listed above a story, it starts from the first, and reaches each other on naming it."""
-        structure, listed = self.structure, self.structure.operations_listed
+        listed = self.structure.operations_listed
         first = listed[0].time if listed else None
         later = [it for it in listed if it.time and first and days_between(first.reading, it.time.reading)]
-        start = max(listed[-1].position, structure.course_start if structure.has_course else 0) if later else 0
-        waiting = list(later)
+        waiting = {it.which: it.time for it in later if it.which != listed[0].which}
         for it in (it for it in operations if it not in later):
-            if waiting and it.first >= start and not is_background(self.note, it.first):
-                named = next((other for other in waiting if other.which == it.which != listed[0].which), None)
-                if reached := named or (waiting[0] if it.again else None):
-                    waiting = [other for other in waiting if other.time is not reached.time]
-                    yield replace(it, role=EVENT, again=True, time=it.time or reached.time)
-                    continue
-            yield it
+            reached = waiting.pop(it.which, None) if waiting and it.first > listed[-1].first else None
+            yield replace(it, role=EVENT, again=True, time=it.time or reached) if reached else it
 
     def _takes_place(self, landmark: Landmark) -> bool:
         """Whether days could be counted from it, as they cannot from a mere name, a plan or old history."""
         note, token = self.note, landmark.first
         if landmark.has_day or (landmark.time and landmark.role == LABEL):
             return True
-        if landmark.role in (kinds.CUE, LABEL) or (landmark.role == MENTION and not landmark.time):
-            return False
-        if is_background(note, token):
+        if landmark.role in (kinds.CUE, LABEL, None if landmark.time else MENTION) or is_background(note, token):
             return False
         if landmark.time:
             return self.structure.is_report or self.structure.viewpoint(token)[1] is None
@@ -149,9 +138,9 @@ class Occurrences:
         """Whether its words say that it is a further one: "went back to theatre", or "later had" another operation."""
         if landmark.again or landmark.kind != SURGERY or not landmark.role == earlier.role == EVENT:
             return landmark.again
-        start = max(earlier.position, context.sentence_at(self.note, landmark.first)[0])
+        start = max(earlier.position, self.note.sentence_at(landmark.first)[0])
         renamed = None not in (landmark.which, earlier.which) and landmark.which != earlier.which
-        return renamed and context.skips_ahead(self.note, start, landmark.first)
+        return renamed and self.note.has_word(LATER_CUE, start, landmark.first)
 
     def _is_new(self, landmark: Landmark, current: Occurrence) -> bool:
         """Whether its date, or the story since the current one, shows that it is another."""
@@ -161,46 +150,38 @@ class Occurrences:
         if (kind == kinds.ONSET and current.has_day) or (kind == kinds.TREATMENT and structure.in_course(earlier.last)):
             return False
         if kind == DISCHARGE and current.stated and not landmark.time:
-            years_on = mark is not None and moved_on and not mark.time.needs_anchor and structure.is_report
-            return years_on or self._lies_between(ADMISSION, earlier, landmark)
+            return mark is not None and moved_on and not mark.time.needs_anchor and structure.is_report
         if kind == ADMISSION:
-            if landmark.role != HINT and self._lies_between(DISCHARGE, earlier, landmark):
+            discharge = kinds.latest(structure.by_kind.get(DISCHARGE, []), landmark.first)
+            if (
+                landmark.role == EVENT
+                and discharge
+                and discharge.role == EVENT
+                and earlier.first < discharge.first < landmark.first
+            ):
                 return True
             dated = landmark.time and not landmark.time.reading.since and landmark.time.reading.direction != BEFORE
-            weaker = landmark.role == HINT and earlier.role != HINT and current.stated and current.has_day
-            return bool(dated) and not weaker
+            return bool(dated) and not (landmark.role == HINT != earlier.role and current.stated)
         if landmark.time or not current.has_day:
             same_name = landmark.which is not None and landmark.which == earlier.which
             return not (landmark.role == MENTION and same_name and current.stated)
-        near = sentences_apart(self.note, earlier.first, landmark.first) <= _NEARBY_SENTENCES
-        return moved_on and not (near and landmark.which and earlier.which is None)
-
-    def _lies_between(self, kind: str, earlier: Landmark, later: Landmark) -> bool:
-        others = self.structure.by_kind.get(kind, [])
-        place = bisect_right(others, earlier.position, key=lambda it: it.position)
-        return any(it.role == EVENT and it.first < later.first for it in others[place : place + _MENTIONS_TRIED])
+        return moved_on
 
     def _named(self, kind: str, which: str) -> list[Occurrence]:
         if which == FIRST:
             return self.of(kind)[:1]
         named = [it for it in self.structure.by_kind.get(kind, []) if it.which == which]
-        if dated := [it for it in named if it.has_day or (kind == SURGERY and (it.time or it.role == EVENT))]:
+        if dated := [it for it in named if it.has_day]:
             return list(map(self.dated, dated))
         if kind == SURGERY and which.isdecimal():
-            operations = [it for it in self.of(kind) if not is_background(self.note, it.landmark.first)]
-            days = [next(run) for _, run in groupby(operations, key=lambda it: it.anchor and it.anchor.time)]
+            days = [next(run) for _, run in groupby(self.of(kind), key=lambda it: it.anchor and it.anchor.time)]
             return days[int(which) - 1 : int(which)] or self.of(kind)
         if not which.isalpha():
             return list(map(self.dated, named[:1]))
-        found = []
-        for token in self._mentions(which)[:_MENTIONS_TRIED]:
-            landmark = Landmark(kind, token, token + 1)
-            landmark.time = self.pairing.time_of(landmark)
-            retold = landmark.time is not None and landmark.time.reading.which is not None
-            if not retold and phase_at(self.note, token) != phases.NAMING and not is_background(self.note, token):
-                found.append(self.dated(landmark))
+        found = [Landmark(kind, token, token + 1) for token in self._mentions(which)[:_MENTIONS_TRIED]]
+        dates = (replace(it, time=self.pairing.time_of(it)) for it in found if not is_background(self.note, it.first))
         # A course of treatment counts from its first mention, and anything else from its latest.
-        return found[:1] if kind == kinds.TREATMENT else found
+        return list(map(self.dated, islice(dates, 1 if kind == kinds.TREATMENT else None)))
 
     def _mentions(self, word: str) -> list[int]:
         """Where the note has a word with the same stem, as "drained" has for "drainage"."""
@@ -218,9 +199,5 @@ class Occurrences:
         return places
 
     def _stem(self, word: str) -> str:
-        stems = (word.removesuffix(ending) for ending, _ in self.note.pack.words(STEM_ENDING).entries)
+        stems = (word.removesuffix(ending) for ending in self.note.pack.words(STEM_ENDING).texts)
         return min((it for it in stems if len(it) >= _SHORTEST_STEM), key=len, default=word)[:_STEM_LETTERS]
-
-
-def _is_long_before(time: Expression | None, other: Expression | None) -> bool:
-    return bool(time and other and (days_between(other.reading, time.reading) or 0) < -SOON)

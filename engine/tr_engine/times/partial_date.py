@@ -84,8 +84,9 @@ class PartialDate(NamedTuple):
         """The same, with any part that no calendar has made unknown. 31 April is never repaired into 1 May."""
         year = self.year if self.year and 0 < self.year <= datetime.MAXYEAR else None
         month = self.month if self.month and 0 < self.month <= 12 else None
-        longest = calendar.monthrange(year or _LEAP_YEAR, month or 1)[1]
-        return self._replace(year=year, month=month, day=self.day if self.day and 0 < self.day <= longest else None)
+        day = self.day or 0
+        is_day = 0 < day <= 28 or 0 < day <= calendar.monthrange(year or _LEAP_YEAR, month or 1)[1]
+        return PartialDate(year, month, day if is_day else None, *self[3:])
 
     def to_date(self) -> datetime.date | None:
         """The calendar day, if all its parts are known."""

@@ -1,16 +1,14 @@
 """What part each section plays in a note's story."""
 
 from tr_engine.analysis.note import Note
+from tr_engine.analysis.sections import PLAIN
 from tr_engine.language.words import engine_words
 
 SECTION_PHASE = engine_words("SectionPhase", "Sections, under the part that each plays in the story of a stay.")
 
 #: The values of `SectionPhase`. The list says what each means.
-REASON, LEAD_UP, INTERVAL, EXAMINATION = "reason", "lead_up", "interval", "examination"
-NAMING, OPERATING, IN_STAY, CLOSING = "naming", "operating", "course", "closing"
-#: Text before the first heading, and under one that `Section` does not list.
-UNHEADED, UNLISTED = "none", "other"
-PLAIN = (UNHEADED, UNLISTED)
+REASON, LEAD_UP, INTERVAL = "reason", "lead_up", "interval"
+OPERATING, IN_STAY, CLOSING = "operating", "course", "closing"
 
 
 def phase_at(note: Note, token: int) -> str | None:

@@ -1,8 +1,8 @@
 """What the words of a time say by themselves: a rule's captures, checked and put in order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from tr_engine.language.words import Value
 from tr_engine.times.partial_date import DAYS_IN, GRAINS, MONTHS_IN, Grain
@@ -19,6 +19,11 @@ Form = Literal["full", "date", "month", "day", "weekday", "count", "offset", "cl
 FORMS: tuple[Form, ...] = ("full", "date", "month", "day", "weekday", "count", "offset", "clock", "part", "unknown")
 
 _LARGEST_NUMBER = 100_000_000
+#: The captures that are words, each with those that it may be. The others are numbers.
+_WORDS: dict[str, tuple[str, ...]] = {"direction": DIRECTIONS, "grain": GRAINS, "part": PARTS_OF_DAY}
+_WORDS |= dict.fromkeys(
+    ("unit", "rest_unit", "since", "which", "order", "feast", "era", "meridiem", "style", "mod"), ()
+)
 
 
 @dataclass(slots=True)
@@ -48,61 +53,48 @@ class Reading:
     repeats: int | None = None
     mod: str | None = None
     style: str | None = None
+    #: Whether it numbers the days from a landmark, as "hospital day 3" does.
+    is_count: bool = field(init=False)
+    #: Whether its month is known without an anchor; and whether it names that, a year, a day or a weekday.
+    names_month: bool = field(init=False)
+    names_calendar: bool = field(init=False)
+    #: What it most needs from an anchor, and how finely its value is written.
+    form: Form = field(init=False)
+    precision: Grain = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.is_count = self.unit is not None and self.since not in (None, NOW) and self.direction is None
+        self.names_month = bool(self.month or self.feast)
+        self.names_calendar = bool(self.year is not None or self.names_month or self.day or self.weekday)
+        self.form, self.precision = self._form(), self.grain or self._precision()
 
     @classmethod
     def of(cls, captures: Mapping[str, Value]) -> "Reading":
         """The reading of some captures. One whose value makes no sense is left out."""
-        numbers = {name: it for name, it in captures.items() if not isinstance(it, str) and abs(it) < _LARGEST_NUMBER}
-        whole = {name: int(it) for name, it in numbers.items()}
-        words = {name: str(it).lower() for name, it in captures.items()}
-        reading = cls(whole.get("year"), whole.get("month"), whole.get("day"), whole.get("weekday"), whole.get("nth"))
-        reading.feast = words.get("feast")
-        if "ymd" in whole:
-            reading.year, reading.month, reading.day = (
-                whole["ymd"] // 10000,
-                whole["ymd"] // 100 % 100,
-                whole["ymd"] % 100,
-            )
-        if reading.year is not None and "year_end" in whole:
-            reading.year += (whole["year_end"] - reading.year) % 100
-        if "century" in whole:
-            reading.year = year_in_era(whole["century"] * 100 - 50, words.get("era", "ad"))
-        elif reading.year is not None and "era" in words:
-            reading.year = year_in_era(reading.year, words["era"])
-        reading.style = words.get("style")
-        if reading.weekday not in range(1, 8):
-            reading.weekday = None
-        reading.part = part if (part := words.get("part", "").upper()) in PARTS_OF_DAY else None
-        reading.timed = "hour" in numbers or "clock" in numbers
-        reading.clock = _clock(numbers, words.get("meridiem"), reading.part) if reading.timed else None
-        reading.amount, reading.unit = numbers.get("amount"), words.get("unit")
-        if reading.unit and "amount" not in captures:
-            reading.amount = 1
-        if words.get("rest_unit") and reading.amount is not None:
-            reading.add_smaller(numbers.get("rest", 0), words["rest_unit"])
-        reading.direction = words["direction"] if words.get("direction") in DIRECTIONS else None
-        reading.grain = next((grain for grain in GRAINS if grain == words.get("grain")), None)
-        reading.since, reading.which, reading.order = words.get("since"), words.get("which"), words.get("order")
-        reading.shift, reading.repeats = whole.get("shift", 0), whole.get("repeats")
-        reading.counts_from = whole.get("counts_from")
-        reading.mod = words.get("mod", "").upper() or None
-        return reading
-
-    def add_smaller(self, amount: float, unit: str) -> None:
-        """Restate "2 h 40 min" in its smaller unit."""
-        for lengths in (DAYS_IN, MONTHS_IN):
-            if self.unit and self.unit in lengths and unit in lengths and self.amount is not None:
-                self.amount, self.unit = round(self.amount * lengths[self.unit] / lengths[unit], 6) + amount, unit
+        parts: dict[str, Any] = {name: it for name in captures if (it := _checked(name, captures[name])) is not None}
+        if "ymd" in parts:
+            parts["year"], rest = divmod(parts.pop("ymd"), 10000)
+            parts["month"], parts["day"] = divmod(rest, 100)
+        if "year" in parts and "year_end" in parts:
+            parts["year"] += (parts["year_end"] - parts["year"]) % 100
+        if "century" in parts:
+            parts["year"] = year_in_era(parts["century"] * 100 - 50, parts.get("era", "ad"))
+        elif "year" in parts and "era" in parts:
+            parts["year"] = year_in_era(parts["year"], parts["era"])
+        if "hour" in parts or "clock" in parts:
+            parts["timed"], parts["clock"] = True, _clock(parts)
+        if "unit" in parts and "amount" not in captures:
+            parts["amount"] = 1
+        for lengths in (DAYS_IN, MONTHS_IN) if "rest_unit" in parts and "amount" in parts else ():
+            if parts.get("unit") in lengths and (smaller := parts["rest_unit"]) in lengths:  # "2 h 40 min"
+                amount = round(parts["amount"] * lengths[parts["unit"]] / lengths[smaller], 6)
+                parts["amount"], parts["unit"] = amount + parts.get("rest", 0), smaller
+        return cls(**{name: parts[name] for name in parts if name in cls.__dataclass_fields__})
 
     @property
     def hour(self) -> int | None:
         """Its hour on the 24-hour clock."""
         return None if self.clock is None else self.clock // 60
-
-    @property
-    def is_count(self) -> bool:
-        """Whether it numbers the days from a landmark, as "hospital day 3" does."""
-        return self.unit is not None and self.since not in (None, NOW) and self.direction is None
 
     @property
     def is_today(self) -> bool:
@@ -120,19 +112,7 @@ class Reading:
         last_night = self.since == NOW and self.direction == BEFORE and self.amount == 1 and self.part in ("EV", "NI")
         return last_night or (self.is_today and self.part == "MO")
 
-    @property
-    def names_calendar(self) -> bool:
-        """Whether it names a year, a month, a day of the month or a weekday."""
-        return bool(self.year is not None or self.month or self.day or self.weekday or self.feast)
-
-    @property
-    def names_month(self) -> bool:
-        """Whether its month is known without an anchor."""
-        return bool(self.month or self.feast)
-
-    @property
-    def form(self) -> Form:
-        """What it most needs from an anchor."""
+    def _form(self) -> Form:
         if self.year is not None:
             return "full"
         if self.names_month:
@@ -143,11 +123,7 @@ class Reading:
             return "count" if self.is_count else "offset"
         return "clock" if self.timed else "part" if self.part else "unknown"
 
-    @property
-    def precision(self) -> Grain:
-        """How finely its value is written."""
-        if self.grain:
-            return self.grain
+    def _precision(self) -> Grain:
         if self.day or self.weekday or self.feast or self.timed or self.part:
             return "day"
         if self.month or self.unit == "month":
@@ -170,10 +146,23 @@ def days_between(start: Reading, end: Reading) -> int | None:
     return days + (end.year - start.year) * 365 if end.year and start.year else (days + 182) % 365 - 182
 
 
-def _clock(numbers: Mapping[str, float], meridiem: str | None, part: str | None) -> int | None:
-    hour, minute = int(numbers.get("hour", 0)), int(numbers.get("minute", 0))
-    if "clock" in numbers:
-        digits = numbers["clock"]
+def _checked(name: str, value: Value) -> Value | None:
+    if name in _WORDS:
+        word = str(value).upper() if name in ("part", "mod") else str(value).lower()
+        return word if not _WORDS[name] or word in _WORDS[name] else None
+    if isinstance(value, str) or abs(value) >= _LARGEST_NUMBER or (name == "weekday" and not 1 <= value < 8):
+        return None
+    return value if name in ("amount", "rest", "clock") else int(value)
+
+
+def _clock(parts: Mapping[str, Any]) -> int | None:
+    hour, minute, meridiem, part = (
+        parts.get("hour", 0),
+        parts.get("minute", 0),
+        parts.get("meridiem"),
+        parts.get("part"),
+    )
+    if (digits := parts.get("clock")) is not None:
         hour, minute = divmod(digits if isinstance(digits, int) else round(digits * 100), 100)
     if meridiem is None and part and hour:
         meridiem = "am" if part == "MO" or (part == "NI" and not 6 <= hour < 12) else "pm"

@@ -3,21 +3,14 @@
 from tr_engine.language.words import engine_words
 from tr_engine.times import context
 from tr_engine.times.expression import Expression
-from tr_engine.times.landmarks import ADMISSION, BIRTH, DISCHARGE, REGIMEN, SURGERY, WRITING
-from tr_engine.times.reading import BEFORE, NOW, days_between
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, REGIMEN, SURGERY, WRITING
+from tr_engine.times.reading import BEFORE, days_between
 
-PASSING_LEAD = engine_words("PassingLead", 'Words before a date that is named only in passing: "the 1990 census".')
+SOURCE_LEAD = engine_words("SourceLead", "Words before a date that only tells which thing is meant.")
 
 #: The fact `t.discourse_role` describes each.
-SCENE, STEP, FLASHBACK, PLAN, REMARK, PASSING, IDLE = ROLES = (
-    "scene",
-    "step",
-    "flashback",
-    "plan",
-    "remark",
-    "passing",
-    "idle",
-)
+ROLES = ("scene", "step", "flashback", "plan", "remark", "passing", "idle")
+SCENE, STEP, FLASHBACK, PLAN, REMARK, PASSING, IDLE = ROLES
 
 #: In the course of a stay, a date this long before it, or any after it, is only a remark.
 _DAYS_ASTRAY = 14
@@ -32,24 +25,22 @@ def role_of(time: Expression, told: Expression | None, year: Expression | None, 
         return REMARK if reading.form == "weekday" else IDLE
     if time.tense == context.FUTURE and not time.dates:
         return PLAN
-    if reading.since == REGIMEN or reading.style in ("decade", "century"):
+    if reading.since == REGIMEN:
         return PASSING
     if context.is_background(note, token):
         return REMARK
     outside = structure.days_outside_stay(time) if structure.is_summary and reading.day and not key_day else None
     looks_back = _looks_back(time, year, admitted) if outside is None else outside < 0
-    astray = outside and not -_DAYS_ASTRAY <= outside <= 1 and not time.dates and structure.in_course(token)
-    if astray and not (told and told.role == FLASHBACK):
+    if outside and not -_DAYS_ASTRAY <= outside <= 1 and not time.dates and structure.in_course(token):
         return REMARK
     if key_day or context.opens_sentence(note, token):
         return FLASHBACK if looks_back else SCENE
-    if told and told.end and not context.sentences_apart(note, told.first, token):
+    if told and told.end and not note.sentences_apart(told.first, token):
         before = note.tokens.lower[max(told.last, token - _LONGEST_BRACKET) : token]
-        if looks_back or context.follows(note, token, context.SOURCE_LEAD) or before.count("(") > before.count(")"):
+        if looks_back or note.follows_word(SOURCE_LEAD, token) or before.count("(") > before.count(")"):
             return PASSING
     if not looks_back:
-        led = reading.precision != "day" and reading.names_calendar and context.follows(note, token, PASSING_LEAD)
-        return REMARK if led or (reading.precision == "year" and year is None) else STEP
+        return REMARK if reading.precision == "year" and year is None else STEP
     if reading.precision == "day" and (reading.since or SURGERY in time.dates) and not structure.in_course(token):
         return FLASHBACK
     return PASSING if context.is_pluperfect(note, token) and not reading.since else REMARK
@@ -62,8 +53,6 @@ def _looks_back(time: Expression, year: Expression | None, admitted: Expression 
     if reading.direction == BEFORE:
         # "The day before discharge" and "yesterday" are days of the stay like any other.
         return not (side == DISCHARGE and (reading.since == DISCHARGE or reading.is_spoken_day))
-    if reading.since == BIRTH:
-        return structure.is_report and bool(admitted) and not any(it.time for it in structure.by_kind.get(BIRTH, []))
     if reading.form == "weekday":
         return structure.is_summary and side == ADMISSION and not time.dates
     if year and reading.year and reading.year < (year.reading.year or 0):
@@ -74,7 +63,6 @@ def _looks_back(time: Expression, year: Expression | None, admitted: Expression 
         if (today and not structure.is_report) or (admitted and admitted.reading.precision == "day" and coarse):
             return True
     last = admitted or year
-    if not (last and reading.month and reading.since != NOW) or (days_between(last.reading, reading) or 0) >= 0:
+    if not (last and reading.month) or (days_between(last.reading, reading) or 0) >= 0:
         return False
-    before_header = side == ADMISSION and reading.day is not None
-    return before_header or context.is_pluperfect(structure.note, time.first)
+    return side == ADMISSION or context.is_pluperfect(structure.note, time.first)

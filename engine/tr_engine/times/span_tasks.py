@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
 
+_COUNTED_FROM = ("delivery", "transplant", "cycle", "injury")
+
 
 class TimeTask(SpanTask):
     """Finds dates, clock times, durations and frequencies."""
@@ -34,9 +36,7 @@ class TimeTask(SpanTask):
     def __init__(self) -> None:
         super().__init__()
         self.facts.extends = [match_facts.MATCH_FACTS]
-        self.capture(
-            "amount", "number", 'How many units. Words, such as "several", make it unknown; left out, it is 1.'
-        )
+        self.capture("amount", "number", 'How many units. Words such as "several" make it unknown; left out, it is 1.')
         self.capture("unit", "label", "The unit of `amount`.", UNITS)
         self.capture("rest", "number", 'A further amount in a smaller unit, as in "2 h 40 min".')
         self.capture("rest_unit", "label", "The unit of `rest`.", UNITS)
@@ -117,19 +117,7 @@ class LandmarkTask(SpanTask):
     """Finds what other times are counted from. A rule may give a kind of its own, for `since` to name."""
 
     name = "landmark"
-    labels = (
-        ADMISSION,
-        DISCHARGE,
-        STAY,
-        WRITING,
-        SIGNATURE,
-        SURGERY,
-        BIRTH,
-        "delivery",
-        "transplant",
-        "cycle",
-        "injury",
-    )
+    labels = (ADMISSION, DISCHARGE, STAY, WRITING, SIGNATURE, SURGERY, BIRTH, *_COUNTED_FROM)
     per_profile = True
 
     def __init__(self) -> None:

@@ -1,45 +1,20 @@
 """How a note is built: its genre, the dates in its header, and the day that each part of it speaks from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from tr_engine.analysis.note import Note
+from tr_engine.analysis.sections import PLAIN
 from tr_engine.document import Time
 from tr_engine.language.words import engine_words
-from tr_engine.times import phases
-from tr_engine.times.context import (
-    in_one_paragraph,
-    is_among_plans,
-    is_background,
-    is_labelled,
-    is_pluperfect,
-    next_paragraph,
-    sentences_apart,
-)
+from tr_engine.times import context, phases
+from tr_engine.times import landmarks as kinds
 from tr_engine.times.expression import Expression
-from tr_engine.times.landmarks import (
-    ADMISSION,
-    BEDSIDE,
-    COURSE,
-    CUE,
-    DISCHARGE,
-    EVENT,
-    HINT,
-    LABEL,
-    MENTION,
-    ONSET,
-    SIGNATURE,
-    SUMMARY,
-    SURGERY,
-    WRITING,
-    Landmark,
-    latest,
-)
+from tr_engine.times.landmarks import ADMISSION, DISCHARGE, LABEL, SUMMARY, SURGERY, WRITING, Landmark, latest
 from tr_engine.times.partial_date import PartialDate
 from tr_engine.times.phases import phase_at
 from tr_engine.times.reading import AFTER, BEFORE, NOW, Reading, days_between
 
-OWN_STAY = engine_words("OwnStay", "Words that make a stay the writer's own.")
 ONE_DAY_COURSE = engine_words("OneDayCourse", 'Words that open the heading of a course that is no stay: "ED course".')
 OPERATION_IS_ALSO = engine_words("OperationIsAlso", "Operations, under the other kind of landmark that each is.")
 
@@ -48,8 +23,7 @@ GENRES = (SUMMARY, REPORT, DAILY)
 
 _LATER_VISIT = "later_visit"
 _OPENING_SENTENCES, _SENTENCES_AT_THE_TOP = 3, 7
-_DAYS_TO_DICTATE, _SENTENCES_OF_A_DAY = 3, 2
-_MOST_LISTED, _LONGEST_LABEL = 12, 6
+_SENTENCES_OF_A_DAY, _MOST_LISTED, _WORDS_BEFORE_A_STAMP = 2, 12, 2
 _ENDS = (ADMISSION, DISCHARGE)
 
 
@@ -69,35 +43,47 @@ class Structure:
         #: Whether it speaks from a day of its own, named or not.
         self.is_visit = _LATER_VISIT in self.by_kind or any(it.direction != AFTER for it in spoken)
         self._course_heading = self._find_course_heading()
-        titled = SUMMARY in self.by_kind and not (spoken and self._speaks_after_stay())
+        #: Whether a heading opens the account of the stay.
+        self.has_course = self._course_heading is not None
         #: Whether it looks back over a stay.
-        self.is_summary = DISCHARGE in self.fields or titled or self.has_course or self._tells_stay(bool(spoken))
-        if self.is_summary:
+        titled = DISCHARGE in self.fields or SUMMARY in self.by_kind or self.has_course
+        self.is_summary = titled or self._tells_stay(bool(spoken))
+        if self.is_summary and not (spoken and WRITING in self.fields):
             self._promote_opening()
-        headed = any(kind in self.fields for kind in (ADMISSION, WRITING, SURGERY, SIGNATURE))
+        headed = any(kind in self.fields for kind in (ADMISSION, WRITING, SURGERY, kinds.SIGNATURE))
         of_a_day = spoken or headed or (self.written and REPORT not in self.by_kind)
         #: Whether it tells a story from no particular day, as a case report does.
         self.is_report = history or not (of_a_day or self.is_summary)
-
-    @property
-    def has_course(self) -> bool:
-        """Whether a heading opens the account of the stay."""
-        return self._course_heading is not None
 
     @cached_property
     def course_start(self) -> int:
         """Where the stay itself is first told of: at its heading, at the first sign of it, or else in the middle."""
         if self._course_heading:
             return self._course_heading
-        note = self.note
+        note, listed = self.note, {it.time for it in self.operations_listed}
         header = max((it[0].position for kind, it in self.fields.items() if kind in _ENDS), default=0)
         body = [it for it in self.points if it.first > header]
         told = next((it.first for it in body if not it.dates), len(note.tokens))
-        middle = (header + len(note.tokens)) // 2
-        # What led up to the stay is told before it, unless that is only a glance back from its course.
-        history = max((it.last for it in body if _leads_up(it) and in_one_paragraph(note, told, it.first)), default=0)
-        signs = self._signs_of_course(header, told, body)
-        return min([*(it for it in signs if it >= history or history > middle), middle])
+        signs = [it.first for it in self.by_kind.get(kinds.BEDSIDE, []) if it.first > told]
+        signs += [it.first for it in self.by_kind.get(kinds.COURSE, [])]
+        signs += [it.first for it in body if it not in listed and self._is_day_of_stay(it)]
+        second = note.next_paragraph(told)
+        later = (it for it in body if note.in_one_paragraph(second, it.first))
+        if phase_at(note, second) in PLAIN and not any(map(self._leads_up, later)):
+            signs.append(second)
+        return min([*signs, (header + len(note.tokens)) // 2])
+
+    def _is_day_of_stay(self, time: Expression) -> bool:
+        if time.reading.is_count:
+            start = latest(self.by_kind.get(time.reading.since or "", []), time.first)
+            began = self.days_into_stay(start.time) if start and start.time and start.first < time.first else None
+            return not time.dates and time.reading.since != kinds.ONSET and (began or 0) >= -(time.reading.amount or 0)
+        named = bool(self.days_into_stay(time)) and self.days_outside_stay(time) == 0
+        return named and phase_at(self.note, time.first) in (*PLAIN, phases.LEAD_UP)
+
+    def _leads_up(self, time: Expression) -> bool:
+        looks_back = time.reading.direction == BEFORE and time.reading.since in (ADMISSION, NOW)
+        return looks_back or (self.days_into_stay(time) or 0) < 0
 
     def in_course(self, token: int) -> bool:
         """Whether a token lies past the history of a summary."""
@@ -109,14 +95,24 @@ class Structure:
         if phase_at(note, token) == phases.CLOSING:
             return True
         runs_on = self.is_summary and time.reading.form == "weekday" and token <= self._leaving
-        return is_among_plans(note, token) and not (runs_on and in_one_paragraph(note, len(note.tokens) // 3, token))
+        return context.is_among_plans(note, token) and not (
+            runs_on and note.in_one_paragraph(len(note.tokens) // 3, token)
+        )
 
     @cached_property
     def _leaving(self) -> int:
-        admitted = self.fields.get(ADMISSION, [])[:1]
-        header = [it for it in self.fields.get(DISCHARGE, []) if admitted and it.first < self.course_start]
+        header = self.fields.get(DISCHARGE, []) if ADMISSION in self.fields else []
         told = (it.position for it in self.by_kind.get(DISCHARGE, []) if it not in header)
         return min([*told, *(it.first for it in self.points if it.planned), len(self.note.tokens)])
+
+    @cached_property
+    def shows_its_day(self) -> bool:
+        """Whether its text, and not only its date, shows that it is about the day of writing."""
+        framed = WRITING in self.by_kind or kinds.SHIFT in self.by_kind or self.fields or self.is_visit
+        spoken = any(it.planned or it.reading.since == NOW or it.reading.form == "weekday" for it in self.points)
+        clocks = (it.first for it in self.points if it.reading.form == "clock")
+        logged = any(at <= _WORDS_BEFORE_A_STAMP or at == self.note.sentence_at(at)[0] for at in clocks)
+        return bool(framed) or spoken or logged or any(it.name not in PLAIN for it in self.note.sections)
 
     @cached_property
     def mornings(self) -> dict[Expression | None, int]:
@@ -125,17 +121,14 @@ class Structure:
 
     def undated_between(self, earlier: Expression, later: Expression) -> tuple[str, ...]:
         """The kinds of landmark that take place between two times with no date, and not in the first one's wake."""
-        note, found = self.note, []
-        for kind, landmarks in self.by_kind.items():
-            step = latest(landmarks, later.first)
-            if step and not step.time and step.role in (EVENT, CUE) and earlier.last <= step.first < later.first:
-                apart = sentences_apart(note, earlier.first, step.first) > (
-                    0 if kind == DISCHARGE else _SENTENCES_OF_A_DAY
-                )
-                found += (
-                    [kind] if apart and not (is_background(note, step.first) or is_pluperfect(note, step.first)) else []
-                )
-        return tuple(found)
+        steps = (latest(landmarks, later.first) for landmarks in self.by_kind.values())
+        undated = (it for it in steps if it and not it.time and it.role in (kinds.EVENT, kinds.CUE))
+        return tuple(
+            it.kind
+            for it in undated
+            if earlier.last <= it.first < later.first
+            and self.note.sentences_apart(earlier.first, it.first) > _SENTENCES_OF_A_DAY * (it.kind != DISCHARGE)
+        )
 
     def field(self, kind: str, token: int) -> Expression | None:
         """The date in the latest header field of a kind, or in the first if none precedes the token."""
@@ -150,7 +143,7 @@ class Structure:
         if self.written or DISCHARGE in self.fields:
             return self.written
         operated = None if ADMISSION in self.fields else self.field(SURGERY, token)
-        return operated or self.field(SIGNATURE, token)
+        return operated or self.field(kinds.SIGNATURE, token)
 
     def viewpoint(self, token: int) -> tuple[str, Expression | None]:
         """The day that the note speaks from at a token."""
@@ -179,9 +172,9 @@ class Structure:
         kind, token = landmark.kind, landmark.first
         stated = landmark.which and self._namesakes.get((kind, landmark.which))
         if not (stated or landmark.again):
-            also = kind == SURGERY and self.note.pack.words(OPERATION_IS_ALSO).get((landmark.which or "").lower())
+            also = kind == SURGERY and self.note.pack.words(OPERATION_IS_ALSO).get(landmark.which or "")
             stated = self.field(kind, token) or self._namesakes.get((kind, None)) or self.field(str(also), token)
-        return stated if stated and landmark.role != MENTION and not is_background(self.note, token) else None
+        return stated if stated and not context.is_background(self.note, token) else None
 
     @cached_property
     def operations_listed(self) -> list[Landmark]:
@@ -193,15 +186,14 @@ class Structure:
         time, token = operation.time, operation.first
         if not (time and time.reading.month and time.reading.day) or self.days_outside_stay(time):
             return False
-        at_top = sentences_apart(self.note, 0, token) <= _SENTENCES_AT_THE_TOP
-        jotted = at_top and operation.role == MENTION and is_labelled(self.note, token)
+        jotted = operation.role == kinds.MENTION and self.note.sentence_number(token) <= _SENTENCES_AT_THE_TOP
         return jotted or phase_at(self.note, token) == phases.OPERATING
 
     def _file(self, landmark: Landmark) -> None:
         kind, time = landmark.kind, landmark.time
         self.by_kind.setdefault(kind, []).append(landmark)
         # A date at the head of a line dates its entry, except in a note whose header gives its day.
-        outranked = landmark.role == HINT and any(it.role == LABEL for it in self.fields.get(kind, [])[:1])
+        outranked = landmark.role == kinds.HINT and any(it.role == LABEL for it in self.fields.get(kind, [])[:1])
         if time and (not time.reading.unit and not outranked if kind == WRITING else landmark.role == LABEL):
             self.fields.setdefault(kind, []).append(landmark)
         if landmark.has_day and landmark.which:
@@ -221,27 +213,19 @@ class Structure:
                 return section.first if finished or all(it > section.first for it in daily) else None
         return None
 
-    def _speaks_after_stay(self) -> bool:
-        """Whether its "today" lies days after the only stay that it tells of, whatever its title says."""
-        ends = [it.time for it in self.by_kind.get(DISCHARGE, []) if it.time and it.time.reading.names_month]
-        if not (ends and (today := self.field(WRITING, 0) or self.written)) or ADMISSION in self.fields:
-            return False
-        return (days_between(ends[-1].reading, today.reading) or 0) > _DAYS_TO_DICTATE
-
     def _tells_stay(self, says_today: bool) -> bool:
         """Whether the opening dates both ends of a stay, and the note is not of some later day."""
         note, (start, end) = self.note, map(self._first_dated, _ENDS)
-        if not (start and end and end.time) or sentences_apart(note, start.first, end.first) not in (0, 1):
+        if not (start and end and end.time) or note.sentences_apart(start.first, end.first) not in (0, 1):
             return False
         if (left := end.time.reading).since == NOW:
-            return left.amount == 0
-        if _LATER_VISIT in self.by_kind or sentences_apart(note, 0, start.first) > _OPENING_SENTENCES:
+            return left.is_today
+        if _LATER_VISIT in self.by_kind or note.sentences_apart(0, start.first) > _OPENING_SENTENCES:
             return False
         if writing := self.field(WRITING, 0) or self.written:
             # Their numbers may yet turn out to stand day first.
             return {writing.reading.month, writing.reading.day} == {left.month, left.day}
-        ours = any(word in note.pack.words(OWN_STAY) for word in note.tokens.lower[start.first : start.last])
-        return not says_today or ours or any(it.time and it.time.reading.since == NOW for it in self.by_kind[DISCHARGE])
+        return not says_today or any(it.time and it.time.reading.since == NOW for it in self.by_kind[DISCHARGE])
 
     def _first_dated(self, kind: str) -> Landmark | None:
         return next((it for it in self.by_kind.get(kind, []) if it.has_day), None)
@@ -250,50 +234,11 @@ class Structure:
         """A summary whose first lines date the stay in prose needs no header."""
         for kind in (it for it in _ENDS if it not in self.fields):
             first, admitted = self._first_dated(kind), self.fields.get(ADMISSION)
-            if not (first and first.time) or first.time.reading.unit or first.again:
+            if not (first and first.time) or first.time.reading.unit:
                 continue
             start, reach = (admitted[0].first if admitted else 0, 1) if kind == DISCHARGE else (0, _OPENING_SENTENCES)
-            opens = sentences_apart(self.note, start, first.first) <= reach
-            if opens and (first.time.reading.names_month or admitted) and not is_background(self.note, first.first):
+            if self.note.sentences_apart(start, first.first) <= reach:
                 first.role, self.fields[kind] = LABEL, [first]
-
-    def _signs_of_course(self, header: int, told: int, body: Sequence[Expression]) -> Iterator[int]:
-        """Where the patient arrives after the opening or is examined, where care begins, and days of the stay."""
-        note, listed = self.note, {it.time for it in self.operations_listed}
-        for it in self.by_kind.get(ADMISSION, []):
-            late = it.first > told or sentences_apart(note, header, it.first) > _OPENING_SENTENCES
-            if late and not it.time and it.role != MENTION:
-                yield it.first
-        yield from (it.first for it in self.by_kind.get(BEDSIDE, []) if it.first > told)
-        yield from (it.first for it in self.by_kind.get(COURSE, []))
-        for time in body:
-            if time.reading.since == ADMISSION and time.reading.amount == 0 and time.first > told:
-                yield time.last
-            named = self.days_into_stay(time) and self.days_outside_stay(time) == 0 and time not in listed
-            named = named and phase_at(note, time.first) in (*phases.PLAIN, phases.LEAD_UP)
-            operated = time.reading.form == "weekday" and SURGERY in time.dates and not time.reading.direction
-            if named or operated or self._numbers_stay(time):
-                yield time.first
-        second = next_paragraph(note, told)
-        # A history has no subheadings, so a labelled paragraph after it is the first problem of the stay.
-        labelled = note.section_at(second).first < second and ":" in note.tokens.lower[second : second + _LONGEST_LABEL]
-        if phase_at(note, second) in (*phases.PLAIN, phases.LEAD_UP if labelled else phases.UNHEADED):
-            later = (it for it in body if in_one_paragraph(note, second, it.first))
-            if not any(_leads_up(it, NOW) or (self.days_into_stay(it) or 0) < 0 for it in later):
-                yield second
-
-    def _numbers_stay(self, time: Expression) -> bool:
-        """Whether it is a count of this stay's days, and not of an illness or an operation that came before it."""
-        reading = time.reading
-        if not reading.is_count or time.dates or reading.since == ONSET:
-            return False
-        start = latest(self.by_kind.get(reading.since or "", []), time.first)
-        told = start.time if start and start.position <= time.first else None
-        return not (told and (self.days_into_stay(told) or 0) + (reading.amount or 0) < 0)
-
-
-def _leads_up(time: Expression, *also: str) -> bool:
-    return time.reading.direction == BEFORE and time.reading.since in (ADMISSION, *also)
 
 
 def _outside_date(note: Note) -> Expression | None:

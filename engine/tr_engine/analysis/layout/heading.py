@@ -3,10 +3,8 @@
 import re
 
 from tr_engine.analysis.note import Note
+from tr_engine.analysis.sections import PLAIN
 from tr_engine.language.words import engine_words
-from tr_engine.times.phases import (
-    PLAIN,
-)
 
 PROSE_LEAD = engine_words("ProseLead", 'Words before a date that make a line prose, and no row of fields: "on".')
 
