@@ -32,6 +32,17 @@ LAST_VALUE = {
     ),
     "a daily note names only its operation's day": ("Date: 5/9/2021\n\nNew liver 5/4. He ate on POD 2.", "2021-05-06"),
     "a count with nothing done stays unknown": ("Seen on 3/4/2020 for a cough. He ate on POD 2.", "XXXX-XX-XX"),
+    "a range runs into the next month": (STAY + "He had a rash from April 24 to the 3rd.", "2021-05-03"),
+    "a stay of two months is read as written": ("Admit date: 1/4/2021\nDischarge date: 3/4/2021", "2021-03-04"),
+    "but not in a British note": ("Admit date: 1/4/2021\nDischarge date: 3/4/2021\nGP to check.", "2021-04-03"),
+    "a story goes on past the day of a visit": (
+        "Seen on 3/4/2021 for pain that began two days earlier. The next day it was gone.",
+        "2021-03-05",
+    ),
+    "a look back dates no later admission": (
+        "Date: 5/9/2021\nHe fell a year ago. He was admitted for a repair. He ate on hospital day 2.",
+        "XXXX-XX-XX",
+    ),
     "a row of unknown fields": ("Opened 5/4/2021. Closed 5/14/2021.\n\nHe ate on hospital day 3.", "2021-05-06"),
     "a visitor's arrival is no admission": (
         STAY + "Course: He bled on 5/8. Surgery was consulted. He was scoped the next day.",
@@ -67,9 +78,9 @@ LAST_VALUE = {
     "a log of time stamps": ("5/4/2021 2300 Resting well.\n5/5/2021 0615 He fell yesterday.", "2021-05-04"),
     "a past date is not months ahead": ("Date: 8/6/2021\n\nAdmitted 7/27. Thin since April 4.", "2021-04-04"),
     "a count gives the day of writing": ("POD 3 colectomy (9/13/2010)\nVomited yesterday.", "2010-09-15"),
-    "a summary opens with its admission": (
+    "an opening date is not taken for the admission": (
         "Discharge summary\n\nOn October 9, 2004 he collapsed. He woke on the second hospital day.",
-        "2004-10-10",
+        "XXXX-XX-XX",
     ),
     "a service between verb and date": (
         "He was admitted to the renal service on 3/2/2016. He was dialysed on hospital day 3.",

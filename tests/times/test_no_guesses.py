@@ -16,7 +16,8 @@ LAST_VALUE = {
     ),
     "a drug that it does start": ("Meropenem was started on 3/2. He itched on day 4 of meropenem.", "2024-03-05"),
     "a day of a cycle": ("Cycle 2 began on 3/4. She was sick on C2D3.", "2024-03-06"),
-    "an hour in a day's own note": ("Potassium was low at 0600 and was replaced.", "2024-03-14T06:00"),
+    "an hour in a day's own note": ("Potassium was low at 0600.\nPlan: replace it.", "2024-03-14T06:00"),
+    "an hour in a story of no one day": ("He came out in hives. He was given adrenaline at 14:30.", "XXXX-XX-XXT14:30"),
     "an hour under a dated heading": ("Events\n3/9: moved to the unit. He tired. Tubed at 16:00.", "2024-03-09T16:00"),
     "yesterday under a dated heading": (
         "Calls\n3/5 - She fell yesterday.\n3/7 - No answer.\n3/9 - Well today.",

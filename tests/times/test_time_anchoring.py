@@ -84,7 +84,7 @@ def test_the_count_in_a_daily_note_is_today(values):
         ("He fell on 11/22/2007. Seen 11/30/2007. Dizzy two days before the fall.", "two days before", "2007-11-20"),
         (
             "Cefazolin was started on 8/22/2011. Seen 8/23/2011. Rash on day 4 of cefazolin.",
-            "day 4 of cefazolin",
+            "day 4",
             "2011-08-25",
         ),
     ],

@@ -55,9 +55,13 @@ def bounds_of(time: Expression) -> Iterator[Bound]:
         if structure.in_course(token) and not reading.names_month:
             if time.tense == context.PAST or not context.is_among_plans(note, token):
                 yield Bound(STAY, Anchor(last), most=0)
-        # A story may go on past a day that is itself told in the past tense: "Seen on 3/4. The next day ...".
-        elif _has_happened(time) and not reading.part and (reading.direction != AFTER or last.tense != context.PAST):
+        elif _has_happened(time) and not reading.part and not _goes_on_from(last, time):
             yield Bound(PAST, Anchor(last), most=leeway)
+
+
+def _goes_on_from(day: Expression, time: Expression) -> bool:
+    """A story may go on past a day that is itself told in the past tense: "Seen on 3/4. The next day ..."."""
+    return time.reading.direction == AFTER and day.tense == context.PAST and day.first < time.first
 
 
 def _has_happened(time: Expression) -> bool:
