@@ -8,7 +8,12 @@ from pathlib import Path
 
 from tr_engine.locations import SHIPPED_PARSER, cache_folder
 
-REQUIREMENTS = {"openmed": "openmed==3.1.0", "timexy": "timexy==0.1.3", "spacy": f"spacy=={version('spacy')}"}
+REQUIREMENTS = {
+    "openmed": "openmed==3.1.0",
+    "timexy": "timexy==0.1.3",
+    "medspacy": "medspacy==1.3.1",
+    "spacy": f"spacy=={version('spacy')}",
+}
 
 
 def peer_command(peer: str, environment: Path | None, notes: Path) -> list[str]:

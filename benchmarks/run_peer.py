@@ -1,6 +1,6 @@
 """Run one peer on a JSON Lines file, inside the peer's own environment.
 
-python benchmarks/run_peer.py openmed|timexy|spacy NOTES [MODEL_FOLDER]
+python benchmarks/run_peer.py openmed|timexy|medspacy|spacy NOTES [MODEL_FOLDER]
 """
 
 import json
@@ -23,6 +23,15 @@ def timexy(texts: Iterable[str]) -> int:
     nlp = spacy.blank("en")
     nlp.add_pipe("timexy")
     return sum(len(nlp(text).ents) for text in texts)
+
+
+def medspacy(texts: Iterable[str]) -> int:
+    """How many tokens medspaCy's default pipeline reads. It has no rules for events or dates."""
+    from loguru import logger
+    from medspacy import load
+
+    logger.remove()  # its sentence splitter logs every sentence
+    return sum(map(len, load().pipe(texts)))
 
 
 def spacy(texts: Iterable[str], model: str) -> int:

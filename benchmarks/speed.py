@@ -1,4 +1,4 @@
-"""Our speed, start-up and memory beside openmed, timexy and the bare spaCy parser, as a Markdown table.
+"""Our speed, start-up and memory beside openmed, timexy, medspaCy and the bare spaCy parser, as a Markdown table.
 
 python benchmarks/speed.py DATA [--quick] [--rows times whole ...] [--env openmed=FOLDER]
 """
@@ -16,6 +16,9 @@ from typing import Any
 from bench import Bench, Cost, our_command
 from peers import REQUIREMENTS
 
+from tr_engine import Corpus
+from tr_engine.locations import SHIPPED_CORPUS
+
 NAMES = {"times": "`--only times`", "whole": "the whole job", "spacy": "the bare parser"}
 AWKWARD_NOTES: dict[str, Callable[[int], str]] = {
     "lines of a lab table": lambda count: "".join(
@@ -26,8 +29,8 @@ AWKWARD_NOTES: dict[str, Callable[[int], str]] = {
     'times "the next day"': lambda count: "Admitted on 3/4/2020. " + "The next day she had pain. " * count,
 }
 
-#: The measure, its target, the ratios by wall time and by CPU time, and the figures behind them.
-Row = tuple[str, str, str, str, str]
+#: The measure, the ratios by wall time and by CPU time, and the figures behind them.
+Row = tuple[str, str, str, str]
 
 
 @dataclass
@@ -41,31 +44,38 @@ class Rows:
 
     def __post_init__(self) -> None:
         self.notes = [it["text"] for it in _records(self.data / "mtsamples.jsonl")][:: self.shrink]
+        self.charts = [note.text for note in Corpus.load(SHIPPED_CORPUS).documents if note.id.startswith("ehr-")]
+        self.charts += [note.text for chart in Corpus.load(SHIPPED_CORPUS).charts for note in chart.notes]
 
     def times(self) -> Iterator[Row]:
-        yield self._speeds("times", "openmed", "1.25 or more")
-        yield self._speeds("times", "timexy", "")
+        yield from self._speeds("times", "openmed")
+
+    def timexy(self) -> Iterator[Row]:
+        yield from self._speeds("times", "timexy")
 
     def whole(self) -> Iterator[Row]:
-        yield self._speeds("whole", "spacy", "0.5 or more")
+        yield from self._speeds("whole", "spacy")
+
+    def medspacy(self) -> Iterator[Row]:
+        yield from self._speeds("whole", "medspacy")
 
     def jobs(self) -> Iterator[Row]:
         one, two = (self.bench.net(program, self.notes) for program in ("whole", "two jobs"))
         same = "the same" if self.bench.output("whole") == self.bench.output("two jobs") else "DIFFERENT"
         figures = f"{two.wall:.1f} s against {one.wall:.1f} s; {same} output; {two.memory:.0f} MB a worker"
-        yield "speed of `--jobs 2` against `--jobs 1`", "1.6 or more", _ratios(one, two)[0], "", figures
+        yield "speed of `--jobs 2` against `--jobs 1`", _ratios(one, two)[0], "", figures
 
     def start(self) -> Iterator[Row]:
-        for program, peer, target in (("times", "openmed", "1 or less"), ("whole", "spacy", "")):
+        for program, peer in (("times", "openmed"), ("whole", "spacy")):
             theirs, measure = self.bench.cost(peer), f"start-up of {NAMES[program]} against {NAMES.get(peer, peer)}"
-            yield _comparison(measure, target, self.bench.cost(program), theirs)
-            yield _comparison("the same, with an empty cache", target, self.bench.first_start(program), theirs)
+            yield _comparison(measure, self.bench.cost(program), theirs)
+            yield _comparison("the same, with an empty cache", self.bench.first_start(program), theirs)
 
     def many(self) -> Iterator[Row]:
         for program, few, many in (("times", self.notes, self.notes * 10), ("whole", self.notes[::10], self.notes)):
             small, large = self.bench.net_in_turns((program, few), (program, many))
             measure = f"{len(many):,} notes against {len(few):,}, {NAMES[program]}"
-            yield _comparison(measure, "memory flat, under 1 GB", large, small)
+            yield _comparison(measure, large, small)
 
     def long(self) -> Iterator[Row]:
         for program, size in (("times", 100_000 // self.shrink), ("whole", 50_000 // self.shrink)):
@@ -81,19 +91,20 @@ class Rows:
     def training(self) -> Iterator[Row]:
         documents = _records(self.data / "e3c-train.jsonl")[:: self.shrink]
         parsing, once = self.bench.net("spacy", [it["text"] for it in documents]), self._train(documents, 1)
-        yield _comparison("training on e3c-train against parsing it", "60 or less, under 2 GB", once, parsing)
-        yield _comparison("training on ten times as much", "within 4 GB", self._train(documents, 10), once)
+        yield _comparison("training on e3c-train against parsing it", once, parsing)
+        yield _comparison("training on ten times as much", self._train(documents, 10), once)
 
-    def _speeds(self, program: str, peer: str, target: str) -> Row:
-        ours, theirs = self.bench.net_in_turns((program, self.notes), (peer, self.notes))
-        words = sum(len(text.split()) for text in self.notes)
-        rates = f"{words / ours.wall:,.0f} words a second against {words / theirs.wall:,.0f}"
-        measure = f"speed of {NAMES[program]} against {NAMES.get(peer, peer)}"
-        return measure, target, *_ratios(theirs, ours), f"{rates}; {_memories(ours, theirs)}"
+    def _speeds(self, program: str, peer: str) -> Iterator[Row]:
+        for kind, notes in (("prose", self.notes), ("EHR-style notes", self.charts)):
+            ours, theirs = self.bench.net_in_turns((program, notes), (peer, notes))
+            words = sum(len(text.split()) for text in notes)
+            rates = f"{words / ours.wall:,.0f} words a second against {words / theirs.wall:,.0f}"
+            measure = f"speed of {NAMES[program]} against {NAMES.get(peer, peer)}, on {kind}"
+            yield measure, *_ratios(theirs, ours), f"{rates}; {_memories(ours, theirs)}"
 
     def _growth(self, what: str, program: str, short: str, long: str) -> Row:
         small, large = self.bench.net_in_turns((program, [short]), (program, [long]))
-        return _comparison(f"{what} against a tenth of it, {NAMES[program]}", "12 or less", large, small)
+        return _comparison(f"{what} against a tenth of it, {NAMES[program]}", large, small)
 
     def _train(self, documents: Sequence[dict[str, Any]], copies: int) -> Cost:
         corpus = self.bench.folder / "corpus.jsonl"
@@ -118,8 +129,8 @@ def _memories(one: Cost, other: Cost) -> str:
     return f"{one.memory:,.0f} MB against {other.memory:,.0f}"
 
 
-def _comparison(measure: str, target: str, one: Cost, other: Cost) -> Row:
-    return measure, target, *_ratios(one, other), f"{one.wall:.2f} s against {other.wall:.2f}; {_memories(one, other)}"
+def _comparison(measure: str, one: Cost, other: Cost) -> Row:
+    return measure, *_ratios(one, other), f"{one.wall:.2f} s against {other.wall:.2f}; {_memories(one, other)}"
 
 
 def _environment(text: str) -> tuple[str, Path]:
@@ -145,7 +156,7 @@ def main() -> None:
         rows = Rows(bench, arguments.data, shrink=5 if arguments.quick else 1)
         machine = f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores"
         print(f"{machine}, Python {platform.python_version()}, {len(rows.notes)} notes.\n")
-        print("| Measure | Target | Ratio, wall | Ratio, CPU | Wall time and peak memory |\n|" + " --- |" * 5)
+        print("| Measure | Ratio, wall | Ratio, CPU | Wall time and peak memory |\n|" + " --- |" * 4)
         for group in arguments.rows:
             for row in getattr(rows, group)():
                 print(f"| {' | '.join(row)} |", flush=True)

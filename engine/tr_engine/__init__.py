@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tr_engine.corpora import Corpus
+    from tr_engine.cascade.corpora import Corpus
     from tr_engine.document import Document, Event, Link, Time
     from tr_engine.engine import Engine
     from tr_engine.errors import TrEngineError
@@ -28,7 +28,7 @@ __all__ = [
 
 # Names load on first use, so that importing the package is quick.
 _HOMES = {
-    "Corpus": "corpora",
+    "Corpus": "cascade.corpora",
     "Document": "document",
     "Engine": "engine",
     "Entry": "patients.history",

@@ -10,21 +10,21 @@ from tr_engine import formats
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parsers import load_parser
 from tr_engine.analysis.spacy_parser import DEFAULT_MODEL
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.measuring import measure_changed, renew
 from tr_engine.cascade.model import ARCHITECTURES, Model
+from tr_engine.cascade.pack import Folders, Pack
 from tr_engine.cascade.registry import added_tasks
-from tr_engine.cascade.stage import Stage
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cascade.task import BaseTask
 from tr_engine.chart import Chart
-from tr_engine.corpora import Corpus
 from tr_engine.document import Document
-from tr_engine.errors import InputError, TrEngineError, with_mend
+from tr_engine.errors import InputError
 from tr_engine.events.stage import code_index
 from tr_engine.formats.dates import is_blank, parse_date, unless_placeholder
 from tr_engine.formats.ids import fill_ids
-from tr_engine.pack import Folders, Pack
 from tr_engine.patients.history import PatientTimeline
+from tr_engine.pipeline import Pipeline, check_names
 from tr_engine.runtime import Options, Runtime
 from tr_engine.stages import STAGES
 from tr_engine.support.garbage import rarely_collected
@@ -39,17 +39,8 @@ CorpusLike = str | Path | Corpus | Document | Iterable[Document]
 Day = datetime.date | str | None
 
 
-class Engine:
+class Engine(Pipeline):
     """A rule pack and a model, ready to annotate. It can be shared between threads and sent to a process."""
-
-    def __init__(self, runtime: Runtime, only: str | None = None, section_links: bool = False) -> None:
-        names = [stage.name for stage in STAGES]
-        _check_names("stage", [] if only is None else [only], names)
-        self.runtime = runtime
-        self.only = only
-        self.section_links = section_links
-        self.stages: Sequence[type[Stage]] = STAGES[: names.index(only) + 1] if only else STAGES
-        self.needs_parser = any(stage.needs_parser for stage in self.stages)
 
     @classmethod
     def load(
@@ -153,10 +144,10 @@ class Engine:
         """A new engine, with the parts that the corpora have labels for fitted afresh and the others kept."""
         from tr_engine.cascade.training import Training
 
-        _check_names("architecture", [architecture], ARCHITECTURES)
-        _check_names("layer", layers, sorted(OPTIONAL_LAYERS))
-        _check_names("stage", stages or (), [*(it.name for it in STAGES), *(it.name for it in added_tasks())])
-        _check_names("setting", settings or (), [name for stage in STAGES for name in stage.settings])
+        check_names("architecture", [architecture], ARCHITECTURES)
+        check_names("layer", layers, sorted(OPTIONAL_LAYERS))
+        check_names("stage", stages or (), [*(it.name for it in STAGES), *(it.name for it in added_tasks())])
+        check_names("setting", settings or (), [name for stage in STAGES for name in stage.settings])
         runtime = self.runtime.copy()
         loaded = self.corpora(corpora)
         runtime.model.sources += [corpus.path for corpus in loaded if corpus.path]
@@ -249,39 +240,6 @@ class Engine:
             note.forget_derived()
         return document
 
-    def annotate_notes(self, notes: list[Note]) -> list[Document]:
-        """Run the stages on notes that `runtime.note` made, in place. A parse that a note has already is kept."""
-        if self.needs_parser and self.runtime.parser and (unparsed := [it for it in notes if not it.is_parsed]):
-            for note, parse in zip(unparsed, self.runtime.parser.parse(unparsed), strict=True):
-                note.parse = parse
-        stages = self.runtime.built(("stages", self.only), lambda: [stage(self.runtime) for stage in self.stages])
-        for note in notes:
-            had_links = note.document.has("links")
-            for stage in stages:
-                stage.annotate(note)
-            if self.section_links:
-                self._add_section_links(note, had_links)
-            if note.document.coarse:
-                self._merge_found_labels(note.document)
-            for task in () if self.only else added_tasks():
-                if note.document.extra.get(task.name) in (None, ""):
-                    note.document.extra[task.name] = task.answers(self.runtime, note)
-        return [note.document for note in notes]
-
-    def _add_section_links(self, note: Note, had_links: bool) -> None:
-        from tr_engine.relations.section_links import add_section_links, mark_section_times
-
-        mark_section_times(note)
-        if note.document.has("links") and not had_links:
-            add_section_links(self.runtime, note)
-
-    def _merge_found_labels(self, document: Document) -> None:
-        """A document that declares the merged labels gets no others. The stages work with the finer ones."""
-        relations = self.runtime.pack.settings.relations
-        for link in document.links:
-            if link.source and link.type in relations:
-                link.type = relations[link.type].merge
-
     def _warn_of_other_parsers(self) -> None:
         if not (self.needs_parser and self.runtime.parser):
             return
@@ -289,9 +247,3 @@ class Engine:
         if others := {part.parser for part in self.runtime.model.parts.values() if part.parser not in (None, name)}:
             trained = ", ".join(sorted(map(str, others)))
             notify(f"the model was trained with {trained} and runs with {name}; expect lower accuracy")
-
-
-def _check_names(what: str, given: Iterable[str], known: Sequence[str]) -> None:
-    for name in given:
-        if name not in known:
-            raise TrEngineError(with_mend(f"unknown {what} {name}", name, known))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Cascade
 from tr_engine.cascade.model import Design, Model, Part
+from tr_engine.cascade.pack import Pack
 from tr_engine.cascade.span_task import SpanTask
 from tr_engine.cascade.standings import OPTIONAL_LAYERS, Standing, standings
 from tr_engine.cascade.task import BaseTask, Task
@@ -16,7 +17,6 @@ from tr_engine.document import Document
 from tr_engine.errors import ModelError, TrEngineError, did_you_mean
 from tr_engine.language.rule import Rule
 from tr_engine.language.spans import SpanFinder
-from tr_engine.pack import Pack
 from tr_engine.support.notices import notify
 from tr_learners.linear import Arrays
 

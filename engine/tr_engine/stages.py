@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tr_engine.cascade.registry import register_staged
 from tr_engine.cascade.stage import Stage
 from tr_engine.cascade.task import BaseTask
 from tr_engine.dating.stage import TimelineStage
@@ -11,6 +12,7 @@ from tr_engine.relations.stage import RelationStage
 from tr_engine.times.stage import TimeStage
 
 STAGES: list[type[Stage]] = [TimeStage, EventStage, TimelineStage, RelationStage, PatientStage]
+register_staged(__name__, (task for stage in STAGES for task in stage.tasks))
 
 
 def stage_number(task: BaseTask) -> int:

@@ -13,7 +13,7 @@ from tr_engine.locations import SHIPPED_RULES
 from tr_engine.relations.consistency import FROM_ORIGIN, NoteGraph, by_confidence, day_stretch
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 #: A date; an ISO 8601 day, week, month or year, or XXXX-03-14 where no year is known; or days from the origin.
 When = datetime.date | str | int

@@ -3,7 +3,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from tr_engine.corpora import Corpus
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.document import Document, Event
 from tr_engine.errors import InputError
 from tr_engine.events.word_features import features

@@ -14,7 +14,8 @@ from tr_engine.document import Document, Event, Link, Offset, Origin, Time
 from tr_engine.formats import read_corpus
 from tr_engine.formats.jsonl import to_record
 from tr_engine.formats.labels import MODALITIES, TIME_TYPES
-from tr_engine.formats.writing import FILE_FORMATS, FileWriter, stream_writer
+from tr_engine.formats.writing import FILE_FORMATS, FileWriter
+from tr_engine.views.note_formats import stream_writer
 
 RELATIONS = (
     "SIMULTANEOUS OVERLAP BEFORE AFTER BEFORE_OVERLAP OVERLAP_AFTER DURING DURING_INV BEGINS BEGUN_BY ENDS ENDED_BY"

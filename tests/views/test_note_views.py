@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from tr_engine import Document, Event, Link, Time
 from tr_engine.document import Offset, Origin
 from tr_engine.formats.markup import parse_note
-from tr_engine.formats.writing import Shape, stream_writer
+from tr_engine.formats.writing import Shape
+from tr_engine.views.note_formats import stream_writer
 
 STAY = """[Gout](e1 PROBLEM). [Cough](e2 PROBLEM). [Heparin](e3 TREATMENT 2019-12-30 end=2020-01-02) from
 [12/30](t1 DATE 2019-12-30). [Fell](e4 OCCURRENCE 2019-12-31) [the next day](t2 DATE 2019-12-31 rel).

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 
 from tr_engine import Document, Event
-from tr_engine.formats.writing import stream_writer
 from tr_engine.patients.corrections import read_corrections
+from tr_engine.views.note_formats import stream_writer
 
 HOSTILE = '<script>window.ran = 1</script> <img src="x" onerror="window.ran = 1"> </div></article> &amp; -->'
 

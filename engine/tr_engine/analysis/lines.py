@@ -11,7 +11,7 @@ from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 UNFINISHED = engine_words("Unfinished", "Words that a sentence cannot end on, so a line that ends on one goes on.")
 CONTINUING = engine_words(

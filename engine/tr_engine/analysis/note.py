@@ -14,7 +14,7 @@ from tr_engine.language.tokens import Tokens
 
 if TYPE_CHECKING:
     from tr_engine.analysis.parse import Parse, Parser
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 T = TypeVar("T")
 

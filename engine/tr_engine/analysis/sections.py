@@ -10,7 +10,7 @@ from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 SECTION = engine_words("Section", "Headings, under the name of the section that each opens.")
 SUBHEADING = engine_words("Subheading", "Labels that leave the current section open, under that section's name or any.")

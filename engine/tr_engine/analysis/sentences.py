@@ -15,7 +15,7 @@ from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 COUNTED = engine_words("Counted", 'Words that take a number, so that "day 2." starts no list item.')
 

@@ -16,7 +16,7 @@ from tr_engine.analysis.universal import Conversion, universal_pos
 from tr_engine.errors import SetupError
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 # Bounds on memory: the words parsed at once, and the spellings that are remembered.
 _BATCH_WORDS = 2_000

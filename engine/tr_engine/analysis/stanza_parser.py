@@ -14,7 +14,7 @@ from tr_engine.errors import SetupError
 
 if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 DEFAULT_PACKAGE = "default"
 

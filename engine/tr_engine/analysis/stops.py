@@ -7,7 +7,7 @@ from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 ABBREVIATION = engine_words("Abbreviation", "Words written with a full stop, by when that stop also ends a sentence.")
 OPENER = engine_words("SentenceOpener", "Usual first words of a sentence, by whether they are one in capitals too.")

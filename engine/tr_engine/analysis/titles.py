@@ -9,7 +9,7 @@ from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 HEADING_MODIFIER = engine_words("HeadingModifier", "Words that may stand before any heading.")
 HEADING_TAIL = engine_words("HeadingTail", 'Words that start a remark after any heading: "as of".')

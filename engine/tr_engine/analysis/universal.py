@@ -6,7 +6,7 @@ from tr_engine.analysis.parse import ROOT
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 TEMPORAL_NOUN = engine_words("TemporalNoun", "Nouns of time, which modify a verb without a preposition (obl:tmod).")
 COMPLEX_PREPOSITION = engine_words("ComplexPreposition", "Prepositions of two words, which the parse treats as one.")

@@ -11,8 +11,9 @@ from pathlib import Path
 from tr_engine.document import Document
 from tr_engine.errors import TrEngineError
 from tr_engine.formats import ReadOptions
-from tr_engine.formats.writing import FILE_FORMATS, FileWriter, Shape, StreamWriter, stream_writer
+from tr_engine.formats.writing import FILE_FORMATS, FileWriter, Shape, StreamWriter
 from tr_engine.support.display import wants_colour
+from tr_engine.views.note_formats import stream_writer
 
 _BY_SUFFIX = {
     ".txt": "table",

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Raw, Struct, msgpack
 
 from tr_engine.analysis.parsers import parser_version
+from tr_engine.cascade.pack import Pack
 from tr_engine.cascade.registry import all_tasks
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cascade.task import BaseTask
@@ -20,7 +21,6 @@ from tr_engine.document import Document
 from tr_engine.language.facts import Fact
 from tr_engine.language.rule import Rule
 from tr_engine.language.words import WordList
-from tr_engine.pack import Pack
 from tr_engine.runtime import Runtime
 from tr_engine.support import cache
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tr_engine.cascade.pack_settings import ADDING_UP, format_of, named_paths
 from tr_engine.errors import TrEngineError
+from tr_engine.language.settings_file import SettingsFile
 from tr_engine.language.source import Mistake, RuleFile
 from tr_engine.locations import SHIPPED, SHIPPED_RULES
 from tr_engine.support import limits
 from tr_engine.support.files import read_text
-from tr_engine.support.settings_file import SettingsFile
 
 
 @dataclass

@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tr_engine.errors import did_you_mean, too_new, with_mend
+from tr_engine.language.settings_file import Keys, SettingsFile
 from tr_engine.language.source import RuleError
 from tr_engine.locations import SHIPPED, SHIPPED_CORPUS, SHIPPED_RULES
-from tr_engine.support.settings_file import Keys, SettingsFile
 
 #: docs/compatibility.md says which changes raise it.
 FORMAT_VERSION = 2

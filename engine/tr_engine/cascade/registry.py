@@ -1,6 +1,6 @@
 """The tasks that `check`, `test`, `rank` and `train` serve."""
 
-from importlib import import_module
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from tr_engine.cascade.task import BaseTask
@@ -8,11 +8,18 @@ from tr_engine.language.rule import BlockKind, Rule
 from tr_engine.plugins import added_facts, is_plugin
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 AnyTask = TypeVar("AnyTask", bound=BaseTask)
 
 _TASKS: dict[str, BaseTask] = {}
+#: The tasks of the stages, by the module that handed them over.
+_STAGED: dict[str, list[BaseTask]] = {}
+
+
+def register_staged(module: str, tasks: Iterable[BaseTask]) -> None:
+    """Make the tasks of the stages known, in the order that data flows."""
+    _STAGED[module] = list(tasks)
 
 
 def register(task: AnyTask) -> AnyTask:
@@ -32,14 +39,14 @@ def added_tasks() -> list[BaseTask]:
 
 
 def plugin_modules() -> list[str]:
-    """The modules that have added tasks or facts."""
+    """The modules that another process must import to know the same tasks and facts."""
     modules = {type(task).__module__ for task in added_tasks()}
     modules.update(module for task in all_tasks() for module in added_facts(task.facts).values())
-    return sorted(filter(is_plugin, modules))
+    return [*_STAGED, *sorted(filter(is_plugin, modules))]
 
 
 def _staged() -> list[BaseTask]:
-    return [task for stage in import_module("tr_engine.stages").STAGES for task in stage.tasks]
+    return [task for tasks in _STAGED.values() for task in tasks]
 
 
 def task_of(rule: Rule) -> BaseTask:

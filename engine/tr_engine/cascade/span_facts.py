@@ -13,7 +13,7 @@ from tr_engine.language.facts import Vocabulary
 
 if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 SPAN_FACTS = Vocabulary("span")
 

@@ -17,9 +17,9 @@ from tr_learners.ranking import Tally
 if TYPE_CHECKING:
     from tr_engine.analysis.note import Note
     from tr_engine.cascade.cascade import Decision
-    from tr_engine.corpora import Corpus
+    from tr_engine.cascade.corpora import Corpus
+    from tr_engine.cascade.pack import Pack
     from tr_engine.document import Document
-    from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
 
 #: The start and end of some characters of a note.

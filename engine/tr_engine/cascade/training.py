@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.firing import tally
 from tr_engine.cascade.fitting import fit_cascade
 from tr_engine.cascade.measuring import measurements
 from tr_engine.cascade.model import Design, Measurement, Part
 from tr_engine.cascade.task import BaseTask, Cases, Task
-from tr_engine.corpora import Corpus
 from tr_engine.language.rule import Rule
 from tr_engine.plugins import added_facts
 from tr_engine.runtime import Runtime

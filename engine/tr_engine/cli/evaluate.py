@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rich.console import Console
 
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cli import options
-from tr_engine.corpora import Corpus
 from tr_engine.errors import TrEngineError
 from tr_engine.evaluation.report import only_times
 from tr_engine.evaluation.score_tables import as_json, score_tables

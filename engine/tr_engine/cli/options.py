@@ -9,9 +9,10 @@ from pathlib import Path
 from tr_engine.engine import Engine
 from tr_engine.formats import INPUT_FORMATS, ReadOptions
 from tr_engine.formats.dates import parse_date
-from tr_engine.formats.writing import FILE_FORMATS, STREAM_FORMATS
+from tr_engine.formats.writing import FILE_FORMATS
 from tr_engine.locations import SHIPPED_CORPUS, shipped_or
 from tr_engine.pack import Pack
+from tr_engine.views.note_formats import STREAM_FORMATS
 
 _RULES_HELP = "a folder of .tr files; several stack in order (default: the shipped rules)"
 

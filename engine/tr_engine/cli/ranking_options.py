@@ -4,9 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cli import options
-from tr_engine.corpora import Corpus
 from tr_engine.evaluation.ranking import Ranker, Ranking
 from tr_engine.pack import Pack
 from tr_engine.stages import STAGES

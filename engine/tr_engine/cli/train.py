@@ -6,10 +6,10 @@ from itertools import chain, repeat
 from pathlib import Path
 
 from tr_engine.batch.guard import Inputs
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.model import ARCHITECTURES, check_destination
 from tr_engine.cascade.standings import OPTIONAL_LAYERS
 from tr_engine.cli import options
-from tr_engine.corpora import Corpus
 from tr_engine.engine import Engine
 from tr_engine.errors import TrEngineError
 from tr_engine.evaluation.regression import compare

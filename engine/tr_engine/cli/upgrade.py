@@ -9,12 +9,13 @@ from typing import Any, ClassVar
 
 import yaml
 
+from tr_engine.cascade.pack import SHIPPED_TERMS
 from tr_engine.cascade.pack_folders import PackFolder
 from tr_engine.cascade.pack_settings import FORMAT_VERSION
 from tr_engine.errors import TrEngineError
 from tr_engine.language.source import RuleError
 from tr_engine.locations import SHIPPED, SHIPPED_CORPUS
-from tr_engine.pack import SHIPPED_TERMS, Pack
+from tr_engine.pack import Pack
 from tr_engine.support.display import counted
 from tr_engine.support.files import write_folder
 from tr_engine.workbench.reference import empty_lists

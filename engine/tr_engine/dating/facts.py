@@ -21,7 +21,7 @@ from tr_engine.times.context import in_one_paragraph
 from tr_engine.times.reading import NOW
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 #: Facts about any step, and those that are known once the origin is chosen.
 STEP_FACTS = Vocabulary("step", extends=[SPAN_FACTS])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,14 @@ from tr_engine.cascade.firing import fire
 from tr_engine.cascade.registry import all_tasks
 from tr_engine.cascade.task import Cases, Task
 from tr_engine.cascade.training import Training
-from tr_engine.engine import CorpusLike, Engine
 from tr_engine.errors import InputError, TrEngineError, did_you_mean
 from tr_engine.language.rule import Rule
 from tr_learners.bitsets import members
 from tr_learners.estimator import CascadeClassifier, RuleFunction
 from tr_learners.linear import flatten
+
+if TYPE_CHECKING:
+    from tr_engine.engine import CorpusLike, Engine
 
 #: Hashed facts are folded into this many columns, so that any two corpora have the same ones.
 FACT_COLUMNS = 2**18
@@ -46,7 +48,7 @@ class Dataset:
         return CascadeClassifier(self.rules, fallback, transformer=facts, **self.gate | parameters)
 
 
-def load_dataset(engine: Engine, task_name: str, *corpora: CorpusLike) -> Dataset:
+def load_dataset(engine: "Engine", task_name: str, *corpora: "CorpusLike") -> Dataset:
     """The cases of a task in these corpora, or in the pack's own."""
     tasks = {task.name: task for task in all_tasks() if isinstance(task, Task)}
     if task_name not in tasks:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.fitting import fit_cascade, folds
 from tr_engine.cascade.model import Design
 from tr_engine.cascade.task import Cases, Task
-from tr_engine.corpora import Corpus
 from tr_engine.evaluation.counts import Counts
 from tr_engine.evaluation.splits import Progress
 from tr_engine.evaluation.tables import Cell, Table

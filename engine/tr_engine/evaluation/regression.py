@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from tr_engine.corpora import Corpus, identity
-from tr_engine.engine import Engine
+from tr_engine.cascade.corpora import Corpus, identity
 from tr_engine.errors import InputError
 from tr_engine.evaluation.report import evaluate
 from tr_engine.evaluation.settings import supported_settings
 from tr_engine.locations import SHIPPED, SHIPPED_CORPUS
 from tr_engine.support.display import counted
 from tr_engine.support.notices import muted
+
+if TYPE_CHECKING:
+    from tr_engine.engine import Engine
 
 _HELD_OUT_SHARE = 5
 _MOST_HELD_OUT = 40
@@ -20,7 +23,7 @@ _SHIPPED_SAMPLE = 12
 _NOTICEABLE = 1.0
 
 
-def compare(old: Engine, new: Engine, corpora: Sequence[Corpus], train: Callable[..., Engine]) -> Iterator[str]:
+def compare(old: "Engine", new: "Engine", corpora: Sequence[Corpus], train: Callable[..., "Engine"]) -> Iterator[str]:
     """A verdict for each set of held-out documents. `train` fits a model as `new` was fitted, to other corpora."""
     before, after = _sources(old), _sources(new)
     known = set().union(*before.values())
@@ -42,11 +45,11 @@ def compare(old: Engine, new: Engine, corpora: Sequence[Corpus], train: Callable
             yield _verdict(old, new, sample, what, "; to keep what they teach, name `shipped` as a corpus too")
 
 
-def _sources(engine: Engine) -> dict[str, set[str]]:
+def _sources(engine: "Engine") -> dict[str, set[str]]:
     return {name: {it.identity for it in part.corpora} for name, part in engine.runtime.model.parts.items()}
 
 
-def _verdict(old: Engine, new: Engine, corpus: Corpus, what: str, mend: str = "") -> str:
+def _verdict(old: "Engine", new: "Engine", corpus: Corpus, what: str, mend: str = "") -> str:
     with muted():
         before, after = evaluate(old, corpus).measures, evaluate(new, corpus).measures
     falls: dict[str, str] = {}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tr_engine.document import Document
-from tr_engine.engine import Engine
 from tr_engine.evaluation.matching import align
 from tr_engine.evaluation.scores import RELATIVE_KINDS
 from tr_engine.evaluation.settings import question
+from tr_engine.pipeline import Pipeline
 from tr_engine.runtime import Runtime
 from tr_engine.times.decisions import yielding
 from tr_engine.times.expression import Expression, right_values
@@ -86,7 +86,7 @@ def relative_times(runtime: Runtime, document: Document) -> list[RelativeTime]:
 def attempts(runtime: Runtime, document: Document, wanted: list[RelativeTime]) -> Iterator[Attempt]:
     """What a model makes of each of these times, from the raw text."""
     note = runtime.note(question(document, "text", runtime.pack.settings.relations))
-    [answer] = Engine(runtime, "times").annotate_notes([note])
+    [answer] = Pipeline(runtime, "times").annotate_notes([note])
     decided = {(it.start, it.end): it for it in note_times(note).times}
     matches = align(document.times, answer.times)
     given = {(document.times[at].start, document.times[at].end): answer.times[to] for at, to in matches.items()}

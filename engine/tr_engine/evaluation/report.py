@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tr_engine import formats
-from tr_engine.corpora import Corpus
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.document import Document
-from tr_engine.engine import Engine
 from tr_engine.errors import InputError
 from tr_engine.evaluation.link_scores import LinkScores
 from tr_engine.evaluation.scores import Scores
 from tr_engine.evaluation.settings import OPEN_MEASURES, Setting, question, supported_settings
 from tr_engine.locations import SHIPPED, SHIPPED_CORPUS
+from tr_engine.pipeline import Pipeline
 from tr_engine.runtime import Runtime
 from tr_engine.support.notices import notify
 
@@ -37,12 +37,12 @@ class Evaluation:
         }
 
 
-def evaluate(engine: Engine, corpus: Corpus) -> Evaluation:
+def evaluate(engine: Pipeline, corpus: Corpus) -> Evaluation:
     """Annotate the corpus with its answers removed, and score the result. Nothing is written, not even a parse."""
     runtime, pack = engine.runtime, engine.runtime.pack.settings
     documents = [formats.validate(it, pack.relations, pack.event_types) for it in corpus.documents]
     if only_times(documents):
-        engine = Engine(runtime, "times")
+        engine = Pipeline(runtime, "times")
     documents = [_within_reach(document, engine.only) for document in documents]
     scores = {setting: Scores(LinkScores(pack.relations)) for setting in supported_settings(documents)}
     if not scores:

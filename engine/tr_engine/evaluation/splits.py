@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from tr_engine.corpora import Corpus
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.errors import InputError
 
 T = TypeVar("T")

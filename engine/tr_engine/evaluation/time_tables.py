@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.task import Cases, Task
 from tr_engine.cascade.training import Training
-from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError
 from tr_engine.evaluation.counts import percent

@@ -7,6 +7,7 @@ from operator import or_
 from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.pack import Pack
 from tr_engine.document import Event
 from tr_engine.events import terms
 from tr_engine.events.abbreviations import definitions
@@ -15,7 +16,6 @@ from tr_engine.events.objects import is_mere_verb
 from tr_engine.events.synonyms import DRUG_SYNONYMS, HOMOGRAPH, SYNONYM_LISTS
 from tr_engine.events.terms import DRUG_CLASSES, lexicon_of, term_classes, type_of
 from tr_engine.language.words import engine_words
-from tr_engine.pack import Pack
 
 FILLER = engine_words("ConceptFiller", "Words that a concept leaves out, such as `severe` and `repeat`.")
 KIND = engine_words("TreatmentKind", "The classes of `TreatmentTerm`, under the kind of treatment that each makes.")

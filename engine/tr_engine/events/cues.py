@@ -12,7 +12,7 @@ from tr_engine.language.tokens import split_words
 from tr_engine.language.words import WordList, engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 PHRASE = engine_words("PhraseCue", "Cues that reach over the phrase or list after them, under what they say of it.")
 CLAUSE = engine_words("ClauseCue", "Cues that reach to the end of their clause, under what they say of it.")

@@ -19,7 +19,7 @@ from tr_engine.events.terms import token_of_word, word_of_token
 from tr_engine.language.facts import Vocabulary
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 EVENT_FACTS = Vocabulary("event in its clause", extends=[SPAN_FACTS, NAME_FACTS])
 

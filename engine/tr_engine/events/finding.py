@@ -16,7 +16,7 @@ from tr_engine.language.words import engine_words
 from tr_learners.sequence import Tagged
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
     from tr_engine.runtime import Runtime
 
 EVENTLESS = engine_words("EventlessSection", "The values of `Section` under which no event is looked for.")

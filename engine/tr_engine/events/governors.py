@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from tr_engine.analysis.note import Note
 from tr_engine.analysis.parse import ROOT
+from tr_engine.cascade.pack import Pack
 from tr_engine.events import cues, enumerations, orders, predicates
 from tr_engine.events.grammar import GRAMMAR, grammar_roles
 from tr_engine.events.scopes import ABSENT, DENIED, Scopes
 from tr_engine.events.terms import token_of_word
 from tr_engine.language.words import Value, engine_words
-from tr_engine.pack import Pack
 
 GOVERNOR = engine_words("Governor", "Words under what they say of their complement. Those under `passes` say nothing.")
 MARKER = engine_words("GoverningMarker", "Prepositions and subordinators, under what they say of their phrase.")

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
+from tr_engine.cascade.pack import Pack
 from tr_engine.errors import TrEngineError
 from tr_engine.language.tokens import split_words
 from tr_engine.language.words import engine_words
-from tr_engine.pack import Pack
 
 REACH = engine_words("CueReach", "Cues, kinds of cue and constructions, under the most tokens that each reaches.")
 END = engine_words("ScopeEnd", "Words that end the reach of `all` cues, of `phrase` cues, of one kind, or of one cue.")

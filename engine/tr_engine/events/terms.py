@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import chain, compress, count, groupby, repeat
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.pack import Pack
 from tr_engine.events.abbreviations import definitions
 from tr_engine.events.drugs import generic_names
 from tr_engine.events.synonyms import HOMOGRAPH, SYNONYM_LISTS
 from tr_engine.language.words import WordList, engine_words
-from tr_engine.pack import Pack
 
 #: Each list, under the type of event that its words name. A spelling in two lists counts for the first.
 TERM_LISTS = {

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,6 @@ from tr_engine.formats.options import ReadOptions
 from tr_engine.formats.report import Report
 from tr_engine.formats.streams import safe_start
 
-#: Each module has `render(document) -> str` or, if it needs more than that, `writer(shape) -> StreamWriter`.
-STREAM_FORMATS = {
-    "table": "views.table",
-    "jsonl": "formats.jsonl",
-    "json": "formats.json_array",
-    "csv": "views.event_csv",
-    "html": "views.page",
-}
 FILE_FORMATS = ("i2b2", "brat", "timeml", "markup")
 
 
@@ -50,14 +41,6 @@ class Shape:
     bold: bool = False
     #: Whether a table also gives reasons, times and links.
     details: bool = False
-
-
-def stream_writer(name: str, shape: Shape | None = None) -> StreamWriter:
-    """The writer of one of STREAM_FORMATS."""
-    if name not in STREAM_FORMATS:
-        raise TrEngineError(f"unknown stream format {name}; {did_you_mean(name, STREAM_FORMATS)}")
-    module = import_module(f"tr_engine.{STREAM_FORMATS[name]}")
-    return module.writer(shape or Shape()) if hasattr(module, "writer") else StreamWriter(module.render)
 
 
 class FileWriter:

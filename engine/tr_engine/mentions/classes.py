@@ -7,7 +7,7 @@ from tr_engine.analysis.note import Note
 from tr_engine.language.words import WordList, engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 EVENT_CLASS = engine_words("EventClass", "Lemmas of events, by the part that they play in a story.")
 TERM_CLASS = engine_words("TermClass", "Other word lists, as a name and a value, by the class that their words get.")

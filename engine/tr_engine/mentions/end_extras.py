@@ -13,7 +13,7 @@ from tr_engine.mentions.end_facts import END_FACTS
 from tr_engine.mentions.ends import End
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 NATURE_LISTS = (EVENT_NATURE, *CLASS_LISTS)
 

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from tr_engine.cascade.pack import Pack
 from tr_engine.language.words import engine_words
-from tr_engine.pack import Pack
 from tr_engine.patients.names import DRUG, ONE_DAY
 from tr_engine.patients.pages import Mention, Page
 

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from tr_engine.cascade.pack import Pack
 from tr_engine.events import concepts
 from tr_engine.events.terms import lexicon_of
 from tr_engine.language.tokens import split_words
 from tr_engine.language.words import engine_words
-from tr_engine.pack import Pack
 
 KIN = engine_words("Kin", "Concepts that may name one occurrence, under a name for them all.")
 SORT = engine_words("EntrySort", "Words of a concept that show its sort, such as `operation` or `chronic`.")

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tr_engine import formats
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.chart import Chart
-from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.errors import InputError
 from tr_engine.formats import json_rows

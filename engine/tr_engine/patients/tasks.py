@@ -24,7 +24,7 @@ from tr_engine.patients.reading import Record
 from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOME_FACTS, OUTCOMES, TRUST, WITNESS_FACTS
 
 if TYPE_CHECKING:
-    from tr_engine.corpora import Corpus
+    from tr_engine.cascade.corpora import Corpus
     from tr_engine.runtime import Runtime
 
 

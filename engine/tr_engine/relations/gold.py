@@ -11,8 +11,8 @@ from tr_engine.mentions.ends import End
 from tr_engine.times.stage import TimeStage
 
 if TYPE_CHECKING:
+    from tr_engine.cascade.pack import Pack
     from tr_engine.cascade.task import Place
-    from tr_engine.pack import Pack
     from tr_engine.runtime import Runtime
 
 

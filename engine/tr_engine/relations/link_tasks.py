@@ -22,7 +22,7 @@ from tr_engine.relations.settings import LinkSettings
 from tr_engine.relations.untyped import links_are_sets, with_untyped
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
     from tr_engine.runtime import Runtime
 
 RELATED = "RELATED"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.model import Model
-from tr_engine.pack import Pack
+from tr_engine.cascade.pack import Pack
 from tr_engine.runtime import Options, Runtime
 from tr_engine.times.candidates import NoteTimes
 from tr_engine.times.expression import Anchor

@@ -20,7 +20,7 @@ from tr_engine.times.reading import DIRECTIONS, PARTS_OF_DAY, UNITS, Reading
 from tr_engine.times.styles import STYLES
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
     from tr_engine.runtime import Runtime
 
 _COUNTED_FROM = ("delivery", "transplant", "cycle", "injury")

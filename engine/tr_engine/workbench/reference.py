@@ -7,7 +7,6 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-import tr_engine
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.rule import BlockKind
 from tr_engine.language.words import ENGINE_WORDS
@@ -39,7 +38,7 @@ def empty_lists(defined: Collection[str]) -> str:
 @cache
 def _import_readers() -> None:
     # A list is declared beside the code that reads it, and much of that code loads only when a note needs it.
-    package = Path(tr_engine.__file__).parent
+    package = Path(__file__).parents[1]
     for path in sorted(package.rglob("*.py")):
         if re.search(rb"\bengine_words\(", path.read_bytes()):
             import_module(".".join(path.relative_to(package.parent).with_suffix("").parts))

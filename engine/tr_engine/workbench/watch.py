@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tr_engine.cascade.pack import Folders, pack_paths
 from tr_engine.cascade.pack_folders import stack
 from tr_engine.errors import TrEngineError
-from tr_engine.pack import Folders, pack_paths
 
 if TYPE_CHECKING:
     from watchfiles import Change

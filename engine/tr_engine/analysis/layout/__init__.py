@@ -13,7 +13,7 @@ from tr_engine.analysis.sentences import Sentences, find_sentences
 from tr_engine.language.tokens import Tokens
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 
 class Layout:

@@ -11,7 +11,7 @@ from tr_engine.language.tokens import HIDDEN, Tokens
 from tr_engine.language.words import WordList, engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 CALENDAR_WORD = engine_words("CalendarWord", "Words of a date that heads a block or a column, by their part in it.")
 

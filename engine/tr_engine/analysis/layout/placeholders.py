@@ -7,7 +7,7 @@ from tr_engine.language.tokens import HIDDEN, Tokens
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 PLACEHOLDER = engine_words("Placeholder", "Words in the brackets of a placeholder, under the kind that each makes it.")
 MASKED_DATE_LEAD = engine_words("MaskedDateLead", 'Words after which a blank such as "___" stands for a date.')

@@ -13,7 +13,7 @@ from tr_engine.language.tokens import Tokens
 from tr_engine.language.words import engine_words
 
 if TYPE_CHECKING:
-    from tr_engine.pack import Pack
+    from tr_engine.cascade.pack import Pack
 
 COLUMN = engine_words("Column", "Words in the head of a table's column, under the kind of column that each makes it.")
 DATE_COLUMN = engine_words("DateColumn", "The kinds of column whose cells are dates.")

@@ -9,12 +9,13 @@ from typing import Any
 from msgspec import Struct, msgpack
 
 from tr_engine.analysis.note import Note
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.firing import fire
 from tr_engine.cascade.ledger import RULES, WORDS, fingerprints
+from tr_engine.cascade.pack import Pack
 from tr_engine.cascade.registry import all_tasks
 from tr_engine.cascade.span_task import SpanTask
 from tr_engine.cascade.task import BaseTask, Task
-from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.events.drugs import generic_names
 from tr_engine.events.synonyms import SYNONYM_LISTS
@@ -25,7 +26,6 @@ from tr_engine.language.rule import Rule
 from tr_engine.language.source import RuleFile
 from tr_engine.language.spans import SpanFinder
 from tr_engine.language.tokens import unaccented
-from tr_engine.pack import Pack
 from tr_engine.runtime import Runtime
 from tr_engine.support import cache
 

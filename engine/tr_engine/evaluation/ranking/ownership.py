@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
+from tr_engine.cascade.pack import Pack
 from tr_engine.cascade.pack_folders import PackFolder
 from tr_engine.language import syntax
 from tr_engine.language.rule import Rule
 from tr_engine.locations import SHIPPED_RULES
-from tr_engine.pack import Pack
 
 
 @lru_cache(maxsize=2)

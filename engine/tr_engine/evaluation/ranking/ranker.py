@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec.structs import replace
 
 from tr_engine.cascade.cascade import Cascade
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.measuring import Vouches, measurements, remembered_vouches, renew
 from tr_engine.cascade.model import Part
 from tr_engine.cascade.registry import all_tasks
 from tr_engine.cascade.span_task import SpanTask
 from tr_engine.cascade.standings import overriding_first
 from tr_engine.cascade.task import BaseTask, Task
-from tr_engine.corpora import Corpus
 from tr_engine.errors import TrEngineError, did_you_mean
 from tr_engine.evaluation.ranking.constraints import constraint_reports
 from tr_engine.evaluation.ranking.edits import Edits

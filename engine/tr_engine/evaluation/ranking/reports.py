@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tr_engine.cascade.corpora import Corpus
 from tr_engine.cascade.model import Measurement
 from tr_engine.cascade.standings import Standing
 from tr_engine.cascade.task import BaseTask
-from tr_engine.corpora import Corpus
 from tr_engine.document import Document
 from tr_engine.evaluation.ranking.constraints import ConstraintReport
 from tr_engine.evaluation.ranking.evidence import Baseline, Evidence, Use, tally_of, union

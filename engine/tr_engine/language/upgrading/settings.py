@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from tr_engine.language.settings_file import SettingsFile
 from tr_engine.language.source import Mistake
 from tr_engine.language.upgrading.record import record
 from tr_engine.language.upgrading.retired import advice, retired
-from tr_engine.support.settings_file import SettingsFile
 
 
 def upgrade_settings(file: SettingsFile, adding_up: tuple[str, ...], *, copied: bool) -> list[Mistake]:
