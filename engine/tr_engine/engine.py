@@ -171,9 +171,9 @@ class Engine(Pipeline):
         Load this engine with `measure=False`, or its new rules count as known already.
         """
         runtime = self.runtime.copy()
-        notes = runtime.corpus_notes(
-            it for corpus in self.corpora(corpora) for it in (*corpus.documents, *corpus.charts)
-        )
+        loaded = self.corpora(corpora)
+        runtime.model.sources += [corpus.path for corpus in loaded if corpus.path]
+        notes = runtime.corpus_notes(it for corpus in loaded for it in (*corpus.documents, *corpus.charts))
         measured = {rule for task in self._tasks() for rule in measure_changed(runtime, task, notes)}
         notify(f"rules measured, being new or edited: {len(measured)}")
         return Engine(runtime, self.only)

@@ -58,10 +58,11 @@ def test_a_closed_folder_guards_its_notes_too(run, write_notes):
     assert modes(Path("out.jsonl")) == {"0o600"}
 
 
-def test_a_model_is_no_more_readable_than_its_corpus(run):
+@pytest.mark.parametrize("how", [["--architecture", "rules"], ["--rules-only"]])
+def test_a_model_is_no_more_readable_than_its_corpus(run, how):
     Path("a.note").write_text("Seen on [3/14/2019](t1 DATE 2019-03-14).")
     Path("a.note").chmod(0o600)
-    assert run("train", "a.note", "--stage", "times", "--architecture", "rules", "-o", "model")[0] == 0
+    assert run("train", "a.note", "--stage", "times", *how, "-o", "model")[0] == 0
     assert modes(Path("model")) == {"0o600", "0o700"}
 
 

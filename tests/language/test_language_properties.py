@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from tr_engine import Document
-from tr_engine.cascade.examples import run_example
 from tr_engine.cascade.firing import fire
 from tr_engine.cascade.model import Model
 from tr_engine.language.batch import Batch
@@ -25,7 +24,8 @@ from tr_engine.runtime import Options, Runtime
 from tr_engine.workbench.contradictions import contradiction
 from tr_engine.workbench.failed_patterns import failed_match
 from tr_engine.workbench.lint import review
-from tr_engine.workbench.testing import remarks
+from tr_engine.workbench.runs import Runner
+from tr_engine.workbench.testing import try_example
 from tr_learners.bitsets import mask_of
 
 VALID = """words Mass
@@ -58,7 +58,7 @@ def runtime_of(text):
 
 @settings(max_examples=300)
 @given(st.lists(EDITS, min_size=1, max_size=3))
-def test_a_mutated_file_runs_or_gives_located_messages(own_tasks, edits):
+def test_a_mutated_file_runs_or_gives_located_messages(own_tasks, engine, edits):
     pieces = list(PIECES)
     for at, removed, added in edits:
         pieces[at : at + removed] = [added]
@@ -73,8 +73,10 @@ def test_a_mutated_file_runs_or_gives_located_messages(own_tasks, edits):
         runtime.finder(own_tasks.dose).find(note)
         lines = own_tasks.mood.instances(runtime, note)
         fire(own_tasks.mood, pack.rules("mood"), own_tasks.mood.batch(note, lines))
-        for result in (run_example(runtime, rule, it) for rule in pack.rules() for it in rule.examples):
-            assert all(remark.line >= result.example.line for remark in remarks(runtime, result, todos=True))
+        runner = Runner(pack, Model(), engine.runtime.parser, Options())
+        for rule, example in ((each, it) for each in pack.rules() for it in each.examples):
+            remark = try_example(runner, rule, example).remark
+            assert remark is None or remark.line >= example.line
 
 
 # Each pattern comes with a regular expression for the same thing, over tokens that are one character long.
@@ -176,9 +178,9 @@ def test_bitset_predicates_agree_with_plain_python(own_tasks, condition, instanc
     expected = sum(bool(reference(instance)) << place for place, instance in enumerate(instances))
     for tree in (rule.block.conditions[0], shown):
         assert compile_condition(tree, FACTS, pack.ruleset.find_words)(Batch(FACTS, None, instances)) == expected
-        rule = SimpleNamespace(
+        stub = SimpleNamespace(
             block=SimpleNamespace(conditions=[tree]), kind=SimpleNamespace(facts=FACTS), lists=pack.ruleset.find_words
         )
-        assert mask_of(list(DecisionList([rule]).applying(None, it)) for it in instances) == expected
+        assert mask_of(list(DecisionList([stub]).applying(None, it)) for it in instances) == expected
     rule.kind = replace(rule.kind, facts=FACTS)
     assert not (expected and contradiction(rule, pack))
