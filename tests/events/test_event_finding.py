@@ -149,3 +149,25 @@ def test_the_instruments_and_routine_steps_of_an_operation_are_no_treatments(eve
 )
 def test_an_event_is_a_whole_phrase_and_no_more(events_engine, text, events):
     assert [it.text for it in events_engine.annotate(text).events] == events
+
+
+def test_a_story_tells_of_tests_where_a_list_of_vital_signs_does_not(events_engine):
+    def tests(text):
+        return [it.text for it in events_engine.annotate(text).events if it.type == "TEST"]
+
+    assert tests("On arrival his blood pressure was 70/40.") == ["blood pressure"]
+    assert tests("VITAL SIGNS: Blood pressure 118/68, pulse 70.") == []
+
+
+def test_a_slip_of_the_pen_hides_no_problem(events_engine):
+    assert [it.text for it in events_engine.annotate("He has pnuemonia.").events] == ["pnuemonia"]
+
+
+def test_a_list_that_a_pack_disables_stays_empty(write_pack):
+    engine = Engine.load(write_pack("disable DrugClassSynonym", "extends: shipped"), only="events", measure=False)
+    assert [it.concept for it in engine.annotate("She is on chemo.").events] == ["chemo"]
+
+
+def test_a_combination_is_not_named_as_one_of_its_drugs(events_engine):
+    concepts = [it.concept for it in events_engine.annotate("She uses Tobradex and Vicks.").events]
+    assert concepts == ["tobramycin-dexamethasone", "vicks"]
