@@ -201,3 +201,9 @@ def test_the_edits_on_the_page_about_packs_apply_to_the_shipped_one(root, write_
     pack = Pack.load(write_pack(page_blocks(root / "docs/packs.md")[0][1], "extends: shipped"))
     assert not pack.warnings and "strength" not in pack.words("Vital")
     assert "zepbound" in pack.words("TreatmentTerm.drug")
+
+
+@pytest.mark.parametrize("line", ['words Month += 10 = "oktober"', "disable ago"])
+def test_a_change_with_no_pack_below_names_extends(cli, write_pack, line):
+    result = cli("check", write_pack(line))
+    assert result.status == 1 and "write `extends: shipped` in pack.yaml" in result.err

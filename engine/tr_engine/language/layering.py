@@ -52,7 +52,7 @@ class Layering:
         for file, name in own:
             if not self._disable(file, name):
                 wrong, known = name.name.split()[-1], [it for _, it in self.blocks]
-                message = with_mend(f"there is no {name.name} to disable", wrong, known)
+                message = _absent(f"there is no {name.name} to disable", wrong, known, file)
                 self.mistakes.append(file.mistake(name.at, message))
         for how in (REMOVE, ADD):
             for file, block in blocks:
@@ -95,7 +95,7 @@ class Layering:
         name = change.name
         if (found := self.blocks.get(("", name))) is None:
             known = [it for keyword, it in self.blocks if not keyword]
-            message = with_mend(f"there is no {name} to change", name, known)
+            message = _absent(f"there is no {name} to change", name, known, file)
             self.mistakes.append(file.mistake(change.at, message))
             return
         home, block = found
@@ -158,3 +158,11 @@ def _remove_words(words: Block, change: Block, file: RuleFile) -> Iterator[Mista
 
 def _without(entry: syntax.Entry, spellings: set[tuple[str, ...]]) -> syntax.Entry:
     return replace(entry, spellings=[it for it in entry.spellings if split_words(it) not in spellings])
+
+
+def _absent(message: str, wrong: str, known: list[str], file: RuleFile) -> str:
+    """The message with its mend. In a pack that lies on no other, the name is likely a shipped one."""
+    mended = with_mend(message, wrong, known)
+    if file.level or "did you mean" in mended:
+        return mended
+    return f"{message}; if it is a shipped one, write `extends: shipped` in pack.yaml"
