@@ -43,8 +43,8 @@ class DatingTask(Task):
         """Give its steps their answers. The tasks share the batches of the events, and so compute each fact once."""
         asked = set(self.steps(outline))
         for batch in events:
-            labels = zip(batch.instances, self.allowed(runtime, batch.instances), strict=True)
-            decisions = runtime.cascade(self).decide(batch, [it if step in asked else () for step, it in labels])
+            places = [place for place, step in enumerate(batch.instances) if step in asked]
+            decisions = runtime.cascade(self).decide(batch, self.allowed(runtime, batch.instances), places)
             for step, decision in zip(batch.instances, decisions, strict=True):
                 setattr(step, self.kept_in, decision)
 
