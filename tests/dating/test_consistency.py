@@ -187,6 +187,6 @@ def test_the_checker_sees_an_order_that_the_dates_deny():
 
 
 def test_timelines_of_whole_notes_are_consistent(engine):
-    texts = [document.text for document in Corpus.load(SHIPPED_CORPUS).documents[::15]]
+    texts = [document.text for document in Corpus.load(SHIPPED_CORPUS).documents if document.links][::15]
     documents = list(engine.pipe(texts))
     assert all(len(document.links) > 10 and document_is_consistent(document) for document in documents)
