@@ -134,7 +134,7 @@ def _take_later_keys(item: Document | Time | Event) -> None:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Origin | Offset):
+    if isinstance(value, (Origin, Offset)):
         return {key: part for key, part in msgspec.to_builtins(value).items() if part is not None}
     return value
 

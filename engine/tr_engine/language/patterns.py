@@ -314,7 +314,7 @@ def _is_punctuation(token: str) -> bool:
     return not token[0].isalnum()
 
 
-GLUE = Boundary(lambda scan, at: 0 < at < len(scan.tokens) and not scan.tokens.gaps[at])
+GLUE = Boundary(lambda scan, at: 0 < at < len(scan.tokens.lower) and not scan.tokens.gaps[at])
 _LINE_BREAK = Boundary(lambda scan, at: scan.tokens.starts_line(at))
 
 #: Names that every pack has, and what each matches.

@@ -182,6 +182,8 @@ class NoteTimes:
     def _heading(self, time: Expression) -> Expression | None:
         """The date of a time's table row or dated block, or else the year in a title such as "Clinic log, 2022"."""
         layout, title = self.note.layout, self.points[0]
+        if title is time:
+            return None
         row = layout.row_at(time.first)
         for place in filter(None, (layout.block_date(time.first), row and row.cell("date"))):
             at = bisect_left(self.points, place.first, key=lambda it: it.first)

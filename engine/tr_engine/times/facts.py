@@ -176,8 +176,8 @@ def _viewpoint(_: Note, t: Expression) -> str:
     return WRITING if day is t else side
 
 
-@ANCHOR_FACTS.fact("of_its_day", "flag", group=CONTEXT, uses=_STORY_WORDS)
-def _of_its_day(_: Note, t: Expression) -> bool:
+@ANCHOR_FACTS.fact("about_writing_day", "flag", group=CONTEXT, uses=_STORY_WORDS)
+def _about_writing_day(_: Note, t: Expression) -> bool:
     """The text shows that it is about its day of writing: by its headings, its landmarks, or how it names a time."""
     return t.structure.shows_its_day
 

@@ -63,9 +63,8 @@ class DateShapes:
         tokens = self.tokens
         if index in self.masked:
             return DateShape(index, self.masked[index], True)
-        if index >= len(tokens) or not (
-            tokens.lower[index][0].isdigit() or tokens.lower[index] in self.words.trie.children
-        ):
+        lower = tokens.lower
+        if index >= len(lower) or not (lower[index][0].isdigit() or lower[index] in self.words.trie.children):
             return None
         found = _pattern(self.words).match(tokens.text, tokens.starts[index])
         if found is None:
