@@ -16,4 +16,4 @@ def test_it_is_small_and_its_data_allows_commercial_use(root):
     assert sum(file.stat().st_size for file in files) < 25_000_000
     parts = [json.loads(file.read_text()) for file in files if file.name.endswith(".part.json")]
     licences = {corpus["licence"].split(" (")[0] for part in parts for corpus in part["corpora"]}
-    assert licences == {"Apache-2.0", "CC BY 4.0", "CC BY-SA 3.0"}
+    assert licences == {"Apache-2.0", "CC BY 4.0", "CC BY-SA 3.0", "MIT", "US government data"}

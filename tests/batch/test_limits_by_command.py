@@ -95,7 +95,8 @@ TEXTS = st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=8), max_s
 @given(st.lists(TEXTS, min_size=40, max_size=40), st.sampled_from(["0001-01-01", "2024-02-29", "9999-12-31"]))
 def test_arbitrary_text_never_fails_and_spans_lie_on_it(run, write_notes, texts, date):
     notes = write_notes(*enumerate(texts))
-    assert run("annotate", notes, "--date", date, "-o", "out.jsonl") == (0, "", "40 notes written\n")
+    assert len(read_corpus(notes)) == len(texts)
+    assert run("annotate", notes, "--verbatim", "--date", date, "-o", "out.jsonl") == (0, "", "40 notes written\n")
     for text, line in zip(texts, Path("out.jsonl").read_bytes().splitlines(), strict=True):
         note = json.loads(line)
         assert all(it["text"] and it["text"] == text[it["start"] : it["end"]] for it in note["times"] + note["events"])

@@ -28,9 +28,12 @@ def test_the_packs_corpora_measure_its_rules_and_leave_the_rest(cli, site, tmp_p
 
 
 def test_training_on_a_few_notes_is_compared_with_the_old_model(cli, site, tmp_path):
-    # Here a later day is always counted backwards, which the shipped notes contradict.
+    # Here a later day is always counted from the admission, which the shipped notes contradict.
     for day in range(10, 22):
-        note = f"Seen [2021-03-{day}](DATE 2021-03-{day}). Worse [two days later](DATE 2021-03-{day - 2:02})."
+        note = (
+            f"Admitted [2021-02-{day}](DATE 2021-02-{day}). Seen [2021-03-{day}](DATE 2021-03-{day}). "
+            f"Worse [two days later](DATE 2021-02-{day + 2})."
+        )
         (site / "first" / f"odd{day}.note").write_text(note)
     options = "--rules", site, "--stage", "times", "--architecture", "features", "-o", tmp_path
     told = cli("train", *options).err

@@ -1,13 +1,12 @@
 """The stage that gives each event its day, its date or its bounds."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from tr_engine.analysis.note import Note
 from tr_engine.cascade.stage import Stage
-from tr_engine.cascade.training import Training
 from tr_engine.dating import decoding
 from tr_engine.dating.certainty import CERTAINTY, DATE_KIND
 from tr_engine.dating.confidence import Calibration, Evidence, evidence_of, is_right
@@ -20,6 +19,9 @@ from tr_engine.dating.tasks import decide_steps, draft_of
 from tr_engine.language.batch import chunks
 from tr_engine.runtime import Runtime
 from tr_learners.decoder import fit_costs
+
+if TYPE_CHECKING:
+    from tr_engine.cascade.training import Training
 
 #: The decoder's costs and the confidences are fitted on one note in this many, which the cascades have not seen.
 _HELD_OUT = 3
@@ -35,7 +37,7 @@ class TimelineStage(Stage):
         note.derived(_written).append(write_days(decide_steps(self.runtime, note, self.tasks), Calibration(weights)))
 
     @classmethod
-    def train(cls, training: Training) -> None:
+    def train(cls, training: "Training") -> None:
         runtime = training.runtime
         notes = [note for note in training.notes if has_days(note.document)]
         if not notes:
