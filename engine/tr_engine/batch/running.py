@@ -78,6 +78,7 @@ class Batch:
             advice = "; add --resume to go on" if self.destination.path else ""
             print(f"stopped with {progress}{advice}", file=sys.stderr)
             return stop.exit_status
+        gc.freeze()  # or Python would search all that the run has built for garbage, on its way out
         if progress.written + progress.failed != 1 and (progress.failed or self.destination.path):
             print(progress, file=sys.stderr)
         return 1 if progress.failed else 0
