@@ -13,6 +13,7 @@ from tr_engine.dating.steps import ADMISSION, DISCHARGE, ORIGIN, WRITING, EventS
 from tr_engine.document import Event, Time
 from tr_engine.language.words import engine_words
 from tr_engine.mentions.ends import End, ends_of
+from tr_engine.times.context import is_background
 from tr_engine.times.key_days import KeyDay, key_days, note_times
 from tr_engine.times.landmarks import EVENT, LABEL
 
@@ -108,7 +109,9 @@ class Outline:
     def _landmark_events(self) -> dict[str, list[EventStep]]:
         events: dict[str, list[EventStep]] = {}
         for landmark in sorted(self.landmarks, key=first_token):
-            if landmark.role == EVENT and (step := self.event_at(landmark.first, landmark.last)):
+            # Nothing in the stay is counted from "a history of" an operation.
+            told = landmark.role == EVENT and not is_background(self.note, landmark.first)
+            if told and (step := self.event_at(landmark.first, landmark.last)):
                 events.setdefault(landmark.kind, []).append(step)
         return events
 
