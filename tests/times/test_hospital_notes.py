@@ -43,6 +43,10 @@ LAST_VALUE = {
         "Date: 5/9/2021\nHe fell a year ago. He was admitted for a repair. He ate on hospital day 2.",
         "XXXX-XX-XX",
     ),
+    "operations jotted in the course follow one another": (
+        STAY + "Course: Lobectomy on 5/5. Washout on 5/9. He ate on POD 2.",
+        "2021-05-11",
+    ),
     "a row of unknown fields": ("Opened 5/4/2021. Closed 5/14/2021.\n\nHe ate on hospital day 3.", "2021-05-06"),
     "a visitor's arrival is no admission": (
         STAY + "Course: He bled on 5/8. Surgery was consulted. He was scoped the next day.",

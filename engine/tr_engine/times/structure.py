@@ -186,7 +186,11 @@ class Structure:
         time, token = operation.time, operation.first
         if not (time and time.reading.month and time.reading.day) or self.days_outside_stay(time):
             return False
-        jotted = operation.role == kinds.MENTION and self.note.sentence_number(token) <= _SENTENCES_AT_THE_TOP
+        start, tokens = self.note.sentence_at(token)[0], self.note.tokens
+        labelled = tokens.starts_line(start) and ":" in tokens.lower[start : min(token, start + 4)]  # "Ops: 5/5 ..."
+        jotted = (
+            labelled and operation.role == kinds.MENTION and self.note.sentence_number(token) <= _SENTENCES_AT_THE_TOP
+        )
         return jotted or phase_at(self.note, token) == phases.OPERATING
 
     def _file(self, landmark: Landmark) -> None:
