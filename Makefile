@@ -38,21 +38,21 @@ lint: install
 docs: install
 	$(BIN)/python -m tr_engine.workbench.reference docs/facts.md
 
+TRAIN = $(BIN)/tr-engine train corpus --licence Apache-2.0 -o models
+MACCROBAT = --also $(DATA)/maccrobat --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.)"
+LABELLED = \
+	--also build/labels/maccrobat.jsonl --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.; partly model-labelled)" \
+	--also build/labels/open-notes.jsonl --licence "CC BY 4.0 (PriMock57 and ACI-Bench; model-labelled)" \
+	--also build/labels/vaers-train.jsonl --licence "US government data (VAERS; model-labelled)"
+
+# Each stage learns from the answers of those before it, so the order matters.
 model: install
-	$(BIN)/tr-engine train corpus --licence Apache-2.0 --set labelling=uniform -o models \
-		--also $(DATA)/maccrobat --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.)"
 	$(BIN)/python labels/join.py $(DATA) build/labels
-	$(BIN)/tr-engine train corpus --licence Apache-2.0 --stage events -o models \
-		--also build/labels/maccrobat.jsonl --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.; partly model-labelled)" \
-		--also build/labels/open-notes.jsonl --licence "CC BY 4.0 (PriMock57 and ACI-Bench; model-labelled)" \
-		--also build/labels/vaers-train.jsonl --licence "US government data (VAERS; model-labelled)" \
-		--also $(DATA)/phee-train.jsonl --licence "MIT (PHEE, Sun et al.)"
-	$(BIN)/tr-engine train corpus --licence Apache-2.0 --stage timeline -o models \
-		--also build/labels/maccrobat.jsonl --licence "CC BY 4.0 (MACCROBAT2020, Caufield et al.; partly model-labelled)" \
-		--also build/labels/open-notes.jsonl --licence "CC BY 4.0 (PriMock57 and ACI-Bench; model-labelled)" \
-		--also build/labels/vaers-train.jsonl --licence "US government data (VAERS; model-labelled)" \
-		--also labels/short-notes.jsonl --licence Apache-2.0
-	$(BIN)/tr-engine train corpus --licence Apache-2.0 --stage patients -o models
+	$(TRAIN) --stage times $(MACCROBAT)
+	$(TRAIN) --stage events $(LABELLED) --also $(DATA)/phee-train.jsonl --licence "MIT (PHEE, Sun et al.)"
+	$(TRAIN) --stage timeline $(LABELLED) --also labels/short-notes.jsonl --licence Apache-2.0
+	$(TRAIN) --stage relations --set labelling=uniform $(MACCROBAT)
+	$(TRAIN) --stage patients
 	$(BIN)/tr-engine train $(DATA)/meantime-dev.jsonl --licence "CC BY 4.0 (NewsReader MEANTIME)" \
 		--profile news --stage times -o models
 	$(BIN)/tr-engine train $(DATA)/wikiwars-dev.jsonl --licence "CC BY-SA 3.0 (WikiWars, Mazur and Dale)" \

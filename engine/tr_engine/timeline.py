@@ -115,7 +115,7 @@ class Timeline:
     def _days(self, name: str) -> dict[str, tuple[int, int]]:
         """The first and last day on which a mention can begin, by calendar, origin or landmark."""
         written = self.document.date if name == "DCT" else None
-        mention = self._mentions.get(name) or Time(name, 0, 0, "", value=written and written.isoformat())
+        mention = self._mentions.get(name) or Time(name, 0, 0, "", value=written.isoformat() if written else None)
         days = {f"after {name}": (0, 0)}
         if offset := mention.offset:
             days[f"after {offset.id or offset.kind}"] = offset.days, offset.days
