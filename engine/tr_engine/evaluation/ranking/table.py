@@ -72,8 +72,9 @@ class CaseTable:
     def evidence(self, rules: Sequence[Rule]) -> Evidence:
         """The verdicts of these rules. Only those that are new or edited are run on every note."""
         name, keyed = f"{self.task.name} verdicts", {_key_of(rule): rule for rule in rules}
-        known: dict[str, _Verdicts]
-        (counts, known), touched = self._shelf.recall(name, tuple[list[int], dict[str, _Verdicts]]) or (([], {}), ())
+        recalled = self._shelf.recall(name, tuple[list[int], dict[str, _Verdicts]])
+        stored: tuple[list[int], dict[str, _Verdicts]] = recalled.value if recalled else ([], {})
+        (counts, known), touched = stored, recalled.touched if recalled else ()
         if touched:
             splice, batches = Splice.of(counts, self.counts, touched), self._batches(touched)
             known = {key: self._renewed(it, known[key], batches, splice) for key, it in keyed.items() if key in known}
@@ -134,8 +135,9 @@ class CaseTable:
 
     def _indexed(self) -> _Index:
         name = f"{self.task.name} cases"
-        old: _Index | None
-        old, touched = self._shelf.recall(name, _Index) or (None, set())
+        recalled = self._shelf.recall(name, _Index)
+        old: _Index | None = recalled.value if recalled else None
+        touched = recalled.touched if recalled else ()
         if old and not touched:
             return old
         # Whether training would use the cases can change only as the first one comes or the last one goes.
@@ -169,8 +171,9 @@ class CaseTable:
 
     def _column(self, is_swapped: bool, fact: Fact) -> Column:
         name = f"{self.task.name} {'swapped' if is_swapped else 'fact'} {fact.name}"
-        old: Column | None
-        (counts, old), touched = self._shelf.recall(name, tuple[list[int], Column]) or (([], None), self._shelf.numbers)
+        recalled = self._shelf.recall(name, tuple[list[int], Column])
+        stored: tuple[list[int], Column | None] = recalled.value if recalled else ([], None)
+        (counts, old), touched = stored, recalled.touched if recalled else self._shelf.numbers
         if old is not None and not touched:
             return old
         batches = (swapped(self.task, it) if is_swapped else it for it in self._batches(touched))
