@@ -22,7 +22,7 @@ BEFORE, AFTER, HEADING, EARLIER, NEXT, WRITING, NOTE, NOTE_END = SOURCES = (
 )
 
 _TIMES_BEFORE, _TIMES_AFTER = 2, 3
-_SENTENCES_BACK = 3
+_SENTENCES_BACK, _SENTENCES_ON = 3, 2
 _FAR = 60
 _FIRM = 0.8
 _STEPS = {cues.BREAK: 4, cues.TIME: 4, cues.JOIN: 2, cues.COMMA: 1, cues.CLOSE: 3, **dict.fromkeys(cues.RIVALS, 1)}
@@ -112,11 +112,12 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
     if last and 0 < sentence - last.sentence <= _SENTENCES_BACK and all(it.moment is not last for it in found):
         found.append(_claim(mention, last, EARLIER))
     following = next((it for it in moments[at : at + _TIMES_AFTER] if it.sentence > sentence), None)
-    if following and following.sentence == sentence + 1:
-        opening = page.between(page.note.sentences[sentence + 1][0], following.first)
+    if following and following.sentence <= sentence + _SENTENCES_ON:
+        opening = page.between(page.note.sentences[following.sentence][0], following.first)
         if (
             {*opening} & {cues.START, cues.STOP}
             and not {*opening} & {*cues.RIVALS}
+            and cues.TREATMENT not in page.between(page.note.sentences[sentence][1], following.first)
             and following.first - mention.last < _FAR
         ):
             found.append(_claim(mention, following, NEXT))
@@ -159,7 +160,7 @@ fact = declare(CLAIM_FACTS)
 @fact("label", values=SOURCES)
 def taken_from(_: Any, it: Claim) -> str:
     """Where the time is: `before` or `after` the mention in its sentence, its block's `heading`, the last in an
-    `earlier` sentence, the first in the `next`, the day of `writing`, or a date that its `note` gave the event."""
+    `earlier` sentence, the first in the `next` two, the day of `writing`, or a date that its `note` gave the event."""
     return it.source
 
 

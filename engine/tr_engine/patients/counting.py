@@ -1,8 +1,10 @@
 """What a time such as "POD 3" may be counted from, anywhere in the record."""
 
+import datetime
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -18,9 +20,11 @@ from tr_engine.patients.names import ONE_DAY, SORTS
 from tr_engine.patients.occurrences import Occurrence
 from tr_engine.patients.pages import Days, Mention, Moment, Page
 from tr_engine.patients.reading import PAUSE, Record, first_token
+from tr_engine.times.partial_date import MONTHS_IN
 
 MEANT = engine_words("LandmarkEntry", "The sorts and the values of `Kin` that a landmark may be, under its kind.")
-A_VISIT = engine_words("AVisit", "Words by which a time is counted from an earlier visit, call or note.")
+A_VISIT = engine_words("AVisit", "Words by which a time is counted from an earlier note, under the kind of that note.")
+EXACT = engine_words("ToTheDay", "Words in or near a count of months that make it a step of the calendar.")
 
 VALUE, PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, VISIT, TODAY = ANCHORS = (
     *("value", "previous", "story", "named", "named_end", "told", "landmark", "opening", "visit", "today"),
@@ -29,7 +33,13 @@ LABELS = (*ANCHORS, NONE)
 _SENTENCES_BACK = 4
 _MENTIONS_BACK = 40
 _LOOKED_AT = 8
-_VISIT_REACH = 4
+_VISIT_REACH = 6
+_HEAD_TOKENS = 24
+_CUE_REACH = 3
+#: The values of `AVisit` that mean any note, and the earliest.
+_ANY, _FIRST = "visit", "first"
+#: The landmark whose day is that of a note, by the note's title.
+_OWN_LANDMARKS = {"admission": "admission", "emergency": "admission", "summary": "discharge"}
 #: A note after a pause may open a stay, unless it is of one of these kinds.
 _NO_OPENINGS = ("progress", "summary", "visit", "report")
 _DAY_AND_PLACE = itemgetter(0, 1)
@@ -54,6 +64,18 @@ class Anchor(NamedTuple):
             stop = ended and ended.claims.get(END)
             days = (stop.days if stop else None) if self.is_end else self.node.known.days
         return days and (days[0] + self.gap.likely, days[1] + self.gap.likely)
+
+    def stepped(self, months: int) -> "Anchor":
+        """The same, exactly so many months on, if it seems to have a day."""
+        base = self._replace(gap=SAME_DAY).days
+        if not base or base[0] != base[1]:
+            return self
+        start = datetime.date.fromordinal(base[0])
+        year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
+        with suppress(ValueError):
+            days = (start.replace(year, month + 1) - start).days
+            return self._replace(gap=Gap(days, days, days))
+        return self
 
 
 def _kinds(mention: Mention) -> Iterator[object]:
@@ -124,12 +146,14 @@ class Landmarks:
             anchors[NAMED] = Anchor(named.occurrence, gap, False, named)
             if named.name.sort not in ONE_DAY and not is_count:
                 anchors[NAMED_END] = Anchor(named.occurrence, gap, True, named)
-        if not kinds and not moment.is_linked:
-            if (earlier := moment.follows) and moment.sentence - earlier.sentence <= _SENTENCES_BACK:
+        # "A week after finishing" names a course that was told just before.
+        turn = turn_of(None, moment)
+        if not kinds and (turn or not moment.is_linked):
+            if not turn and (earlier := moment.follows) and moment.sentence - earlier.sentence <= _SENTENCES_BACK:
                 anchors[PREVIOUS] = Anchor(earlier, gap)
             story = next((it for it in before if it.event.type in ("TEST", "TREATMENT")), None)
             if story and moment.sentence - story.sentence <= 1 and not is_clock:
-                anchors[STORY] = Anchor(story.occurrence, gap, story.phase == cues.STOP, story)
+                anchors[STORY] = Anchor(story.occurrence, gap, (turn or story.phase) == cues.STOP, story)
         meant = [it for it in before if not kinds.isdisjoint(_kinds(it))]
         if told := min(
             meant,
@@ -141,24 +165,35 @@ class Landmarks:
             anchors[LANDMARK] = Anchor(latest, gap)
         if "admission" in kinds and self._opening:
             anchors[OPENING] = Anchor(self._opening.writing, gap)
-        words = page.note.tokens.lower[
-            moment.first : min(moment.last + _VISIT_REACH, page.note.sentences[moment.sentence][1])
-        ]
-        if (
-            moment.is_linked
-            and moment.time
-            and any(map(self._pack.words(A_VISIT).get, words))
-            and (visit := self._visit(moment, near, gap))
-        ):
+        if moment.is_linked and moment.time and (visit := self._visit(moment, near, gap)):
             anchors[VISIT] = Anchor(visit.writing, gap)
         if is_clock or (
             is_count and (SINCE in moment.claimed or not {START, END} & {*moment.claimed} or heads_line(None, moment))
         ):
             anchors[TODAY] = Anchor(page.writing)
+        elif moment.since == _OWN_LANDMARKS.get(page.title or "", "") and not moment.time:
+            anchors[TODAY] = Anchor(page.writing)
+        if months := self._exact_months(moment):
+            anchors.update({label: it.stepped(months) for label, it in anchors.items() if label != VALUE})
+
+    def _exact_months(self, moment: Moment) -> int | None:
+        reading, words = moment.expression and moment.expression.reading, moment.page.note.tokens.lower
+        if not (reading and moment.gap and reading.amount and reading.unit in MONTHS_IN):
+            return None
+        months = reading.amount * MONTHS_IN[reading.unit] * (-1 if moment.gap.likely < 0 else 1)
+        is_exact = any(self._pack.words(EXACT).find(words, max(0, moment.first - 1), moment.last))
+        return int(months) if is_exact and months == int(months) else None
+
+    def _visit_kinds(self, page: Page, first: int, last: int) -> set[object]:
+        return {kind for *_, kind in self._pack.words(A_VISIT).find(page.note.tokens.lower, first, last)}
 
     def _visit(self, moment: Moment, near: Sequence[Mention], gap: Gap) -> Page | None:
-        """The note that first had what the time goes on to name, or else the last that leaves it in the past."""
+        """The note that first had what the time goes on to name, or else the last of its kind that leaves it past."""
         page = moment.page
+        stop = min(moment.last + _VISIT_REACH, page.note.sentences[moment.sentence][1])
+        stop = next((it for it in range(moment.last, stop) if page.marks[it] in (cues.COMMA, cues.JOIN)), stop)
+        if not (kinds := self._visit_kinds(page, moment.first, stop)) or kinds == {_FIRST}:
+            return None
         earlier = [
             it
             for it in self._pages[max(0, page.number - _LOOKED_AT) : page.number]
@@ -170,7 +205,10 @@ class Landmarks:
             if it.sentence == moment.sentence and it.first > moment.first and it.event.type != "OCCURRENCE"
         )
         firsts = (next((m.page for m in it.occurrence.mentions if m.status == HAPPENED), None) for it in named)
-        return next((it for it in firsts if it in earlier), earlier[-1] if earlier else None)
+        heads = {it: self._visit_kinds(it, 0, min(_HEAD_TOKENS, len(it.marks))) for it in earlier}
+        alike = [it for it in earlier if heads[it] & kinds - {_ANY, _FIRST}]
+        likeliest = (alike or earlier)[:: 1 if _FIRST in kinds else -1]
+        return next((it for it in (*alike[-1:] * (_FIRST not in kinds), *firsts, *likeliest) if it in earlier), None)
 
     def _kinds(self, moment: Moment) -> set[object]:
         page = moment.page
@@ -206,7 +244,7 @@ def _gives(label: str) -> Fact:
         f"What `{label}` would give: a past day that `agrees` with the note's own value or `differs`, one that "
         "`dates` a time with no value, `today`, the `future`, or nothing yet (`undated`)."
     )
-    return Fact(f"by_{label}", "label", description, compute, values=_GIVES, uses=[MEANT, A_VISIT])
+    return Fact(f"by_{label}", "label", description, compute, values=_GIVES, uses=[MEANT, A_VISIT, EXACT])
 
 
 for _label in (PREVIOUS, STORY, NAMED, NAMED_END, TOLD, LANDMARK, OPENING, VISIT):
@@ -223,6 +261,13 @@ def named_sort(_: Any, it: Moment) -> str | None:
 def named_stage(_: Any, it: Moment) -> str | None:
     """What that mention's own words, or those on the way to it, tell of it: `stop` in "after finishing radiation"."""
     return cues.STOP if it.since == "course_end" else it.named.phase if it.named else None
+
+
+@fact("label", values=(cues.START, cues.STOP))
+def turn_of(_: Any, it: Moment) -> str | None:
+    """It is counted from a `start` or a `stop` of something that it does not name, as in "a week after finishing"."""
+    marks = it.page.between(it.last, it.last + _CUE_REACH) if it.is_linked and not it.named else ()
+    return marks[0] if marks and marks[0] in (cues.START, cues.STOP) else None
 
 
 @fact("flag")

@@ -13,7 +13,7 @@ from tr_engine.patients.occurrences import DIFFERENT, SAME, Occurrence, Pair
 from tr_engine.patients.pages import Days, Mention, Moment
 from tr_engine.patients.pins import closeness, name_of
 from tr_engine.patients.reading import Record
-from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOMES, TRUST
+from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOMES, TRUST, due_that_day
 
 #: The labels that are right, and those of them that the SVM is taught.
 Answer = tuple[Collection[str], Collection[str]]
@@ -201,7 +201,7 @@ class Gold:
         if (item := self.item_of(occurrence)) is None:
             return None
         if item.status in (None, HAPPENED):
-            is_shown = any(it.status == HAPPENED for it in occurrence.mentions)
+            is_shown = due_that_day(None, occurrence) or any(it.status == HAPPENED for it in occurrence.mentions)
             return (OUTCOMES[:1], OUTCOMES[:1]) if is_shown else None
         own = occurrence.mentions[-1].status
         return OUTCOMES[1:], ((item.status if own == HAPPENED else own).upper(),)

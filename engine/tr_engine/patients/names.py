@@ -12,12 +12,13 @@ from tr_engine.language.words import engine_words
 KIN = engine_words("Kin", "Concepts that may name one occurrence, under a name for them all.")
 SORT = engine_words("EntrySort", "Words of a concept that show its sort, such as `operation` or `chronic`.")
 SORT_ENDING = engine_words("EntrySortEnding", "Endings that show the sort of a treatment.")
-GENERAL = engine_words("GeneralName", "Whole concepts that may stand for any entry of a sort, under that sort.")
+GENERAL = engine_words("GeneralName", "Whole concepts that may stand for any entry of a sort or class of drug, under that.")
 IDLE = engine_words("IdleWord", "Words of a concept that are not compared.")
 SUFFIX = engine_words("NameSuffix", "Endings that are cut off before two words are compared.")
 SITE = engine_words("BodyRegion", "Sites that are compared as one, under a name for them all.")
 SIDE = engine_words("BodySide", "Words that tell two entries apart, however alike the rest of their names.")
-LISTS = (KIN, SORT, SORT_ENDING, GENERAL, IDLE, SUFFIX, SITE, SIDE, *concepts.LISTS)
+DRUG_CLASS = engine_words("DrugClassMember", "How the names of drugs begin or end, under a value of `GeneralName`.")
+LISTS = (KIN, SORT, SORT_ENDING, GENERAL, IDLE, SUFFIX, SITE, SIDE, DRUG_CLASS, *concepts.LISTS)
 
 OPERATION, PROCEDURE, THERAPY, DRUG, DEVICE = "operation", "procedure", "therapy", "drug", "device"
 SORTS = (OPERATION, PROCEDURE, THERAPY, DRUG, DEVICE, "care", "study", "lab", "chronic", "disease", "symptom", "step")
@@ -27,6 +28,8 @@ ONE_DAY = (OPERATION, PROCEDURE, "study", "lab", "step")
 LIKENESSES = ("same", "within", "kin", "general", "head", "word", "site", "unlike")
 
 _SHORTEST_STEM = 4
+#: "Larynx" and "laryngeal" are one site.
+_SITE_LETTERS = 4
 _SITES = ("other.body", "other.site")
 _BY_TERM = {
     "analyte": "lab",
@@ -50,8 +53,10 @@ class Name(NamedTuple):
     head: str | None
     side: str | None
     kin: frozenset[str]
-    #: The sort that it stands for, if it is as vague as "surgery".
+    #: The sort or the class of drug that it stands for, if it is as vague as "surgery" or "antibiotic".
     general: str | None
+    #: The values of `general` that may stand for it.
+    classes: frozenset[str]
     is_problem: bool
     #: Under these a later mention looks for an entry, and an entry of this name is filed.
     seeks: tuple[tuple[object, ...], ...]
@@ -64,6 +69,7 @@ class Names:
     def __init__(self, pack: Pack) -> None:
         self._lists = {name: pack.words(name) for name in (KIN, SORT, SORT_ENDING, GENERAL, IDLE, SITE, SIDE)}
         self._suffixes = sorted((it for it, _ in pack.words(SUFFIX).entries), key=len, reverse=True)
+        self._members = [(it, str(name)) for it, name in pack.words(DRUG_CLASS).entries]
         self._lexicon, self._namer = lexicon_of(pack), concepts.namer_of(pack)
         self.of = lru_cache(maxsize=20_000)(self._of)
 
@@ -85,6 +91,7 @@ class Names:
         kept = [it for it in tokens if it.isalpha() and it not in lists[IDLE] and it not in lists[SIDE]]
         is_site = {it: it in lists[SITE] or self._term(it) in _SITES for it in kept}
         stems = {it: str(lists[SITE].get(it) or self._stem(it)) for it in kept}
+        stems |= {it: stems[it][:_SITE_LETTERS] for it in kept if is_site[it]}
         general = (
             None
             if event_type == "CLINICAL_DEPT"
@@ -104,19 +111,17 @@ class Names:
         keys += [("site", it) for it in sorted(sites) if sort in (OPERATION, PROCEDURE)]
         keys += [("vague", sort)] if sort == OPERATION else ()
         seeks = tuple((is_problem, *it) for it in [*keys, *([("sort", general)] if general else ())])
-        filed = tuple(
-            (is_problem, *it)
-            for it in [
-                *(it for it in keys if general or it[0] != "vague"),
-                ("sort", sort),
-                *[("sort", PROCEDURE)] * (sort == OPERATION),
-            ]
-        )
+        classes = frozenset((sort, *self._classes(sort, kept)))
+        keys = [*(it for it in keys if general or it[0] != "vague"), *(("sort", it) for it in sorted(classes))]
+        filed = tuple((is_problem, *it) for it in keys)
         side, head = sides.pop() if len(sides) == 1 else None, own[-1] if own else None
-        words = frozenset(stems.values())
-        return Name(
-            concept, sort, words, sites, head, side, kin, str(general) if general else None, is_problem, seeks, filed
-        )
+        words, vague = frozenset(stems.values()), str(general) if general else None
+        return Name(concept, sort, words, sites, head, side, kin, vague, classes, is_problem, seeks, filed)
+
+    def _classes(self, sort: str, words: list[str]) -> list[str]:
+        if sort != DRUG:
+            return [PROCEDURE] * (sort == OPERATION)
+        return [name for part, name in self._members for it in words if it.endswith(part) or it.startswith(part)]
 
     def _stem(self, word: str) -> str:
         cut = next((it for it in self._suffixes if word.endswith(it) and len(word) - len(it) >= _SHORTEST_STEM), "")
@@ -150,7 +155,7 @@ def likeness(one: Name, other: Name) -> str:
     """How a later name is like an earlier one: one of LIKENESSES."""
     if one.concept == other.concept or (one.words and one.words == other.words):
         return "same"
-    if one.general and (one.general == other.sort or (one.general, other.sort) == (PROCEDURE, OPERATION)):
+    if one.general in other.classes:
         return "general"
     if other.general == one.sort == OPERATION:
         return "general"

@@ -12,7 +12,7 @@ from tr_engine.patients import cues
 from tr_engine.patients.claims import END, SINCE, START
 from tr_engine.patients.facts import MENTION_FACTS, declare
 from tr_engine.patients.history import HAPPENED, STATUSES
-from tr_engine.patients.names import LIKENESSES, OPERATION, PROCEDURE, SORTS, Name, likeness
+from tr_engine.patients.names import DRUG, LIKENESSES, OPERATION, PROCEDURE, SORTS, Name, likeness
 from tr_engine.patients.pages import Days, Mention
 
 SAME, DIFFERENT = "SAME", "DIFFERENT"
@@ -225,14 +225,17 @@ def copy_of_it(_: Any, it: Pair) -> bool:
     return _is_copy(it)
 
 
-@fact("label", values=("side", "site", "word"))
+@fact("label", values=("side", "site", "word", "ingredient"))
 def clash(_: Any, it: Pair) -> str | None:
-    """What tells the two names apart: their `side`, their `site`, or some `word` that each has and the other lacks."""
+    """What tells the two names apart: their `side`, their `site`, some `word` that each has and the other lacks, or
+    an `ingredient` of a combined drug that the other lacks."""
     own, names = it.mention.name, it.known.names
     if own.side and (sides := {name.side for name in names} - {None}) and own.side not in sides:
         return "side"
     if own.sites and any(name.sites for name in names) and not any(own.sites & name.sites for name in names):
         return "site"
+    if own.sort == DRUG and it.likeness == "within" and ("-" in own.concept) != ("-" in it.name.concept):
+        return "ingredient"
     # A plan that has gone by several names is none of what differs from any.
     rivals = [it.name] if it.known.status == HAPPENED else names
     differs = any(own.words - own.sites - name.words and name.words - name.sites - own.words for name in rivals)

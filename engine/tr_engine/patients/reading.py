@@ -30,10 +30,11 @@ LABEL = engine_words("LandmarkLabel", "Titles and labels that stand for an event
 TIED_DAY = engine_words("TiedDay", "Words that put a mention on the day of something else, under what that is.")
 OFFSET_LINK = engine_words("OffsetLink", "Words that lead from a length or a count to what it is counted from.")
 NO_ANCHOR = engine_words("NoAnchor", "Words after an `OffsetLink` that name nothing to count from.")
+SUBJECT = engine_words("ClauseSubject", 'Words that are a `NoAnchor` only where the time opens its sentence: "she".')
 HEADED = engine_words("CountedLandmark", "The landmarks of which a count at the head of a line is a mention.")
 RANGE = engine_words("DayRange", "What stands between the first and the last day of a course.")
 FROM_ONE = engine_words("DayOneLandmark", "The landmarks whose own day is day 1, unless some note counts a day 0.")
-LISTS = (TITLE, LABEL, TIED_DAY, OFFSET_LINK, NO_ANCHOR, HEADED, RANGE, FROM_ONE, *cues.LISTS)
+LISTS = (TITLE, LABEL, TIED_DAY, OFFSET_LINK, NO_ANCHOR, SUBJECT, HEADED, RANGE, FROM_ONE, *cues.LISTS)
 
 #: The `since` of words that point to the time before them, and to the mention after them.
 PREVIOUS, NAMED = "previous", "event"
@@ -135,10 +136,11 @@ class Record:
     def _leads_on(self, moment: Moment) -> bool:
         """Whether a time names what it is counted from: "two days after the biopsy", but not "the day after"."""
         words = moment.page.note.tokens.lower
-        stop = moment.page.note.sentences[moment.sentence][1]
+        start, stop = moment.page.note.sentences[moment.sentence]
         links = self.pack.words(OFFSET_LINK).find(words, moment.first + 2, min(stop, moment.last + 1))
+        idle = [self.pack.words(it) for it in (NO_ANCHOR, *[SUBJECT] * (moment.first - start <= 1))]
         return any(
-            last < stop and words[last][0].isalnum() and words[last] not in self.pack.words(NO_ANCHOR)
+            last < stop and words[last][0].isalnum() and all(words[last] not in it for it in idle)
             for _, last, _ in links
         )
 

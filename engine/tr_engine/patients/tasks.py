@@ -21,7 +21,7 @@ from tr_engine.patients.history import HAPPENED
 from tr_engine.patients.occurrences import DIFFERENT, PAIR_FACTS, SAME, Gathering, Occurrence, Pair, waves
 from tr_engine.patients.pages import Moment
 from tr_engine.patients.reading import Record
-from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOME_FACTS, OUTCOMES, TRUST, WITNESS_FACTS
+from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOME_FACTS, OUTCOMES, TRUST, WITNESS_FACTS, due_that_day
 
 if TYPE_CHECKING:
     from tr_engine.cascade.corpora import Corpus
@@ -121,7 +121,7 @@ class OutcomeTask(ChartTask):
                 "CANCELLED",
                 "PLANNED",
                 *(mention.status.upper() for mention in it.mentions),
-                *["HAPPENED"] * (it.known.first.name.sort == "step"),
+                *["HAPPENED"] * (it.known.first.name.sort == "step" or due_that_day(None, it)),
             }
             for it in instances
         ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from tr_engine.language.facts import Vocabulary
 from tr_engine.patients import counting, cues
-from tr_engine.patients.claims import CLAIM_FACTS, END, LABELS, LASTS, SINCE, START, Claim
+from tr_engine.patients.claims import AFTER, BEFORE, CLAIM_FACTS, END, LABELS, LASTS, SINCE, START, Claim
 from tr_engine.patients.facts import MENTION_FACTS, declare
 from tr_engine.patients.history import HAPPENED, STATUSES
 from tr_engine.patients.occurrences import Occurrence
@@ -101,6 +101,13 @@ def affirmed(_: Any, it: Occurrence) -> int:
 def has_sequel(_: Any, it: Occurrence) -> bool:
     """A further note was written within three weeks of its last mention."""
     return it.mentions[-1].page.is_followed
+
+
+@fact("flag")
+def due_that_day(_: Any, it: Occurrence) -> bool:
+    """The words of its last mention put its start on the day of their note, as in "start warfarin today"."""
+    claim = it.mentions[-1].claims.get(START)
+    return bool(claim and claim.source in (BEFORE, AFTER) and claim.days and claim.days == claim.mention.page.writing.days)
 
 
 @fact("flag")
