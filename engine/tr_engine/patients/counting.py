@@ -8,6 +8,8 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from dateutil.relativedelta import relativedelta
+
 from tr_engine.dating.lengths import SAME_DAY, Gap
 from tr_engine.language.facts import Fact, Vocabulary
 from tr_engine.language.rule import NONE
@@ -71,9 +73,8 @@ class Anchor(NamedTuple):
         if not base or base[0] != base[1]:
             return self
         start = datetime.date.fromordinal(base[0])
-        year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
         with suppress(ValueError):
-            days = (start.replace(year, month + 1) - start).days
+            days = (start + relativedelta(months=months) - start).days
             return self._replace(gap=Gap(days, days, days))
         return self
 
@@ -108,7 +109,8 @@ class Landmarks:
         """The counted times of the next page, each with what it may be counted from."""
         if page.wait is None or page.wait > PAUSE:
             is_begun = any(it.expression and it.expression.reading.is_count for it in page.moments)
-            self._opening = None if is_begun or page.title in _NO_OPENINGS else page
+            opens = page.is_followed or _OWN_LANDMARKS.get(page.title or "") == "admission"
+            self._opening = page if opens and not is_begun and page.title not in _NO_OPENINGS else None
         counted = [it for it in page.moments if it.is_counted]
         for moment in counted:
             self._offer(moment)

@@ -103,7 +103,7 @@ class Record:
                 earlier.range, later.range = "opens", "closes"
         cues.mark(page, self.pack)
         for moment in page.moments:
-            if moment.follows and moment.follows.is_aside and not moment.is_aside:
+            if moment.follows and _is_incidental(moment.follows) and not moment.is_aside:
                 moment.follows = moment.follows.follows or moment.follows
         for moment in page.moments:
             moment.named = _named_by(moment, page.marks) if moment.is_counted else None
@@ -177,7 +177,7 @@ class Record:
                 and str(moment.since) in self.pack.words(HEADED)
             )
             opens = moment.first == page.note.sentences[moment.sentence][0] or (
-                moment.sentence < 2 and tokens.lower[moment.first - 1] in ",-:"
+                moment.sentence < 2 and not page.note.document.text[tokens.starts[moment.first - 1]].islower()
             )
             if is_count and opens and not _named_by(moment, ()):
                 found.append((moment.first, moment.last, moment.since))
@@ -248,6 +248,13 @@ class Record:
                     dates = wordings.get(mention.sentence), heading and tuple(words[heading.first : heading.last])
                     original = passages.setdefault((passage, mention.first - first, dates), mention)
                     mention.original = original if original.page is not page else None
+
+
+def _is_incidental(moment: Moment) -> bool:
+    """Whether the story passes over it: it is in brackets, or is the month in "a week after her call in March"."""
+    lead, period = moment.follows, moment.period
+    is_led = lead is not None and lead.is_linked and moment.first - lead.last <= _NAMING_REACH
+    return moment.is_aside or (is_led and period is not None and period.first != period.last)
 
 
 def _stated_day(note: Note) -> datetime.date | None:
