@@ -96,6 +96,8 @@ def _of_mention(record: Record, page: Page, mention: Mention) -> list[Claim]:
             moment.sentence == sentence
             and (moment.is_point or (moment.gap and moment.gap.lo))
             and abs(moment.first - mention.first) < _FAR
+            # "On admission" does not date the admission.
+            and (moment.time or not moment.first <= mention.first < moment.last)
         ):
             source = BEFORE if moment.first <= mention.first else AFTER
             found.append(_claim(mention, moment, source))

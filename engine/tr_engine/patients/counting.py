@@ -169,11 +169,14 @@ class Landmarks:
             anchors[OPENING] = Anchor(self._opening.writing, gap)
         if moment.is_linked and moment.time and (visit := self._visit(moment, near, gap)):
             anchors[VISIT] = Anchor(visit.writing, gap)
-        if is_clock or (
-            is_count and (SINCE in moment.claimed or not {START, END} & {*moment.claimed} or heads_line(None, moment))
+        if (
+            is_clock
+            or (
+                is_count
+                and (SINCE in moment.claimed or not {START, END} & {*moment.claimed} or heads_line(None, moment))
+            )
+            or (moment.since == _OWN_LANDMARKS.get(page.title or "", "") and not moment.time)
         ):
-            anchors[TODAY] = Anchor(page.writing)
-        elif moment.since == _OWN_LANDMARKS.get(page.title or "", "") and not moment.time:
             anchors[TODAY] = Anchor(page.writing)
         if months := self._exact_months(moment):
             anchors.update({label: it.stepped(months) for label, it in anchors.items() if label != VALUE})

@@ -11,7 +11,8 @@ CUE = engine_words("RecordCue", "Words that tell how a mention stands to the tim
 INNER_CUE = engine_words("InnerCue", 'Words within a mention that make it a start or a stop, such as "extubated".')
 ORDINAL = engine_words("Nth", "Words that say which of its kind a mention is. The last is -1.")
 CYCLE = engine_words("CycleWord", "Words that number a cycle of treatment.")
-LISTS = (CUE, INNER_CUE, ORDINAL, CYCLE)
+TRAILING_CUE = engine_words("TrailingCue", 'Those of `RecordCue` that tell only of a mention before them: "came out".')
+LISTS = (CUE, TRAILING_CUE, INNER_CUE, ORDINAL, CYCLE)
 
 START, STOP, SWITCH, SWAP, CHANGE = "start", "stop", "switch", "swap", "change"
 #: The cues that tell of a mention's course.
@@ -71,6 +72,7 @@ def mark(page: Page, pack: Pack) -> None:
         kind = STEP if mention.name.sort == STEP and mention.name.kin and not marks[first] else kind
         if kind in RIVALS and first not in in_times:
             marks[first:last] = [kind, *[None] * (last - first - 1)]
+    _mark_swaps(page)
     for mention in page.mentions:
         start, stop = page.note.sentences[mention.sentence]
         first, last = mention.first, mention.last
@@ -89,6 +91,15 @@ def mark(page: Page, pack: Pack) -> None:
             mention.phase = mention.phase if mention.phase in _ENDS.values() else _ENDS[mention.ordinal]
         mention.phase = mention.phase or _left_unsaid(mention)
         mention.around = page.between(max(start, first - 2 * _REACH), min(stop, last + 2 * _REACH))
+
+
+def _mark_swaps(page: Page) -> None:
+    """Read "change A to B" as "switch from A to B"."""
+    for old, new in pairwise(page.mentions):
+        first = max(0, old.first - 2)
+        way = page.between(first, new.first + 1) if old.sentence == new.sentence else ()
+        if way == (CHANGE, TREATMENT, TOWARD, TREATMENT) and new.first - old.last <= _NEAR:
+            page.marks[page.marks.index(CHANGE, first)] = SWAP
 
 
 def _is_cue(mention: Mention, phrases: dict[int, int | None]) -> bool:
@@ -127,7 +138,9 @@ def without_asides(marks: tuple[str, ...]) -> tuple[str, ...]:
 
 def told_by(page: Page, token: int, is_after: bool) -> str | None:
     """What the cue at a token tells of a mention on one side. "A was changed to B" stops A and starts B."""
-    kind = page.marks[token]
+    kind, words = page.marks[token], page.note.tokens.lower
+    if kind == STOP and not is_after and page.note.pack.words(TRAILING_CUE).matches(words, token, len(words)):
+        return None
     if kind == SWITCH:
         return CHANGE if TREATMENT not in page.marks[token : token + _NEAR + 2] else STOP if is_after else START
     return (START if is_after else STOP) if kind == SWAP else kind if kind in _TELLING else None

@@ -71,6 +71,12 @@ def kin(_: Any, it: Mention) -> tuple[str, ...]:
     return tuple(sorted(it.name.kin))
 
 
+@fact("labels", values=lambda pack: map(str, pack.words(names.DRUG_CLASS).values))
+def drug_class(_: Any, it: Mention) -> tuple[str, ...]:
+    """Its values in `DrugClassMember`."""
+    return tuple(sorted(it.name.classes - {*names.SORTS}))
+
+
 @fact("flag")
 def vague(_: Any, it: Mention) -> bool:
     """Its name is a `GeneralName`, such as "surgery"."""

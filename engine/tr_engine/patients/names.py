@@ -12,7 +12,7 @@ from tr_engine.language.words import engine_words
 KIN = engine_words("Kin", "Concepts that may name one occurrence, under a name for them all.")
 SORT = engine_words("EntrySort", "Words of a concept that show its sort, such as `operation` or `chronic`.")
 SORT_ENDING = engine_words("EntrySortEnding", "Endings that show the sort of a treatment.")
-GENERAL = engine_words("GeneralName", "Whole concepts that may stand for any entry of a sort or class of drug, under that.")
+GENERAL = engine_words("GeneralName", "Whole concepts that may stand for any entry of a sort or a class of drug.")
 IDLE = engine_words("IdleWord", "Words of a concept that are not compared.")
 SUFFIX = engine_words("NameSuffix", "Endings that are cut off before two words are compared.")
 SITE = engine_words("BodyRegion", "Sites that are compared as one, under a name for them all.")

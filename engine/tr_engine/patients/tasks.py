@@ -154,7 +154,7 @@ class WitnessTask(ClaimTask):
     labels = TRUST
     facts = WITNESS_FACTS
     #: The margin by which its SVM must favour a claim for that to fix a day.
-    margin = 1.0
+    margin = 0.6
 
     def allowed(self, runtime: "Runtime", instances: Sequence[Claim]) -> list[Collection[str]]:
         return [TRUST] * len(instances)

@@ -4,7 +4,7 @@ from typing import Any
 
 from tr_engine.language.facts import Vocabulary
 from tr_engine.patients import counting, cues
-from tr_engine.patients.claims import AFTER, BEFORE, CLAIM_FACTS, END, LABELS, LASTS, SINCE, START, Claim
+from tr_engine.patients.claims import AFTER, BEFORE, CLAIM_FACTS, END, LABELS, LASTS, SINCE, START, Claim, told_as
 from tr_engine.patients.facts import MENTION_FACTS, declare
 from tr_engine.patients.history import HAPPENED, STATUSES
 from tr_engine.patients.occurrences import Occurrence
@@ -107,11 +107,17 @@ def has_sequel(_: Any, it: Occurrence) -> bool:
 def due_that_day(_: Any, it: Occurrence) -> bool:
     """The words of its last mention put its start on the day of their note, as in "start warfarin today"."""
     claim = it.mentions[-1].claims.get(START)
-    return bool(claim and claim.source in (BEFORE, AFTER) and claim.days and claim.days == claim.mention.page.writing.days)
+    return bool(
+        claim and claim.source in (BEFORE, AFTER) and claim.days and claim.days == claim.mention.page.writing.days
+    )
 
 
 @fact("flag")
 def shown_done(_: Any, it: Occurrence) -> bool:
     """Some mention that says so has a cue such as "underwent", "started" or "s/p", or an end."""
     done = (cues.START, cues.STOP, "done", "found", "onset", "ongoing", "past", "since")
-    return any(m.status == HAPPENED and (m.phase in done or END in m.claims) for m in it.mentions)
+    told = (m for m in it.mentions if m.status == HAPPENED)
+    return any(
+        m.phase in done or END in m.claims or (START in m.claims and told_as(_, m.claims[START]) == "done")
+        for m in told
+    )
