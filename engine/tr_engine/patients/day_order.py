@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,13 +10,11 @@ from tr_engine.patients.pages import Moment
 
 _FIGURES = re.compile(r"(\d\d?)[/.-](\d\d?)([/.-]\d+)?(?!\d)")
 _MONTHS = 12
-#: A score or a fraction may pass for a date, so a rare sign that the month comes first is outvoted.
-_ODDS = 4
 
 
 def reorder_days(moments: Sequence[Moment], calendar: Calendar) -> None:
-    """Where some notes prove that the day comes first, turn round the dates of the others."""
-    doubtful, proofs = [], Counter[bool]()
+    """Where some notes prove that the day comes first and none that it does not, turn round the dates of the others."""
+    doubtful, proofs = [], set()
     for moment in moments:
         found = moment.time and moment.days and not moment.is_counted and _FIGURES.match(moment.time.text)
         if not (found and moment.days) or moment.days[0] != moment.days[1]:
@@ -26,10 +23,10 @@ def reorder_days(moments: Sequence[Moment], calendar: Calendar) -> None:
         if figures[0] != figures[1] and figures in ((date.day, date.month), (date.month, date.day)):
             is_day_first = figures[0] == date.day
             if date.day > _MONTHS or moment.days[0] == moment.page.day:
-                proofs[is_day_first] += 1
+                proofs.add(is_day_first)
             elif not is_day_first:
                 doubtful.append((moment, date, bool(found[3])))
-    for moment, date, has_year in doubtful if proofs[True] > _ODDS * proofs[False] else ():
+    for moment, date, has_year in doubtful if proofs == {True} else ():
         written = moment.page.day or date.toordinal()
         with suppress(ValueError):
             years = [date.year] if has_year else range(date.year - 1, date.year + 2)
