@@ -3,7 +3,7 @@ VENV ?= .venv
 EXTRAS ?= dev
 BIN := $(VENV)/bin
 # The folder of outside corpora; docs/training.md says what it holds.
-DATA ?= ../shared/data
+DATA ?= data
 
 .PHONY: install demo test test-neighbours lint docs model
 

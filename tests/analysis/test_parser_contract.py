@@ -125,7 +125,7 @@ def test_the_cache_returns_the_same_parse_and_outlives_damage(read, parser, tmp_
     monkeypatch.setenv("TR_ENGINE_CACHE", str(tmp_path))
     cached = CachedParser(parser)
     expected = read(STORY, cached).parse
-    [entry] = tmp_path.rglob("parse-*")
+    [entry] = tmp_path.rglob("parse.*")
     entry.write_bytes(b"\x81damaged")
     assert read(STORY, cached).parse == expected
     monkeypatch.setattr(parser, "parse", None)

@@ -46,11 +46,11 @@ class TimelineStage(Stage):
         training.fit(ORIGIN)
         held_out = notes[::_HELD_OUT] if len(notes) >= _FEWEST_NOTES else []
         cases = {task: training.cases(task) for task in (OFFSET, DAY)}
-        if held_out:
-            unseen = set(held_out)
-            for task, known in cases.items():
-                training.fit_to(task, [it for it in known if it.batch.note not in unseen])
-            _keep(runtime, extra := {"costs": _fitted_costs(runtime, held_out)})
+        unseen = set(held_out)
+        for task, known in cases.items():
+            training.fit_to(task, [it for it in known if it.batch.note not in unseen])
+        extra = {"costs": _fitted_costs(runtime, held_out)} if held_out else extra
+        _keep(runtime, extra)
         # Certainty is learnt from the decoder's own choices, some of which are thus made on notes that it has not seen.
         certain = training.cases(CERTAINTY)
         if held_out:

@@ -41,7 +41,8 @@ def question(gold: Document, setting: Setting, relations: Mapping[str, Relation]
     asked = Document(gold.id, gold.text, gold.date, extra=supplied, where=gold.where)
     if setting == "text":
         return asked
-    asked.layers = {"times", "events"}
+    # Times that the gold does not mark at all are left to be found: no day could be counted without them.
+    asked.layers = {"times", "events"} if gold.has("times") else {"events"}
     asked.times = [Time(it.id, it.start, it.end, it.text, it.type) for it in gold.times]
     asked.events = [Event(it.id, it.start, it.end, it.text, it.type) for it in gold.events]
     if setting == "pairs":

@@ -10,10 +10,10 @@ from tr_engine.workbench.suggestions.clauses import Clause
 from tr_learners.ranking import Gate
 
 _LONGEST = 3
-_BEAM = 6
+_BEAM = 10
 _CUE_ACCURACY = 0.4
 #: Most finds fail on the held-out documents, so the search goes on well past the number of rules wanted.
-_RULES_PER_LABEL = 12
+_RULES_PER_LABEL = 24
 #: A further clause must raise the score by more than a tenth.
 _SHORTER_IS_BETTER = 0.9
 #: Wrong cases that every rule is taken to have besides its own, so that few cases count for little.
@@ -24,6 +24,15 @@ EXPLAINING = 0.15
 MARGIN = 2
 
 Bits = NDArray[np.uint64]
+
+# NumPy counts bits only from version 2, which scispaCy does not allow.
+_BITS_IN = np.array([number.bit_count() for number in range(1 << 16)], np.uint8)
+
+
+def _counts(bits: Bits) -> NDArray[np.intp]:
+    """How many cases each row of bitsets holds."""
+    counts: NDArray[np.intp] = _BITS_IN[np.ascontiguousarray(bits).view(np.uint16)].sum(axis=-1, dtype=np.intp)
+    return counts
 
 
 class Goal(NamedTuple):
@@ -65,10 +74,10 @@ class Miner:
 
     def _best(self, goal: Goal, within: int) -> tuple[int, ...] | None:
         masks = np.array([self._bits(mask & within) for mask in goal])
-        useful = np.flatnonzero(np.bitwise_count(self._matrix & (masks[1] | masks[2])).sum(axis=1) >= 3)
+        useful = np.flatnonzero(_counts(self._matrix & (masks[1] | masks[2])) >= 3)
         # A rule begins with a cue, which must point to the label by itself.
         met = self._matrix[useful] & self._bits(within)
-        right, applied = (np.bitwise_count(it).sum(axis=1) for it in (met & masks[0], met))
+        right, applied = (_counts(it) for it in (met & masks[0], met))
         is_cue = self._cues[useful] & (right >= _CUE_ACCURACY * applied)
         best: tuple[float, tuple[int, ...] | None] = 0.0, None
         beam: list[tuple[int, ...]] = [()]
@@ -92,10 +101,10 @@ class Miner:
         """For each useful clause added to `start`: its promise, and whether it would make a rule as it is."""
         words = np.flatnonzero(start)
         met = self._matrix[np.ix_(useful, words)] & start[words]
-        applied = np.bitwise_count(met).sum(axis=1, dtype=np.intp)
-        right, mends, explains, breaks = (np.bitwise_count(met & it[words]).sum(axis=1, dtype=np.intp) for it in masks)
+        applied = _counts(met)
+        right, mends, explains, breaks = (_counts(met & it[words]) for it in masks)
         accuracy = right / (applied + _DOUBT)
-        narrows = (applied < np.bitwise_count(start).sum()) & (right >= self._gate.cases)
+        narrows = (applied < _counts(start)) & (right >= self._gate.cases)
         passes = narrows & (accuracy >= self._gate.accuracy) & (mends > MARGIN * breaks)
         return (mends + EXPLAINING * explains) * accuracy**3 * narrows, passes
 
