@@ -26,7 +26,7 @@ _KINDS = {OPERATION: PROCEDURE, PROCEDURE: PROCEDURE, DRUG: DRUG, DEVICE: DEVICE
 _LONGEST_CHAIN = 4
 _WIDEST_GUESS = 7
 #: A day is a `date` only if the decisions on the way to it are together this sure.
-_SURE = 0.35
+_SURE = 0.3
 #: The confidence of a day that nothing gives, and what a conflict leaves of an entry's.
 _UNDATED, _DISPUTED = 0.6, 0.3
 _DATE_KEYS = ("date", "earliest", "latest", "likely_date")

@@ -16,7 +16,7 @@ from tr_engine.language.words import engine_words
 from tr_engine.patients import cues
 from tr_engine.patients.day_order import reorder_days
 from tr_engine.patients.history import HAPPENED
-from tr_engine.patients.names import OPERATION, PROCEDURE, SIDE, names_of
+from tr_engine.patients.names import DEVICE, OPERATION, PROCEDURE, SIDE, names_of
 from tr_engine.patients.pages import Mention, Moment, Page
 from tr_engine.runtime import Runtime
 from tr_engine.times.expression import Expression
@@ -44,6 +44,7 @@ OWN_COUNTS = (_BARE_COUNT, "treatment")
 PAUSE = 21
 _TITLE_TOKENS = 14
 _NAMING_REACH = 6
+_POINTED_AT = (OPERATION, PROCEDURE, DEVICE, "study")
 _PARTINGS = {cues.COMMA, cues.JOIN, cues.BREAK}
 #: A mention is a copy if this many tokens on either side are, and they are at least that many words.
 _COPY_REACH, _COPY_WORDS = 5, 4
@@ -61,6 +62,8 @@ class Record:
         dates = (getattr(it, key) for note in notes for it in note.document.events for key in EVENT_DATES[:3])
         self.calendar = Calendar([*values, *dates] if None in written else ())
         self.pages: list[Page] = []
+        #: The type of event that each word has ended the name of, so that "the tap" can point back to a "pleural tap".
+        self._heads: dict[str, str | None] = {}
         for at in sorted(range(len(notes)), key=lambda it: written[it] or datetime.date.max):
             page = Page(len(self.pages), notes[at], starts[at])
             page.writing = Moment(page).give(self.calendar.period(str(written[at])))
@@ -94,6 +97,7 @@ class Record:
         page.moments = [self._moment(page, it) for it in times if it.time.type != "FREQUENCY" and it.last > it.first]
         named = (it for it in note.document.events if it.concept)
         page.mentions = sorted(filter(None, (self._mention(page, it) for it in named)), key=first_token)
+        self._heads |= {words[it.last - 1]: it.event.type for it in page.mentions if it.name.sort in _POINTED_AT}
         page.mentions = sorted([*page.mentions, *self._unmarked(page)], key=first_token)
         page.moments = sorted([*page.moments, *self._tied_days(page)], key=first_token)
         for earlier, later in pairwise(it for it in page.moments if it.is_point):
@@ -167,7 +171,7 @@ class Record:
                 found.append((tails[0], moment.last, None))
             elif moment.is_linked:
                 stop = min(moment.last + 3, page.note.sentences[moment.sentence][1])
-                term = next((it for it in range(moment.last, stop) if self.names.event_type(tokens.lower[it])), None)
+                term = next((it for it in range(moment.last, stop) if self._type_of(tokens.lower[it])), None)
                 found += [] if term is None else [(term, term + 1, None)]
         # A count that opens a line, such as "POD 3", may be all that a note says of its landmark.
         for moment in page.moments:
@@ -189,9 +193,12 @@ class Record:
             start, end = tokens.starts[first], tokens.ends[last - 1]
             text = page.note.document.text[start:end]
             concept = label or self.names.concept(text, None)
-            if kind := "OCCURRENCE" if label else self.names.event_type(concept):
+            if kind := "OCCURRENCE" if label else self._type_of(concept):
                 event = Event("", start, end, text, kind, concept=label or self.names.concept(text, kind))
                 yield from filter(None, [self._mention(page, event)])
+
+    def _type_of(self, concept: str) -> str | None:
+        return self.names.event_type(concept) or self._heads.get(concept)
 
     def _tied_days(self, page: Page) -> Iterator[Moment]:
         note, moments = page.note, page.moments
