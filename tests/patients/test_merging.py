@@ -87,6 +87,36 @@ def test_pasted_text_counts_from_its_first_note(merged):
     assert [it.copied_from for it in entry.mentions] == [None, "n1"]
 
 
+def test_a_procedure_of_every_visit_is_no_copy(merged):
+    text = "Procedure: paracentesis was performed today without any complication."
+    timeline = merged(f"2024-03-04 {text}", f"2024-04-01 {text}")
+    assert days(timeline, "paracentesis") == [("2024-03-04", None), ("2024-04-01", None)]
+
+
+def test_an_order_is_a_start_only_if_it_runs_from_today(merged):
+    [begun] = merged("2024-03-04 We will start warfarin today.").find("warfarin")
+    assert (begun.status, begun.date) == ("happened", "2024-03-04")
+    for order in ("We will start warfarin.", "We will start warfarin today if the scan is clear."):
+        assert not any(it.happened for it in merged(f"2024-03-04 {order}").entries if it.concept == "warfarin")
+
+
+def test_a_class_of_drug_stands_for_the_one_that_was_named(merged):
+    timeline = merged(
+        "2024-03-04 Cephalexin and prednisone were started today.", "2024-03-20 She finished the antibiotic on 3/10."
+    )
+    assert days(timeline, "cephalexin") == [("2024-03-04", "2024-03-10")]
+    assert days(timeline, "prednisone") == [("2024-03-04", None)]
+
+
+def test_a_time_counts_from_the_kind_of_note_that_it_names(merged):
+    timeline = merged(
+        "2024-03-04 Telephone encounter. She has a cough.",
+        "2024-03-08 Clinic visit. She is no better.",
+        "2024-06-20 A chest CT was done exactly two months after her phone call.",
+    )
+    assert days(timeline, "tomography") == [("2024-05-04", None)]
+
+
 def test_a_record_beats_a_recollection_and_both_are_listed(merged):
     timeline = merged("2024-03-05 Colectomy yesterday.", "2024-09-10 He thinks that his colectomy was on March 14.")
     [entry] = timeline.find("colectomy")
