@@ -168,6 +168,12 @@ def past_days(_: Any, it: Mention) -> int:
     return it.page.other_days
 
 
+@fact("flag", feature=False)
+def note_has_news(_: Any, it: Mention) -> bool:
+    """`annotate` put some event of its note on the day of writing, surely or as a guess."""
+    return it.page.has_news
+
+
 @fact("number", feature=False)
 def note_wait(_: Any, it: Mention) -> int | None:
     """The days from the note before to its own. The first note has none."""

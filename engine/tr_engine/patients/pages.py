@@ -40,6 +40,8 @@ class Page:
     is_followed: bool = False
     #: How many of its times are days before its own.
     other_days: int = 0
+    #: `annotate` put one of its events on the day of writing, surely or not.
+    has_news: bool = False
     mentions: list["Mention"] = field(default_factory=list)
     moments: list["Moment"] = field(default_factory=list)
     #: For each token, the kind of cue, mention or time that begins there.

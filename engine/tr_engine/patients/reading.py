@@ -89,6 +89,8 @@ class Record:
                 if it.is_point and it.time and (it.days[0] == it.days[1] != page.day if it.days else it.is_counted)
             )
             page.other_days = sum(not it.days or not page.day or it.days[0] < page.day for it in past)
+            document = page.note.document
+            page.has_news = any((it.date or it.likely_date) == str(document.date) for it in document.events)
 
     def _read(self, page: Page, times: Sequence[Expression]) -> None:
         note, words = page.note, page.note.tokens.lower
