@@ -85,10 +85,11 @@ class LinearModel:
             return scores
         features, lengths = flatten(rows)
         places, known = self._places(features)
-        owners = np.repeat(np.arange(len(rows)), lengths)[known]
+        kept = known.nonzero()[0]
+        owners = np.arange(len(rows)).repeat(lengths).take(kept)
         if len(owners):
-            weights = self._rows.take(places[known] * len(self.bias) + group_of[owners], axis=0)
-            starts = np.flatnonzero(np.diff(owners, prepend=-1))
+            weights = self._rows.take(places.take(kept) * len(self.bias) + group_of.take(owners), axis=0)
+            starts = np.concatenate(([True], owners[1:] != owners[:-1])).nonzero()[0]
             scores[owners[starts]] += np.add.reduceat(weights, starts)
         return scores
 
@@ -114,5 +115,6 @@ class LinearModel:
     def _index(self) -> tuple[int, NDArray[np.int32]]:
         """The first place for each value of a hash's top bits, which spares most features a binary search."""
         shift = 32 - min(len(self.hashes).bit_length() + 2, 22)
-        firsts = np.searchsorted(self.hashes, np.arange(1 << 32 - shift, dtype=np.uint32) << shift)
-        return shift, np.minimum(firsts, len(self.hashes) - 1).astype(np.int32)
+        tops = (self.hashes >> shift).astype(np.intp)
+        tops[-1] = (1 << 32 - shift) - 1  # the last place serves all higher values too
+        return shift, np.arange(len(tops), dtype=np.int32).repeat(np.diff(tops, prepend=-1))

@@ -144,12 +144,16 @@ class Parse:
 
     def marker(self, word: int) -> str | None:
         """The preposition or subordinator of a word, such as "prior to" or "while". Conjuncts share the first's."""
-        for holder in (word, self.first_conjunct(word)):
-            marks = [child for child in self.children[holder] if self.dep[child] in ("case", "mark")]
-            if marks := [mark for mark in marks if self.tag[mark] != "POS"]:
-                fixed = [child for mark in marks for child in self.children[mark] if self.dep[child] == "fixed"]
-                return " ".join(self.lower[part] for part in sorted(marks + fixed))
-        return None
+        return self._markers.get(word) or self._markers.get(self.first_conjunct(word))
+
+    @cached_property
+    def _markers(self) -> dict[int, str]:
+        parts: dict[int, list[int]] = {}
+        for word, dep in enumerate(self.dep):
+            if dep in ("case", "mark") and self.tag[word] != "POS":
+                fixed = [child for child in self.children[word] if self.dep[child] == "fixed"]
+                parts.setdefault(self.head[word], []).extend([word, *fixed])
+        return {holder: " ".join([self.lower[it] for it in sorted(words)]) for holder, words in parts.items()}
 
     def is_predicate(self, word: int) -> bool:
         """Whether the word heads a clause: a verb, or the "stable" of "was stable"."""
@@ -165,9 +169,20 @@ class Parse:
 
     def verb_form(self, word: int) -> VerbForm:
         """The tense, aspect, voice and modal of the clause that holds the word."""
+        if word not in self._verb_forms:
+            self._verb_forms[word] = self._verb_form(word)
+        return self._verb_forms[word]
+
+    @cached_property
+    def _verb_forms(self) -> dict[int, VerbForm]:
+        return {}
+
+    def _verb_form(self, word: int) -> VerbForm:
         verb = self.governing_verb(word)
         if verb is None:
             return VerbForm("none", "simple", "active", None)
+        if verb != word:
+            return self.verb_form(verb)
         chain = self._auxiliaries(verb)
         if self.pos[verb] in ("VERB", "AUX"):
             chain.append(verb)

@@ -1,11 +1,14 @@
 """Running a spaCy model on our words. It gives the parses of spaCy's own pipeline, with less work."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import spacy
+from spacy.attrs import intify_attr
+from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 from threadpoolctl import ThreadpoolController
@@ -45,6 +48,7 @@ class SpacyModel:
         self.nlp = nlp
         if not {"tagger", "parser", "lemmatizer"} <= set(self.nlp.pipe_names):
             raise SetupError(f"{folder}: the model needs a tagger, a parser and a lemmatizer")
+        _keep_read_attributes(nlp)
         self.blas = ThreadpoolController()
         self.steps = [self._step(name, pipe) for name, pipe in self.nlp.pipeline if name != "lemmatizer"]
         self.lemmatizer = self.nlp.get_pipe("lemmatizer")
@@ -78,6 +82,7 @@ class SpacyModel:
             _use(model, NumpyOps(use_blis=False))
             if name == "tok2vec" and model.has_ref("embed") and model.has_ref("encode"):
                 embed, encode = _Embeddings(model.get_ref("embed")), model.get_ref("encode")
+                _use(encode, _ForwardOnly(use_blis=False))
                 return lambda docs: pipe.set_annotations(docs, encode.predict(embed(docs)))
             if name == "parser" and pipe.cfg["beam_width"] == 1 and _has_plain_output(model):
                 return lambda docs: _parse(pipe, docs)
@@ -129,6 +134,20 @@ class _RowByRow(NumpyOps):  # type: ignore[misc]
     def gemm(self, x: Any, y: Any, out: Any = None, trans1: bool = False, trans2: bool = False) -> Any:
         rows = (x.T if trans1 else x)[:, None]
         return np.matmul(rows, y.T if trans2 else y, out=None if out is None else out[:, None])[:, 0]
+
+
+class _ForwardOnly(NumpyOps):  # type: ignore[misc]
+    """Takes the greatest of each unit's pieces without noting which it was, since only training needs that."""
+
+    def maxout(self, pieces: Any) -> tuple[Any, None]:
+        return reduce(np.maximum, pieces.transpose(2, 0, 1)), None
+
+
+def _keep_read_attributes(nlp: Any) -> None:
+    """Spare each new spelling the tests that no layer reads, such as whether it is like a URL."""
+    layers = (layer for _, pipe in nlp.pipeline if isinstance(pipe, TrainablePipe) for layer in pipe.model.walk())
+    read = {intify_attr(name) for layer in layers for name in layer.attrs.get("columns", ())}
+    nlp.vocab.lex_attr_getters = {key: get for key, get in nlp.vocab.lex_attr_getters.items() if key in read}
 
 
 def _use(model: Any, ops: NumpyOps) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from tr_engine.analysis.note import Note
@@ -48,20 +48,23 @@ def values_of(words: str) -> Callable[["Pack"], list[str]]:
 _CUED: dict[str, Any] = {"values": values_of(cues.DAY_CUE), "uses": [cues.DAY_CUE, cues.DAY_BREAK]}
 
 
+def _capped(compute: Callable[[Note, Step], Any]) -> Callable[[Note, Step], Any]:
+    return lambda note, step: (number := compute(note, step)) and max(-1, min(number, 2))
+
+
 def add_pairs(facts: Vocabulary, name: str, *lines: str, when: str = "end") -> None:
     """Declare a fact that combines others, for steps that have `when`. Commas part the combinations in a line."""
     groups = [it.split() for line in lines for it in line.split(",")]
     parts = {it: found for group in groups for it in group if (found := facts.find(it))}
-    templates = [" ".join(f"{it}={{{it}}}" for it in group) for group in groups]
-    numbers = [it for it, part in parts.items() if part.kind == "number"]
+    computes = [_capped(part.compute) if part.kind == "number" else part.compute for part in parts.values()]
+    template = "\n".join(" ".join(f"{it}=%s" for it in group) for group in groups)
+    in_order = itemgetter(*[list(parts).index(it) for group in groups for it in group])
 
     def pairs(note: Note, step: Step) -> tuple[str, ...]:
         """Other facts in twos and threes. They are for the SVM, which cannot combine facts as a rule can."""
         if not getattr(step, when):
             return ()
-        values = {it: part.compute(note, step) for it, part in parts.items()}
-        values |= {it: values[it] and max(-1, min(values[it], 2)) for it in numbers}
-        return tuple(it.format_map(values) for it in templates)
+        return tuple((template % in_order([compute(note, step) for compute in computes])).split("\n"))
 
     facts.fact(name, "labels", uses=sorted({it for part in parts.values() for it in part.uses}))(pairs)
 

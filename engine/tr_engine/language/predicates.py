@@ -1,7 +1,7 @@
 """Conditions, compiled to functions from a batch to the bitset of instances that meet them."""
 
 import operator
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from itertools import compress
 from sys import intern
@@ -23,6 +23,13 @@ Words = tuple[str, ...]
 COMPARISONS = {"is": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 _REMEMBERED_VALUES = 500
+
+# The names by which a rule can ask for a value, for each kind of fact.
+_NAMES: dict[str, Keys] = {
+    "word": lambda word: (None if word is None else str(word).lower(),),
+    "label": lambda label: (str(label).lower(),),
+    "labels": lambda labels: map(str.lower, labels or ["none"]),
+}
 
 # How a run of words is indexed for each operator, and how a spelling of several words is then confirmed.
 _WORD_TESTS: dict[str, tuple[Keys, Callable[[Words, Words], bool]]] = {
@@ -137,9 +144,7 @@ def _simple_test(test: syntax.Test, fact: Fact, texts: list[str]) -> Accepts:
         affixes, has_affix = tuple(texts), str.startswith if test.operator == "starts" else str.endswith
         return lambda value: value is not None and has_affix(str(value).lower(), affixes)
     wanted = _wanted(test, fact, texts)
-    if fact.kind == "labels":
-        return lambda values: not wanted.isdisjoint(map(str.lower, values or ["none"]))
-    return lambda value: (_one_word(value)[0] if fact.kind == "word" else str(value).lower()) in wanted
+    return lambda value: not wanted.isdisjoint(_NAMES[fact.kind](value))
 
 
 def _wanted(test: syntax.Test, fact: Fact, texts: list[str]) -> frozenset[object]:
@@ -157,7 +162,7 @@ def _by_key(how: str, texts: list[str]) -> dict[Hashable, list[Words]]:
 
 
 def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
-    """A test of a whole batch. Words are many, so they are looked up in an index; other values are tried in turn."""
+    """A test of a whole batch. Words and labels are looked up in an index; other values are tried in turn."""
     if fact.kind == "flag":
         return lambda batch: sum(compress(bits(len(batch)), batch.column(fact)))
     texts = spellings_of(test, fact, lists)
@@ -165,8 +170,9 @@ def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
         return _holding(fact, test.operator, _by_key(test.operator, texts))
     if fact.kind == "words":
         return _among(_wanted(test, fact, texts), lambda batch: batch.by_value(fact))
-    if fact.kind == "word" and test.operator == "is":
-        return _among(_wanted(test, fact, texts), lambda batch: batch.by_key(fact, _one_word))
+    if fact.kind in _NAMES and test.operator in ("is", "has"):
+        names = _NAMES[fact.kind]
+        return _among(_wanted(test, fact, texts), lambda batch: batch.by_key(fact, names))
     accepts = value_test(test, fact, lists)
 
     def where(batch: Batch) -> int:
@@ -174,10 +180,6 @@ def _compile_test(test: syntax.Test, fact: Fact, lists: Lists) -> Predicate:
         return sum(compress(index.values(), map(accepts, index)))
 
     return where
-
-
-def _one_word(value: object) -> Sequence[str | None]:
-    return (None if value is None else str(value).lower(),)
 
 
 def _among(wanted: frozenset[object], index_of: Callable[[Batch], dict[object, int]]) -> Predicate:
@@ -201,8 +203,9 @@ def _holding(fact: Fact, how: str, by_key: dict[Hashable, list[Words]]) -> Predi
                     mask |= index[key]
                     continue
                 suspects = index[key] & ~mask & (index.get(spelling[-1], 0) if how == "has" else -1)
-                column = batch.column(fact)
-                mask |= sum(1 << place for place in members(suspects) if confirms(column[place], spelling))
+                if suspects:
+                    column = batch.column(fact)
+                    mask |= sum(1 << place for place in members(suspects) if confirms(column[place], spelling))
         return mask
 
     return holding
