@@ -296,3 +296,18 @@ def test_a_full_name_is_no_reference_to_an_earlier_treatment(engine, name):
 def test_the_admission_film_is_of_the_day_of_admission(engine):
     document = engine.annotate("Admission date: 3/1/2019\nHospital course: The admission chest x-ray was clear.")
     assert [it.date for it in named(document, "x-ray")] == ["2019-03-01"]
+
+
+def test_a_summary_that_opens_in_the_present_tense_does_not_end_on_its_first_day(engine):
+    document = engine.annotate(
+        "History: She presents for repair of a hernia.\nHospital course: She was admitted and had a repair. "
+        "She vomited and was given fluids. Eventually a CT was done. She was discharged on postoperative day 6."
+    )
+    assert [it.day for it in named(document, "ct")] == [None]
+    assert [it.offset.days for it in named(document, "discharged")] == [6]
+    assert named(document, "discharged")[0].day != 0
+
+
+def test_a_count_keeps_its_offset_though_the_note_names_no_operation(engine):
+    (removed,) = named(engine.annotate("The drain was removed on POD 4."), "removed")
+    assert (removed.offset.kind, removed.offset.days, removed.day) == ("surgery", 4, None)

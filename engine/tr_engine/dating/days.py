@@ -9,7 +9,7 @@ from tr_engine.dating.confidence import Calibration, evidence_of
 from tr_engine.dating.edges import edges_of, end_of
 from tr_engine.dating.network import Estimate, Limit, Network, Node
 from tr_engine.dating.outline import Outline
-from tr_engine.dating.steps import FIXED, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
+from tr_engine.dating.steps import ADMISSION, FIXED, ORIGIN, WRITING, EventStep, Step, Tie, TimeStep
 from tr_engine.document import Event, Offset, Origin, Time
 
 SURER_FIRST = Constraint("surer_first", "An edge that contradicts surer ones is left out of the network.")
@@ -173,14 +173,23 @@ def _offsets(outline: Outline) -> dict[Step, Offset]:
     offsets: dict[Step, Offset] = {}
     for step in outline.steps:
         tie, label = step.tie, step.choice.label
+        reading = step.expression.reading if isinstance(step, TimeStep) and step.expression else None
+        is_named = label in ("landmark", "named_event", "operation", "treatment", ORIGIN)
+        if isinstance(step, TimeStep) and reading and reading.is_count and (length := step.length):
+            # "POD 4" is four days from an operation, even one that the note never names.
+            offsets |= {step: Offset(str(reading.since), length.likely)} if length.lo == length.hi else {}
         if tie is None or tie.gap.lo != tie.gap.hi or (isinstance(step, EventStep) and step.certainty.label != FIXED):
             continue
-        reading = step.expression.reading if isinstance(step, TimeStep) and step.expression else None
-        if reading and label in ("landmark", "named_event", "operation", "treatment", ORIGIN) and reading.unit:
+        if (
+            reading
+            and is_named
+            and reading.unit
+            and (label != ORIGIN or step not in offsets or reading.since == ADMISSION)
+        ):
             node = outline.origin if tie.node == ORIGIN else tie.node
             kind = outline.origin_kind if label == ORIGIN else "surgery" if label == "operation" else reading.since
             marker = node.event.id if isinstance(node, EventStep) else None
             offsets[step] = Offset("event" if kind in (None, "now") else str(kind), tie.gap.likely, marker or None)
-        elif isinstance(tie.node, Step) and (known := offsets.get(tie.node)):
+        elif step not in offsets and isinstance(tie.node, Step) and (known := offsets.get(tie.node)):
             offsets[step] = Offset(known.kind, known.days + tie.gap.likely, known.id)
     return offsets

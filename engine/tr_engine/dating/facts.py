@@ -107,6 +107,16 @@ def told_in(note: Note, step: Step) -> str:
     return note.derived(_note_kind)
 
 
+def _section_names(note: Note) -> tuple[str, ...]:
+    return tuple({it.name: None for it in note.sections})
+
+
+@STEP_FACTS.fact("note_sections", "labels", feature=False, uses=["Section"])
+def note_sections(note: Note, step: Step) -> tuple[str, ...]:
+    """The sections that its note has."""
+    return note.derived(_section_names)
+
+
 @STEP_FACTS.fact("stay_header", "flag")
 def stay_header(note: Note, step: Step) -> bool:
     """A label in the note gives a day of admission."""
