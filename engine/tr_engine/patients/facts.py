@@ -170,7 +170,7 @@ def past_days(_: Any, it: Mention) -> int:
 
 @fact("flag", feature=False)
 def note_has_news(_: Any, it: Mention) -> bool:
-    """`annotate` put some event of its note on the day of writing, surely or as a guess."""
+    """`annotate` gave some event of its note the day of writing as its `date`."""
     return it.page.has_news
 
 

@@ -40,7 +40,7 @@ class Page:
     is_followed: bool = False
     #: How many of its times are days before its own.
     other_days: int = 0
-    #: `annotate` put one of its events on the day of writing, surely or not.
+    #: `annotate` gave one of its events the day of writing as its `date`.
     has_news: bool = False
     mentions: list["Mention"] = field(default_factory=list)
     moments: list["Moment"] = field(default_factory=list)

@@ -90,7 +90,7 @@ class Record:
             )
             page.other_days = sum(not it.days or not page.day or it.days[0] < page.day for it in past)
             document = page.note.document
-            page.has_news = any((it.date or it.likely_date) == str(document.date) for it in document.events)
+            page.has_news = any(it.date == str(document.date) for it in document.events)
 
     def _read(self, page: Page, times: Sequence[Expression]) -> None:
         note, words = page.note, page.note.tokens.lower
