@@ -311,3 +311,20 @@ def test_a_summary_that_opens_in_the_present_tense_does_not_end_on_its_first_day
 def test_a_count_keeps_its_offset_though_the_note_names_no_operation(engine):
     (removed,) = named(engine.annotate("The drain was removed on POD 4."), "removed")
     assert (removed.offset.kind, removed.offset.days, removed.day) == ("surgery", 4, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "day"),
+    [
+        (
+            "Admit date: 8/12/2025\n67 yo F, s/p R TKA 2019, presents with a 4-day history of fever.",
+            "fever",
+            "2025-08-08",
+        ),
+        ("Admit date: 8/12/2025\n80F h/o stroke (2018) admitted for 5 days of confusion.", "confusion", "2025-08-07"),
+        ("71 yo man with colon cancer, resected in 3/2021, here with two days of vomiting.", "vomiting", "2025-08-18"),
+    ],
+)
+def test_the_history_that_introduces_a_patient_does_not_date_her_complaint(engine, text, word, day):
+    (complaint,) = named(engine.annotate(text, date="2025-08-20"), word)
+    assert (complaint.date or complaint.likely_date, complaint.historical) == (day, False)

@@ -183,10 +183,15 @@ def _tie_to_length(event: EventStep, time: TimeStep, length: Gap) -> None:
         ties["length_before_writing"] = Tie(WRITING, length.back())
     if time.is_point or time.sentence != event.sentence:
         return
-    # A length leads up to the date of its sentence, or else to the encounter that it tells of, or else to the story.
+    # A length leads up to the encounter that its sentence tells of, or else to its date, or else to the story.
+    visits = [
+        it
+        for it in within(outline.encounters, outline.note.sentences[event.sentence][0], time.first)
+        if it is not event
+    ]
     dates = [it for it in (event.before, event.after) if it and it is not time and it.end.verb == time.end.verb]
     opens = outline.origin is not None and outline.origin.sentence == event.sentence and outline.origin is not event
-    ties["length_before"] = Tie(ORIGIN if opens else dates[0] if dates else None, length.back())
+    ties["length_before"] = Tie(ORIGIN if opens else next(iter([*visits[-1:], *dates]), None), length.back())
     if event is not outline.origin:
         ties["length_before_origin"] = Tie(ORIGIN, length.back())
 

@@ -117,6 +117,12 @@ def note_sections(note: Note, step: Step) -> tuple[str, ...]:
     return note.derived(_section_names)
 
 
+@STEP_FACTS.fact("encounter", "label", values=("admission", "presentation"), uses=[ENCOUNTER])
+def encounter(note: Note, step: Step) -> str | None:
+    """The value of its words in `words Encounter`. A time and the start of the note have none."""
+    return step.encounter if isinstance(step, EventStep) else None
+
+
 @STEP_FACTS.fact("stay_header", "flag")
 def stay_header(note: Note, step: Step) -> bool:
     """A label in the note gives a day of admission."""

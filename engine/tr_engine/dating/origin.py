@@ -23,12 +23,6 @@ FACTS = Vocabulary("origin", extends=[STEP_FACTS, MEANING_FACTS])
 _OF_ITS_DAY = 0.25
 
 
-@FACTS.fact("encounter", "label", values=(ADMISSION, PRESENTATION), uses=[ENCOUNTER])
-def encounter(note: Note, step: EventStep) -> str | None:
-    """The value of its words in `words Encounter`; `none` for the start of the note."""
-    return step.encounter
-
-
 @FACTS.fact("says", "words", feature=False)
 def says(note: Note, step: EventStep) -> tuple[str, ...]:
     """The first hundred tokens from its own on."""
