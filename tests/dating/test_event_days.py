@@ -328,3 +328,17 @@ def test_a_count_keeps_its_offset_though_the_note_names_no_operation(engine):
 def test_the_history_that_introduces_a_patient_does_not_date_her_complaint(engine, text, word, day):
     (complaint,) = named(engine.annotate(text, date="2025-08-20"), word)
     assert (complaint.date or complaint.likely_date, complaint.historical) == (day, False)
+
+
+@pytest.mark.parametrize(
+    ("told", "counted_from"),
+    [
+        ("He had a CABG ten years ago.", "admission"),
+        ("Four years earlier, he had undergone a thyroidectomy.", "admission"),
+        ("He has a history of appendectomy.", "admission"),
+        ("He underwent a resection two weeks later.", "surgery"),
+    ],
+)
+def test_a_bare_day_is_not_counted_from_an_old_operation(engine, told, counted_from):
+    document = engine.annotate(f"A man was admitted with dyspnea. {told} On day 4, he developed a rash.")
+    assert document.times[-1].offset.kind == counted_from

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from tr_engine.analysis.note import Note
 from tr_engine.language.words import engine_words
+from tr_engine.times.context import is_background
 from tr_engine.times.expression import Expression
 from tr_engine.times.landmarks import ADMISSION, CYCLE, EVENT, LABEL, SURGERY, TRANSPLANT, Landmark, latest
 from tr_engine.times.reading import BEFORE, NOW
@@ -24,7 +25,11 @@ def continue_counts(note: Note, times: Sequence[Expression], landmarks: Iterable
     if all(it.reading.since != CURRENT for it in times):
         return
     after_surgery = (it for it in times if it.reading.since == SURGERY and it.reading.direction not in (BEFORE, None))
-    starts = [*filter(_starts_a_count, landmarks), *(Landmark(SURGERY, it.first, it.last) for it in after_surgery)]
+    # An operation of years ago is history, and the days that follow it in the text are not counted from it.
+    long_ago = {note.sentence_at(it.first) for it in times if _looks_far_back(it)}
+    recent = (it for it in landmarks if note.sentence_at(it.first) not in long_ago)
+    told = (it for it in recent if it.has_day or not is_background(note, it.first))
+    starts = [*filter(_starts_a_count, told), *(Landmark(SURGERY, it.first, it.last) for it in after_surgery)]
     starts.sort(key=lambda it: it.position)
     earlier = None
     for time in times:
@@ -40,6 +45,10 @@ def continue_counts(note: Note, times: Sequence[Expression], landmarks: Iterable
                 reading.since = start.kind if start and 0 < apart <= _SENTENCES_AFTER_A_START else ADMISSION
         if reading.is_count and (reading.since == NAMED_EVENT or not (reading.which or "").isalpha()):
             earlier = time
+
+
+def _looks_far_back(time: Expression) -> bool:
+    return time.reading.direction == BEFORE and time.reading.unit in ("month", "year")
 
 
 def _starts_a_count(landmark: Landmark) -> bool:
