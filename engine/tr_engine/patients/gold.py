@@ -18,8 +18,6 @@ from tr_engine.patients.weighing import FALLBACK, GUESS, OUTCOMES, TRUST, due_th
 #: The labels that are right, and those of them that the SVM is taught.
 Answer = tuple[Collection[str], Collection[str]]
 
-_NO = (NONE,), (NONE,)
-
 
 def _is_passed_over(pair: Pair) -> bool:
     """Whether labels often leave such a mention unmarked, as they do "surgery" in "the day of surgery"."""
