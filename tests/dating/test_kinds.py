@@ -53,7 +53,7 @@ def test_an_undated_next_step_is_a_guess_with_a_bound(engine):
 
 
 def test_a_stop_that_is_still_to_come_is_no_end(engine):
-    event = event_of(engine, "On 9/19/2022 she began a 10-day course of amoxicillin.", "amoxicillin")
+    event = event_of(engine, "On 9/19/2022 he started a 10-day course of cefdinir.", "cefdinir")
     assert (event.date, event.end_date, event.planned_end) == ("2022-09-19", None, "2022-09-28")
 
 
